@@ -1,0 +1,144 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn styled(rich: &Rich) -> Vec<(&str, Style)> {
+    rich.spans.iter().map(|span| (&rich.text[span.range.clone()], span.style.clone())).collect()
+}
+
+fn parts(rich: &Rich, limits: Limits) -> Vec<Rich> {
+    let (mut parts, mut from) = (Vec::new(), 0);
+    while from < rich.text.len() {
+        let (part, next) = rich.part(from, limits);
+        assert!(next > from, "no progress at {from} in {:?}", rich.text);
+        parts.push(part);
+        from = next;
+    }
+    parts
+}
+
+fn ink(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+#[test]
+fn shows_what_the_writer_meant() {
+    for (source, shown) in [
+        ("# Title\ntext", "Title\n\ntext"),
+        ("one\ntwo\n\n\n\nthree", "one\ntwo\n\nthree"),
+        ("- a\n  - b\n- c\n\nend", "• a\n  • b\n• c\n\nend"),
+        ("3. a\n\n4. b", "3. a\n4. b"),
+        ("- [x] done\n- [ ] open", "• ☑ done\n• ☐ open"),
+        ("**A <a@example.com>**", "A <a@example.com>"),
+        ("Replace <name> & go", "Replace <name> & go"),
+        ("<div>\nraw\n</div>", "<div>\nraw\n</div>"),
+        ("$395k vs $483k", "$395k vs $483k"),
+        ("2*3*4 and __init__ and snake_case_name", "2*3*4 and __init__ and snake_case_name"),
+        ("about ~5 or ~6~", "about ~5 or ~6~"),
+        ("**never closed", "**never closed"),
+        ("[me](tg://user?id=1)", "me (tg://user?id=1)"),
+        ("![](https://example.com/a.png)", "https://example.com/a.png"),
+        ("text\n\n[note]: important", "text\n\n[note]: important"),
+        ("[a][1]\n\n[1]: https://example.com", "a"),
+        ("|a|骆驼|\n|-|-|\n|one|x|", "a    骆驼\none  x"),
+        ("|a|b|\n|-|-|\n|1|2|3|", "a  b\n1  2 | 3"),
+        ("|k|v|\n|-|-|\n|1|[x](https://example.com)|\n|2|y|", "k: 1\nv: x\n\nk: 2\nv: y"),
+        ("```\n```", "```\n```"),
+    ] {
+        assert_eq!(render(source).text, shown, "for {source:?}");
+    }
+}
+
+#[test]
+fn code_interrupts_other_styles_and_quotes_do_not_nest() {
+    let rich = render("**a `b` c**\n\n> x\n> > y\n\n```rust\nlet z;\n```");
+    let rust = Style::CodeBlock { language: Some("rust".into()) };
+    let expected =
+        [("a ", Style::Bold), ("b", Style::Code), (" c", Style::Bold), ("x\n\ny", Style::Quote), ("let z;", rust)];
+    assert_eq!(styled(&rich), expected);
+}
+
+#[test]
+fn plain_text_keeps_link_targets() {
+    assert_eq!(render("see [this](https://example.com/a).").spelled_out(), "see this (https://example.com/a).");
+}
+
+#[test]
+fn a_cut_code_block_stays_code_and_keeps_its_indentation() {
+    let rich = render(&format!("```py\n{}```", "    print('hello')\n".repeat(10)));
+    let parts = parts(&rich, Limits { length: 100, ..Limits::NONE });
+    assert_eq!(parts.len(), 2);
+    for part in &parts {
+        assert!(part.text.starts_with("    print"));
+        assert_eq!(styled(part), [(part.text.as_str(), Style::CodeBlock { language: Some("py".into()) })]);
+    }
+}
+
+#[test]
+fn a_cut_spares_a_joined_emoji() {
+    let family = "👩‍👩‍👧";
+    let parts = parts(&Rich::plain(family.repeat(20)), Limits { length: 50, ..Limits::NONE });
+    assert!(parts.iter().all(|part| part.text.replace(family, "").is_empty()));
+}
+
+fn markdown() -> impl Strategy<Value = String> {
+    let pieces = [
+        "**",
+        "*",
+        "__",
+        "~~",
+        "`",
+        "\n```\n",
+        "\n",
+        "\n\n",
+        " ",
+        "        ",
+        "\n> ",
+        "\n- ",
+        "\n1. ",
+        "\n# ",
+        "|",
+        "\n|a|b|\n|-|-|\n",
+        "[l](https://example.com/long/path)",
+        "[",
+        "]",
+        "<b>",
+        "&",
+        "\\",
+        "🐪",
+        "骆驼。",
+        "e\u{301}",
+        " one word ",
+        "\u{3000}",
+    ];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..200).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 600, ..ProptestConfig::default() })]
+
+    #[test]
+    fn rendering_loses_no_word(source in markdown()) {
+        prop_assert!(render(&source).text.matches("word").count() >= source.matches("word").count());
+    }
+
+    #[test]
+    fn parts_fit_and_lose_nothing(source in markdown(), length in 8..200usize, spans in 6..20usize) {
+        let rich = render(&source);
+        let parts = parts(&rich, Limits { length, spans, link_bytes: 100 });
+        for part in &parts {
+            prop_assert!(!part.text.trim().is_empty());
+            prop_assert!(part.text.encode_utf16().count() <= length);
+            prop_assert!(part.spans.len() <= spans);
+            prop_assert!(part.spans.iter().all(|span| part.text.get(span.range.clone()).is_some_and(|text| !text.is_empty())));
+        }
+        prop_assert_eq!(parts.iter().map(|part| ink(&part.text)).collect::<String>(), ink(&rich.text));
+    }
+
+    #[test]
+    fn escaped_text_stays_text(source in markdown()) {
+        let line = source.split_whitespace().collect::<Vec<_>>().join(" ");
+        prop_assert_eq!(render(&escape(&line)), Rich::plain(line));
+    }
+}

@@ -1,0 +1,79 @@
+//! HTTP clients, set up the same way for bots and model providers.
+
+use std::error::Error;
+use std::str::FromStr;
+use std::time::Duration;
+
+use url::{Host, Url};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Default)]
+pub enum Proxy {
+    /// Follow `HTTPS_PROXY` and its kin, except to reach this machine.
+    #[default]
+    FromEnvironment,
+    Direct,
+    Via(Url),
+}
+
+impl FromStr for Proxy {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self::Direct);
+        }
+        match Url::parse(text) {
+            Ok(url) if url.has_host() && matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h") => {
+                Ok(Self::Via(url))
+            }
+            _ => Err("write an address such as http://127.0.0.1:7890 or socks5h://127.0.0.1:1080, or `none`"),
+        }
+    }
+}
+
+/// A client for one origin. It follows no redirect, so its credentials stay with that origin.
+pub fn client(origin: &Url, proxy: &Proxy) -> reqwest::Result<reqwest::ClientBuilder> {
+    let builder = reqwest::Client::builder()
+        .user_agent(concat!("caravan/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .redirect(reqwest::redirect::Policy::none());
+    Ok(match proxy {
+        Proxy::Via(url) => builder.proxy(reqwest::Proxy::all(url.clone())?),
+        Proxy::FromEnvironment if !is_loopback(origin) => builder,
+        Proxy::FromEnvironment | Proxy::Direct => builder.no_proxy(),
+    })
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// The innermost cause, which says what went wrong and, unlike the outer ones, holds no URL.
+pub fn cause(error: &reqwest::Error) -> String {
+    let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
+    innermost.map_or_else(|| "the request failed".to_owned(), ToString::to_string)
+}
+
+/// Waits that double from a quarter of a second up to a ceiling.
+pub struct Backoff {
+    next: Duration,
+    ceiling: Duration,
+}
+
+impl Backoff {
+    pub fn up_to(ceiling: Duration) -> Self {
+        Self { next: Duration::from_millis(250), ceiling }
+    }
+
+    pub async fn wait(&mut self) {
+        tokio::time::sleep(self.next).await;
+        self.next = self.ceiling.min(self.next * 2);
+    }
+}

@@ -1,0 +1,100 @@
+//! Telegram's Bot API, through teloxide's `Bot` and payloads.
+
+mod api;
+mod errors;
+mod inbound;
+mod poll;
+mod rich_message;
+mod send;
+mod wire;
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use teloxide_core::Bot;
+use teloxide_core::payloads::{GetChatMember, GetMe};
+use teloxide_core::types::UserId;
+use tokio::sync::OnceCell;
+use url::Url;
+
+use crate::markdown::Limits;
+use crate::net::{self, Proxy};
+use crate::{
+    Abilities, Channel, ChannelError, Chat, Inbox, Invitation, MenuItem, MessageId, Op, Pace, Rate, SendError,
+};
+
+pub const DEFAULT_API_URL: &str = "https://api.telegram.org";
+
+const ABILITIES: Abilities = Abilities {
+    limits: Limits { length: 4096, spans: 100, link_bytes: 6000 },
+    pace: Pace {
+        // 30 in any second.
+        bot: Rate { every: Duration::from_millis(35), burst: 2 },
+        // About one a second; short bursts are allowed.
+        private: Rate { every: Duration::from_secs(1), burst: 10 },
+        // 20 in any minute.
+        group: Rate { every: Duration::from_secs(6), burst: 10 },
+    },
+    buttons: true,
+    edits: true,
+    drafts: true,
+};
+
+#[derive(Clone)]
+pub struct Settings {
+    pub token: String,
+    pub api_url: Url,
+    pub proxy: Proxy,
+    /// How long a call may take. Long polls are kept shorter than this.
+    pub timeout: Duration,
+}
+
+pub struct Telegram {
+    bot: Bot,
+    timeout: Duration,
+    me: OnceCell<wire::Me>,
+}
+
+impl Telegram {
+    pub fn new(settings: &Settings) -> reqwest::Result<Self> {
+        let client = net::client(&settings.api_url, &settings.proxy)?.timeout(settings.timeout).build()?;
+        let bot = Bot::with_client(&settings.token, client).set_api_url(settings.api_url.clone());
+        Ok(Self { bot, timeout: settings.timeout, me: OnceCell::new() })
+    }
+
+    /// The bot's username, which also proves the token.
+    pub async fn username(&self) -> Result<&str, ChannelError> {
+        Ok(&self.me().await.map_err(errors::to_channel_error)?.username)
+    }
+
+    async fn me(&self) -> Result<&wire::Me, SendError> {
+        self.me.get_or_try_init(|| api::call(&self.bot, GetMe::new())).await
+    }
+}
+
+#[async_trait]
+impl Channel for Telegram {
+    fn abilities(&self) -> Abilities {
+        ABILITIES
+    }
+
+    async fn listen(&self, inbox: &dyn Inbox, menu: &[MenuItem]) -> Result<(), ChannelError> {
+        Err(poll::listen(self, inbox, menu).await)
+    }
+
+    async fn send(&self, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId>, SendError> {
+        send::send(&self.bot, chat, op).await
+    }
+
+    async fn is_admin(&self, chat: &Chat, user: &str) -> Result<bool, SendError> {
+        // A sender with a negative id is a chat, behind which anyone may stand.
+        let Ok(user) = user.parse() else { return Ok(false) };
+        let member: wire::Member = api::call(&self.bot, GetChatMember::new(send::chat_id(chat)?, UserId(user))).await?;
+        Ok(matches!(member.status.as_str(), "creator" | "administrator"))
+    }
+
+    async fn invitation(&self, code: &str) -> Result<Option<Invitation>, ChannelError> {
+        let link = format!("https://t.me/{}", self.username().await?);
+        Ok(Some(Invitation { person: format!("{link}?start={code}"), group: format!("{link}?startgroup={code}") }))
+    }
+}

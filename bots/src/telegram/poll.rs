@@ -1,0 +1,106 @@
+//! Long polling. An update is confirmed by the next poll's offset, so that poll waits until the batch is stored.
+
+use std::time::Duration;
+
+use serde::de::IgnoredAny;
+use teloxide_core::Bot;
+use teloxide_core::payloads::{AnswerCallbackQuery, SetMyCommands};
+use teloxide_core::types::{BotCommand, CallbackQueryId};
+
+use super::wire::Envelope;
+use super::{Telegram, api, errors, inbound};
+use crate::net::Backoff;
+use crate::{ChannelError, Inbox, MenuItem, SendError};
+
+const WANTED: &[&str] = &["message", "callback_query", "my_chat_member", "stopped_message_generation"];
+const LONGEST_POLL_SECONDS: u64 = 50;
+const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(15);
+
+pub async fn listen(telegram: &Telegram, inbox: &dyn Inbox, menu: &[MenuItem]) -> ChannelError {
+    let mut menu = Some(menu);
+    let mut offset = None;
+    let mut backoff = Backoff::up_to(LONGEST_RETRY_WAIT);
+    let mut reported = None;
+    loop {
+        let polled = match telegram.me().await {
+            Ok(_) => {
+                if let Some(menu) = menu.take() {
+                    publish(&telegram.bot, menu);
+                }
+                poll(telegram, inbox, &mut offset).await
+            }
+            Err(error) => Err(error),
+        };
+        match polled {
+            Ok(()) => {
+                backoff = Backoff::up_to(LONGEST_RETRY_WAIT);
+                if reported.take().is_some() {
+                    tracing::info!("Telegram answers again.");
+                }
+            }
+            Err(SendError::Wait(wait)) => tokio::time::sleep(wait).await,
+            Err(error) => match errors::to_channel_error(error) {
+                fatal @ ChannelError::Credentials(_) => return fatal,
+                ChannelError::Unreachable(advice) => {
+                    if reported.as_ref() != Some(&advice) {
+                        tracing::warn!("{advice} Caravan keeps trying.");
+                    }
+                    reported = Some(advice);
+                    backoff.wait().await;
+                }
+            },
+        }
+    }
+}
+
+/// The offset lives for one poll and is never stored: ids can start again lower, and a stale offset would discard
+/// them. After a crash the last batch comes again, and the inbox knows its ids.
+async fn poll(telegram: &Telegram, inbox: &dyn Inbox, offset: &mut Option<i64>) -> Result<(), SendError> {
+    let me = telegram.me().await?;
+    let timeout = (telegram.timeout.as_secs() * 5 / 6).clamp(1, LONGEST_POLL_SECONDS);
+    let request = api::GetUpdates { offset: *offset, timeout, allowed_updates: WANTED };
+    let batch: Vec<Envelope> = api::call(&telegram.bot, request).await?;
+    let next = batch.last().map(|last| last.id().saturating_add(1));
+    let mut updates = Vec::with_capacity(batch.len());
+    for envelope in batch {
+        let Envelope::Known(update) = envelope else {
+            tracing::warn!("Telegram's update {} has a shape that Caravan cannot read.", envelope.id());
+            continue;
+        };
+        if let Some(press) = &update.callback_query {
+            acknowledge(&telegram.bot, press.id.clone());
+        }
+        updates.extend(inbound::translate(*update, me));
+    }
+    if !updates.is_empty() && !inbox.accept(updates).await {
+        return Err(SendError::Wait(LONGEST_RETRY_WAIT));
+    }
+    *offset = next;
+    Ok(())
+}
+
+/// Ends the spinner on a pressed button. It fails when the press is old, which changes nothing.
+fn acknowledge(bot: &Bot, press: String) {
+    let bot = bot.clone();
+    tokio::spawn(
+        async move { api::call::<_, IgnoredAny>(&bot, AnswerCallbackQuery::new(CallbackQueryId(press))).await },
+    );
+}
+
+fn publish(bot: &Bot, menu: &[MenuItem]) {
+    let requests: Vec<SetMyCommands> = (menu.chunk_by(|one, other| one.language == other.language))
+        .map(|items| SetMyCommands {
+            commands: items.iter().map(|item| BotCommand::new(item.command, &item.description)).collect(),
+            scope: None,
+            language_code: items.first().and_then(|item| item.language).map(str::to_owned),
+        })
+        .collect();
+    let bot = bot.clone();
+    tokio::spawn(async move {
+        for request in requests {
+            if let Err(error) = api::call::<_, IgnoredAny>(&bot, request).await {
+                return tracing::warn!("Telegram did not take the command menu ({error}). Typed commands still work.");
+            }
+        }
+    });
+}

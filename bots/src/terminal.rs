@@ -1,0 +1,165 @@
+//! The terminal as a channel: lines in, styled text out.
+
+use std::io::{IsTerminal, Write};
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use rustyline::error::ReadlineError;
+use rustyline::{DefaultEditor, ExternalPrinter};
+use tokio::sync::mpsc;
+
+use crate::markdown::{Limits, Rich, Style};
+use crate::{
+    Abilities, Channel, ChannelError, Chat, Event, Inbox, Invitation, MenuItem, Message, MessageId, Op, Pace,
+    SendError, Sender, Update,
+};
+
+/// The id of the one person at the terminal.
+pub const USER: &str = "local";
+
+/// Prints above the line that is being typed. There is one only while a prompt is up.
+type Printer = Arc<Mutex<Option<Box<dyn ExternalPrinter + Send>>>>;
+
+#[derive(Default)]
+pub struct Terminal {
+    printer: Printer,
+    /// The whole lines of the current draft that are already on the screen.
+    streamed: Mutex<String>,
+}
+
+impl Terminal {
+    fn print(&self, text: &Rich, from: usize, end: &str) {
+        let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        let output = paint(text, from, colour) + end;
+        let printed = self.printer.lock().as_mut().is_some_and(|printer| printer.print(output.clone()).is_ok());
+        if !printed {
+            // Nobody is left to tell about a closed pipe.
+            let _ = std::io::stdout().write_all(output.as_bytes());
+        }
+    }
+
+    fn stream(&self, draft: &Rich) {
+        let mut streamed = self.streamed.lock();
+        let Some(end) = draft.text.rfind('\n').map(|at| at + 1) else { return };
+        if end > streamed.len() && draft.text.starts_with(&*streamed) {
+            let lines = Rich { text: draft.text[..end].to_owned(), spans: draft.spans.clone() };
+            self.print(&lines, streamed.len(), "");
+            *streamed = lines.text;
+        }
+    }
+
+    fn post(&self, text: &Rich) {
+        let streamed = std::mem::take(&mut *self.streamed.lock());
+        self.print(text, if text.text.starts_with(&streamed) { streamed.len() } else { 0 }, "\n\n");
+    }
+}
+
+#[async_trait]
+impl Channel for Terminal {
+    fn abilities(&self) -> Abilities {
+        let drafts = std::io::stdout().is_terminal();
+        Abilities { limits: Limits::NONE, pace: Pace::UNLIMITED, buttons: false, edits: false, drafts }
+    }
+
+    async fn listen(&self, inbox: &dyn Inbox, _: &[MenuItem]) -> Result<(), ChannelError> {
+        let (lines, mut typed) = mpsc::channel(1);
+        let printer = Arc::clone(&self.printer);
+        // A thread of its own, since the runtime would wait at exit for a blocked read.
+        std::thread::spawn(move || {
+            if let Err(error) = read_lines(&lines, &printer) {
+                tracing::error!("The terminal cannot be read: {error}");
+            }
+            printer.lock().take();
+        });
+        while let Some(text) = typed.recv().await {
+            inbox.accept(vec![update(text)]).await;
+        }
+        Ok(())
+    }
+
+    async fn send(&self, _: &Chat, op: Op<'_>) -> Result<Option<MessageId>, SendError> {
+        match op {
+            Op::Post { content, .. } => self.post(content.text),
+            Op::Draft { text, .. } => self.stream(text),
+            Op::Edit { .. } | Op::Typing => return Err(SendError::Unsupported),
+        }
+        Ok(None)
+    }
+
+    async fn is_admin(&self, _: &Chat, _: &str) -> Result<bool, SendError> {
+        Ok(false)
+    }
+
+    async fn invitation(&self, _: &str) -> Result<Option<Invitation>, ChannelError> {
+        Ok(None)
+    }
+}
+
+fn read_lines(lines: &mpsc::Sender<String>, printer: &Printer) -> rustyline::Result<()> {
+    let mut editor = DefaultEditor::new()?;
+    if let Ok(above_prompt) = editor.create_external_printer() {
+        *printer.lock() = Some(Box::new(above_prompt));
+    }
+    let prompt = if std::io::stdin().is_terminal() { "› " } else { "" };
+    loop {
+        match editor.readline(prompt) {
+            Ok(line) if line.trim().is_empty() => {}
+            Ok(line) => {
+                editor.add_history_entry(&line)?;
+                if lines.blocking_send(line).is_err() {
+                    return Ok(());
+                }
+            }
+            Err(ReadlineError::Eof | ReadlineError::Interrupted) => return Ok(()),
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+pub fn locale() -> Option<String> {
+    first_variable(&["LC_ALL", "LC_MESSAGES", "LANG"])
+}
+
+fn first_variable(names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+}
+
+fn update(text: String) -> Update {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let id = now.as_nanos().to_string();
+    let name = first_variable(&["USER", "USERNAME"]).unwrap_or_else(|| USER.to_owned());
+    let sender = Sender { id: USER.to_owned(), name, language: locale() };
+    let message = Message { id: id.clone(), sent_at: now.as_secs().cast_signed(), text, ..Message::default() };
+    Update { id, chat: Chat::private(USER), title: None, sender, event: Event::Message(Box::new(message)) }
+}
+
+/// The text from byte `from` on. Its control characters are dropped, so that it cannot drive the terminal.
+fn paint(rich: &Rich, from: usize, colour: bool) -> String {
+    let mut edges: Vec<usize> = rich.spans.iter().flat_map(|span| [span.range.start, span.range.end]).collect();
+    edges.retain(|edge| (from..rich.text.len()).contains(edge));
+    edges.extend([from, rich.text.len()]);
+    edges.sort_unstable();
+    edges.dedup();
+    let (mut painted, mut upcoming, mut open) = (String::new(), rich.spans.iter().peekable(), Vec::new());
+    for &[start, end] in edges.array_windows() {
+        open.extend(std::iter::from_fn(|| upcoming.next_if(|span| span.range.start <= start)));
+        open.retain(|span| span.range.end > start);
+        let look = open.iter().filter(|_| colour).fold(anstyle::Style::new(), |look, span| match span.style {
+            Style::Bold => look.bold(),
+            Style::Italic | Style::Quote => look.italic(),
+            Style::Strike => look.strikethrough(),
+            Style::Link(_) => look.underline(),
+            Style::Code | Style::CodeBlock { .. } => look.fg_color(Some(anstyle::AnsiColor::Cyan.into())),
+        });
+        let text = rich.text[start..end].replace(|each: char| each.is_control() && !matches!(each, '\n' | '\t'), "");
+        painted.push_str(&format!("{look}{text}{look:#}"));
+        for span in open.iter().filter(|span| span.range.end == end) {
+            if let Style::Link(url) = &span.style {
+                painted.push_str(&format!(" ({url})"));
+            }
+        }
+    }
+    painted
+}
