@@ -1,0 +1,44 @@
+//! What an agent is, and what it knows when it speaks: prompts, rules and history.
+
+pub mod history;
+mod prompts;
+pub mod rules;
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use prompts::Prompts;
+pub(crate) use prompts::prompt;
+
+use crate::text::Language;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    /// What models call it, in every language.
+    pub id: String,
+    pub name: String,
+    pub persona: String,
+}
+
+/// Agents as the catalogue lists them.
+#[derive(Deserialize)]
+pub struct Roster(Vec<Listed>);
+
+#[derive(Deserialize)]
+struct Listed {
+    id: String,
+    name: HashMap<Language, String>,
+    persona: String,
+}
+
+impl Roster {
+    pub fn cast(&self, language: Language) -> Vec<Agent> {
+        let agent = |Listed { id, name, persona }: &Listed| Agent {
+            id: id.clone(),
+            name: name.get(&language).unwrap_or(id).clone(),
+            persona: persona.trim().to_owned(),
+        };
+        self.0.iter().map(agent).collect()
+    }
+}

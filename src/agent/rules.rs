@@ -1,0 +1,65 @@
+//! Lasting instructions, which every agent that works for an owner is given.
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::{self, Log, OwnerId, Reader, Tx};
+use crate::text::one_line;
+
+pub const MOST_CHARACTERS: usize = 4000;
+/// Each has a button, and Telegram takes 100.
+pub const MOST_RULES: usize = 100;
+
+const RULES: Log<String> = Log::new("rules");
+const CHAT: &str = "chat";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuleId(u64);
+
+pub enum Addition {
+    Added(Vec<String>),
+    AlreadyThere,
+    NoRoom,
+}
+
+pub fn list(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<(RuleId, String)>> {
+    Ok(RULES.since(reader, owner, CHAT, 0)?.into_iter().map(|(id, rule)| (RuleId(id), rule)).collect())
+}
+
+pub fn texts(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<String>> {
+    Ok(list(reader, owner)?.into_iter().map(|(_, rule)| rule).collect())
+}
+
+/// The rules that `text` holds: one a line, with or without a bullet.
+pub fn split(text: &str) -> Vec<String> {
+    let without_bullet = |line: &str| match line.trim().strip_prefix(['-', '•', '*']) {
+        // `**Never**` and `-5 °C` start with no bullet.
+        Some(rest) if !rest.starts_with(|next: char| next.is_ascii_digit() || matches!(next, '-' | '*')) => {
+            one_line(rest)
+        }
+        _ => one_line(line),
+    };
+    text.lines().map(without_bullet).filter(|rule| !rule.is_empty()).collect()
+}
+
+/// Adds all that are new, or none.
+pub fn add(tx: &mut Tx, owner: OwnerId, wanted: &[String]) -> store::Result<Addition> {
+    let mut rules = texts(tx, owner)?;
+    let known = rules.len();
+    for rule in wanted {
+        if !rules.iter().any(|other| other.to_lowercase() == rule.to_lowercase()) {
+            rules.push(rule.clone());
+        }
+        if rules.len() > MOST_RULES || rules.iter().map(|rule| rule.chars().count()).sum::<usize>() > MOST_CHARACTERS {
+            return Ok(Addition::NoRoom);
+        }
+    }
+    let added = rules.split_off(known);
+    for rule in &added {
+        RULES.append(tx, owner, CHAT, rule)?;
+    }
+    Ok(if added.is_empty() { Addition::AlreadyThere } else { Addition::Added(added) })
+}
+
+pub fn remove(tx: &mut Tx, owner: OwnerId, RuleId(id): RuleId) -> store::Result<()> {
+    RULES.remove(tx, owner, CHAT, id..=id)
+}

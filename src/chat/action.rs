@@ -1,0 +1,36 @@
+//! What a button does. It comes back from the chat, so it proves nothing: rights are checked on each press.
+
+use caravan_bots::Button;
+use serde::{Deserialize, Serialize};
+
+use super::commands::Command;
+use crate::agent::rules::RuleId;
+use crate::runs::RunId;
+use crate::store::OwnerId;
+use crate::text::plain;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// As if the bare command had been typed.
+    Do(Command),
+    /// The presser's next message is this command's text.
+    Ask(Command),
+    Cancel,
+    Stop(RunId),
+    Posts(RunId),
+    Retry(RunId),
+    RemoveRule(RuleId),
+    People(usize),
+    RemoveParty(OwnerId),
+}
+
+impl Action {
+    pub fn button(self, label: &str) -> Button {
+        Button { label: plain(label), action: serde_json::to_string(&self).unwrap_or_default() }
+    }
+
+    pub fn parse(action: &str) -> Option<Self> {
+        serde_json::from_str(action).ok()
+    }
+}

@@ -1,0 +1,124 @@
+//! One message or press that is being answered: who made it, what they may do, and how to reply.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use caravan_bots::{Event, Message};
+
+use super::Chats;
+use crate::agent::history::History;
+use crate::bots::{Bot, Route};
+use crate::inbox::Entry;
+use crate::outbox::{Letter, Place};
+use crate::runs::LiveRun;
+use crate::store::{self, OwnerId, Rider, Tx};
+use crate::text::{Language, say};
+
+const ADMIN_CHECK_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct Call {
+    pub chats: Arc<Chats>,
+    pub bot: Arc<Bot>,
+    pub entry: Arc<Entry>,
+    pub is_operator: bool,
+    /// A crash ended the last attempt to answer it.
+    pub was_cut_off: bool,
+    /// How many of the conversation's messages wait for their turn.
+    pub waiting: usize,
+}
+
+impl Call {
+    pub fn route(&self) -> &Route {
+        &self.entry.route
+    }
+
+    pub fn owner(&self) -> OwnerId {
+        self.route().owner
+    }
+
+    pub fn language(&self) -> Language {
+        self.route().language
+    }
+
+    pub fn message(&self) -> Option<&Message> {
+        if let Event::Message(message) = &self.entry.event { Some(message) } else { None }
+    }
+
+    pub fn history(&self) -> History {
+        self.route().history()
+    }
+
+    /// The runs that are going in this conversation, oldest first.
+    pub fn live_runs(&self) -> Vec<LiveRun> {
+        let conversation = self.route().conversation();
+        let mut runs = self.chats.engine.live(self.owner());
+        runs.retain(|run| run.brief.conversation == conversation);
+        runs
+    }
+
+    pub fn letter(&self, markdown: String) -> Letter {
+        Letter::new(self.route(), markdown)
+    }
+
+    /// Over the message whose button was pressed, if that is what this is.
+    pub fn in_place(&self) -> Place {
+        match &self.entry.event {
+            Event::Press { message: Some(message), .. } => Place::Over(message.clone()),
+            _ => Place::New,
+        }
+    }
+
+    /// Makes a change, sends the letter that reports it and takes the entry out of the inbox, all in one commit.
+    pub async fn commit(
+        &self,
+        change: impl Fn(&mut Tx, &Self) -> store::Result<Letter> + Send + 'static,
+    ) -> store::Result<()> {
+        let call = self.clone();
+        let commit = move |tx: &mut Tx| change(tx, &call).and_then(|letter| call.settle(tx, Some(letter)));
+        self.chats.store.write(commit).await
+    }
+
+    pub async fn send(&self, letter: Letter) -> store::Result<()> {
+        self.commit(move |_, _| Ok(letter.clone())).await
+    }
+
+    pub async fn reply(&self, markdown: String) -> store::Result<()> {
+        self.send(self.letter(markdown)).await
+    }
+
+    /// For an entry that needs no answer.
+    pub async fn dismiss(&self) -> store::Result<()> {
+        let rider = self.rider(None);
+        self.chats.store.write(move |tx| rider(tx)).await
+    }
+
+    /// Settles the entry in a commit that the engine makes.
+    pub fn rider(&self, reply: Option<Letter>) -> Rider {
+        let call = self.clone();
+        Arc::new(move |tx| call.settle(tx, reply.clone()))
+    }
+
+    pub fn settle(&self, tx: &mut Tx, reply: Option<Letter>) -> store::Result<()> {
+        self.entry.consume(tx)?;
+        reply.map_or(Ok(()), |letter| self.chats.outbox.put(tx, letter))
+    }
+
+    /// In a group, only its admins and the operator change how the bot behaves. The error is the reply.
+    pub async fn may_manage(&self) -> Result<(), String> {
+        if self.is_operator || !self.route().chat.is_group {
+            return Ok(());
+        }
+        let asking = self.bot.courier.channel().is_admin(&self.route().chat, &self.entry.sender.id);
+        match tokio::time::timeout(ADMIN_CHECK_TIMEOUT, asking).await {
+            Ok(Ok(true)) => Ok(()),
+            Ok(Ok(false)) => Err(say!(self.language(), "admins-only", name = self.entry.sender.name)),
+            _ => Err(say!(self.language(), "admin-check-failed")),
+        }
+    }
+
+    /// Whoever started a run may stop, steer and retry it too.
+    pub async fn may_control(&self, starter: OwnerId) -> Result<(), String> {
+        if starter == self.entry.actor { Ok(()) } else { self.may_manage().await }
+    }
+}

@@ -1,0 +1,88 @@
+//! The commands: their names and their menu. A module below serves each.
+
+pub mod control;
+pub mod convene;
+pub mod help;
+pub mod people;
+pub mod rule;
+pub mod status;
+
+use caravan_bots::MenuItem;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{Language, half_width, plain, say};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    Oasis,
+    Team,
+    Rule,
+    New,
+    Stop,
+    Retry,
+    Steer,
+    Status,
+    Invite,
+    People,
+    Help,
+    Start,
+}
+
+/// In the menu's order.
+const NAMES: [(&str, Command); 12] = [
+    ("oasis", Command::Oasis),
+    ("team", Command::Team),
+    ("rule", Command::Rule),
+    ("new", Command::New),
+    ("stop", Command::Stop),
+    ("retry", Command::Retry),
+    ("steer", Command::Steer),
+    ("status", Command::Status),
+    ("invite", Command::Invite),
+    ("people", Command::People),
+    ("help", Command::Help),
+    ("start", Command::Start),
+];
+
+impl Command {
+    /// `None` for a command that no menu shows.
+    fn summary(self, language: Language) -> Option<String> {
+        Some(match self {
+            Self::Oasis => say!(language, "about-oasis"),
+            Self::Team => say!(language, "about-team"),
+            Self::Rule => say!(language, "about-rule"),
+            Self::New => say!(language, "about-new"),
+            Self::Stop => say!(language, "about-stop"),
+            Self::Retry => say!(language, "about-retry"),
+            Self::Steer => say!(language, "about-steer"),
+            Self::Status => say!(language, "about-status"),
+            Self::Invite => say!(language, "about-invite"),
+            Self::People => say!(language, "about-people"),
+            Self::Help => say!(language, "about-help"),
+            Self::Start => return None,
+        })
+    }
+
+    fn is_for_operator(self) -> bool {
+        matches!(self, Self::Invite | Self::People)
+    }
+}
+
+/// A command and its text. Anything else that starts with a slash is an ordinary message.
+pub fn parse(text: &str) -> Option<(Command, &str)> {
+    let rest = text.trim().strip_prefix(['/', '／'])?;
+    let (word, text) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    let word = half_width(word);
+    NAMES.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, command)| (command, text.trim()))
+}
+
+pub fn menu() -> Vec<MenuItem> {
+    let items = Language::ALL.into_iter().flat_map(|language| {
+        NAMES.into_iter().filter_map(move |(name, command)| {
+            let code = (language != Language::default()).then(|| language.code());
+            Some(MenuItem { command: name, description: plain(&command.summary(language)?), language: code })
+        })
+    });
+    items.collect()
+}

@@ -1,0 +1,108 @@
+//! What an entry asks for, and what does it.
+
+use caravan_bots::{Addressee, Event, Message};
+
+use super::action::Action;
+use super::call::Call;
+use super::commands::{self, Command, control, convene, help, people, rule, status};
+use super::conversation::Turn;
+use super::{card, context, turn};
+use crate::inbox::Entry;
+use crate::outbox;
+use crate::runs::RunId;
+use crate::store::{self, Reader};
+
+pub enum Intent {
+    /// Group talk that is not for the bot.
+    Talk,
+    Turn,
+    /// With its text.
+    Action(Action, String),
+    Steer(RunId, String),
+    Greet {
+        hears_everything: bool,
+    },
+    Nothing,
+}
+
+impl Intent {
+    pub fn of(reader: &impl Reader, entry: &Entry) -> store::Result<Self> {
+        Ok(match &entry.event {
+            Event::Message(message) => return Self::of_message(reader, entry, message),
+            Event::Press { action, .. } => Self::of_press(action),
+            Event::StopDraft { draft } => Self::Action(Action::Stop(*draft), String::new()),
+            Event::Joined { hears_everything } => Self::Greet { hears_everything: *hears_everything },
+            Event::Moved { .. } => Self::Nothing,
+        })
+    }
+
+    fn of_press(action: &str) -> Self {
+        Action::parse(action).map_or(Self::Nothing, |action| Self::Action(action, String::new()))
+    }
+
+    fn of_message(reader: &impl Reader, entry: &Entry, message: &Message) -> store::Result<Self> {
+        if message.addressee == Addressee::NotUs {
+            return Ok(Self::Talk);
+        }
+        // Someone else wrote a forwarded message, so it gives no orders.
+        if message.forwarded_from.is_none() {
+            if let Some((command, text)) = commands::parse(&message.text) {
+                return Ok(Self::Action(Action::Do(command), text.to_owned()));
+            }
+            if message.addressee == Addressee::Us
+                && let Some(action) = outbox::chosen(reader, &entry.route, &message.text)?
+            {
+                return Ok(Self::of_press(&action));
+            }
+        }
+        if let Some(quoted) = message.quote.as_ref().and_then(|quote| quote.id.as_deref())
+            && let Some(run) = outbox::run_behind(reader, &entry.route, quoted)?
+            && card::is_open(reader, entry.route.owner, run)?
+        {
+            return Ok(Self::Steer(run, message.text.clone()));
+        }
+        Ok(match convene::awaited(reader, entry)? {
+            Some(command) => Self::Action(Action::Do(command), message.text.clone()),
+            None if message.addressee == Addressee::Us => Self::Turn,
+            None => Self::Talk,
+        })
+    }
+
+    /// Whatever reads or resets the history takes its turn. All else, `/stop` above all, is done at once.
+    pub fn waits_for_turn(&self) -> bool {
+        matches!(self, Self::Turn | Self::Action(Action::Do(Command::New | Command::Retry) | Action::Retry(_), _))
+    }
+
+    pub async fn perform(self, call: &Call) -> store::Result<Turn> {
+        let done = match self {
+            Self::Turn => return turn::answer(call).await,
+            Self::Talk => context::overhear(call).await,
+            Self::Steer(run, text) => control::steer(call, Some(run), &text).await,
+            Self::Greet { hears_everything } => help::greet_group(call, hears_everything).await,
+            Self::Nothing => call.dismiss().await,
+            Self::Action(action, text) => match action {
+                Action::Do(Command::Retry) => return control::retry(call, None).await,
+                Action::Retry(run) => return control::retry(call, Some(run)).await,
+                Action::Do(command @ (Command::Oasis | Command::Team)) => convene::start(call, command, &text).await,
+                Action::Ask(command) => convene::ask(call, command).await,
+                Action::Cancel => convene::cancel(call).await,
+                Action::Do(Command::Rule) => rule::add_or_list(call, &text).await,
+                Action::RemoveRule(id) => rule::remove(call, id).await,
+                Action::Do(Command::New) => control::new_session(call).await,
+                Action::Do(Command::Stop) => control::stop(call, None).await,
+                Action::Stop(run) => control::stop(call, Some(run)).await,
+                Action::Do(Command::Steer) => control::steer(call, None, &text).await,
+                Action::Posts(run) => control::posts(call, run).await,
+                Action::Do(Command::Status) => status::show(call).await,
+                Action::Do(Command::Invite) => people::invite(call).await,
+                Action::Do(Command::People) => people::list(call, 0).await,
+                Action::People(page) => people::list(call, page).await,
+                Action::RemoveParty(id) => people::remove(call, id).await,
+                Action::Do(command @ (Command::Help | Command::Start)) => {
+                    help::show(call, command == Command::Start).await
+                }
+            },
+        };
+        done.map(|()| None)
+    }
+}

@@ -1,0 +1,68 @@
+//! Reads `.env`: `NAME=value` lines. Nothing is expanded, so a `$` in a key stays a `$`.
+
+use super::layer::{Layer, VARIABLES};
+use super::{BadLine, likely_meant};
+
+const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+
+pub fn parse(text: &str) -> Result<Layer, BadLine> {
+    let mut layer = Layer::default();
+    for (index, line) in text.lines().enumerate() {
+        let bad = |problem| BadLine { line: index + 1, problem };
+        let Some((name, value)) = assignment(line).map_err(bad)? else { continue };
+        if let Some(meant) =
+            likely_meant(&name, VARIABLES.iter().map(|(known, _)| *known)).filter(|meant| *meant != name)
+        {
+            return Err(bad(format!("{name}: there is no such setting; write `{meant}`")));
+        }
+        layer.set_variable(&name, value).map_err(|cure| bad(format!("{name}: {cure}")))?;
+    }
+    Ok(layer)
+}
+
+fn assignment(line: &str) -> Result<Option<(String, &str)>, String> {
+    let line = line.trim();
+    if line.is_empty() || line.starts_with('#') {
+        return Ok(None);
+    }
+    let (name, value) = line.split_once(['=', '＝']).ok_or("write NAME=value, or start the line with # to skip it")?;
+    let name = name.strip_prefix("export ").unwrap_or(name).trim().to_ascii_uppercase();
+    let quoted =
+        QUOTES.into_iter().find_map(|(open, close)| Some(value.trim_start().strip_prefix(open)?.split_once(close)));
+    let value = match quoted {
+        Some(Some((inside, rest))) if rest.trim().is_empty() || rest.trim_start().starts_with('#') => inside,
+        Some(_) => return Err(format!("{name}: put one pair of quotes around the whole value, or none")),
+        None => value.split(" #").flat_map(|part| part.split("\t#")).next().unwrap_or_default().trim(),
+    };
+    Ok(Some((name, value)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_value_reads_the_same_however_it_is_dressed(
+            value in "[a-zA-Z0-9$=:/_.-][a-zA-Z0-9$=:/_.#-]{0,20}",
+            name in "(export )?(LLM_MODEL|llm_model)",
+            pad in "[ \t]{0,2}",
+            quote in "[\"']?",
+            comment in "( # note)?",
+        ) {
+            let layer = parse(&format!("\n# first\n{pad}{name}{pad}={pad}{quote}{value}{quote}{comment}{pad}\n\n")).unwrap();
+            prop_assert_eq!(layer.model.name, Some(value));
+        }
+
+        #[test]
+        fn a_refusal_names_a_line_of_the_file(text in "(LLM_PROXY|[=\"'#\n “é])*") {
+            if let Err(bad) = parse(&text) {
+                prop_assert!((1..=text.lines().count()).contains(&bad.line));
+            }
+        }
+    }
+}

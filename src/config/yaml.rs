@@ -1,0 +1,120 @@
+//! Reads `caravan.yaml`. Each key and value is checked while the parser stands on it, so a fault has its line.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::BadLine;
+use super::layer::Layer;
+use super::values::Parsed;
+
+pub fn parse(text: &str) -> Result<Layer, BadLine> {
+    let mut walk = Walk::default();
+    match (&mut walk).deserialize(serde_yaml::Deserializer::from_str(text)) {
+        Ok(()) => Ok(walk.layer),
+        Err(error) => Err(BadLine {
+            line: error.location().map_or(1, |place| place.line()),
+            problem: walk.problem.unwrap_or_else(|| format!("{error}. Write `key: value`, and indent with spaces")),
+        }),
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    layer: Layer,
+    path: Vec<String>,
+    problem: Option<String>,
+}
+
+impl Walk {
+    fn check<E: de::Error>(&mut self, step: impl FnOnce(&mut Layer, &[&str]) -> Parsed<()>) -> Result<(), E> {
+        let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
+        step(&mut self.layer, &path).map_err(|cure| {
+            let key = if path.is_empty() { "the file".to_owned() } else { path.join(".") };
+            E::custom(self.problem.insert(format!("{key}: {cure}")))
+        })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Walk {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Walk {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("text, in quotes if it looks like something else")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let mut seen = Vec::new();
+        while map.next_key_seed(Key { walk: self, seen: &mut seen })?.is_some() {
+            map.next_value_seed(&mut *self)?;
+            self.path.pop();
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let items = std::iter::from_fn(|| items.next_element::<String>().transpose()).collect::<Result<Vec<_>, _>>()?;
+        self.visit_str(&items.join(","))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
+        self.check(|layer, path| layer.set(path, value))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_none<E: de::Error>(self) -> Result<(), E> {
+        Ok(())
+    }
+}
+
+/// Steps into a key.
+struct Key<'a> {
+    walk: &'a mut Walk,
+    seen: &'a mut Vec<String>,
+}
+
+impl<'de> DeserializeSeed<'de> for Key<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for Key<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("the name of a setting")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<(), E> {
+        let key = key.trim().to_lowercase();
+        let is_repeat = self.seen.contains(&key);
+        self.seen.push(key.clone());
+        self.walk.path.push(key);
+        self.walk.check(|_, path| match path.split_last() {
+            Some((key, parent)) if !is_repeat => Layer::check_key(parent, key),
+            _ => Err("this is set twice; keep one".to_owned()),
+        })
+    }
+}

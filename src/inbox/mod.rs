@@ -1,0 +1,173 @@
+//! Takes updates from the bots: drops repeats, turns strangers away, and stores the rest until they are answered.
+
+mod gather;
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use caravan_bots::{Addressee, Event, Sender, Update};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use gather::Gatherer;
+
+use crate::bots::{Bot, Route};
+use crate::outbox::Outbox;
+use crate::people::invitations::Code;
+use crate::people::{self, Gate};
+use crate::store::{self, Directory, OwnerId, Queue, Reader, Store, Tx};
+use crate::text::{Language, say};
+
+const ENTRIES: Queue<Entry> = Queue::new("inbox");
+/// When each update was first seen, in seconds since the epoch.
+const SEEN: Directory<i64> = Directory::new("seen updates");
+/// Longer than any platform keeps an update, and shorter than the week after which Telegram may reuse an id.
+const REMEMBER_SECONDS: i64 = 3 * 24 * 60 * 60;
+const TIDY_EVERY: Duration = Duration::from_secs(60 * 60);
+
+const MESSAGES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(120).unwrap();
+const MESSAGES_AT_ONCE: NonZeroU32 = NonZeroU32::new(1000).unwrap();
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: u64,
+    pub route: Route,
+    pub actor: OwnerId,
+    pub sender: Sender,
+    pub event: Event,
+    /// Later entries that were parts of the same message.
+    #[serde(skip)]
+    pub parts: Vec<u64>,
+    /// An earlier process stored it.
+    #[serde(skip)]
+    pub is_recovered: bool,
+}
+
+impl Entry {
+    /// Must share a commit with whatever answers the entry.
+    pub fn consume(&self, tx: &mut Tx) -> store::Result<()> {
+        [self.id].iter().chain(&self.parts).try_for_each(|&id| ENTRIES.remove(tx, self.route.owner, id))
+    }
+}
+
+pub fn recover(reader: &impl Reader) -> store::Result<Vec<Entry>> {
+    Ok(ENTRIES.recover(reader)?.into_iter().map(|entry| Entry { is_recovered: true, ..entry }).collect())
+}
+
+pub struct Inbox {
+    store: Store,
+    outbox: Arc<Outbox>,
+    /// Given each entry once it is stored, in order.
+    dispatch: Box<dyn Fn(Entry) + Send + Sync>,
+    messages: DefaultKeyedRateLimiter<OwnerId>,
+    /// Turning someone away must not become a flood of its own.
+    notices: DefaultKeyedRateLimiter<String>,
+}
+
+impl Inbox {
+    pub fn new(store: Store, outbox: Arc<Outbox>, dispatch: impl Fn(Entry) + Send + Sync + 'static) -> Self {
+        let messages = RateLimiter::keyed(Quota::per_minute(MESSAGES_PER_MINUTE).allow_burst(MESSAGES_AT_ONCE));
+        let notices = RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN));
+        Self { store, outbox, dispatch: Box::new(dispatch), messages, notices }
+    }
+
+    /// Forgets old update ids and idle senders, for as long as the process lives.
+    pub async fn keep_tidy(self: Arc<Self>) {
+        loop {
+            let oldest = Timestamp::now().as_second() - REMEMBER_SECONDS;
+            tokio::time::sleep(Duration::from_secs(60)).await;
+            self.store.write_with_next(move |tx| SEEN.retain(tx, |&seen| seen > oldest));
+            self.messages.retain_recent();
+            self.notices.retain_recent();
+            tokio::time::sleep(TIDY_EVERY).await;
+        }
+    }
+
+    fn admit(self: &Arc<Self>, tx: &mut Tx, bot: &Arc<Bot>, update: &Update) -> store::Result<()> {
+        let (gate, now) = (&bot.gate, Timestamp::now().as_second());
+        let key = format!("{}/{}", gate.bot, update.id);
+        if SEEN.get(tx, &key)?.is_some_and(|seen| now - seen < REMEMBER_SECONDS) {
+            return Ok(());
+        }
+        let group = update.chat.is_group.then(|| gate.group(&update.chat.id));
+        if let (Event::Moved { from }, Some(to)) = (&update.event, &group) {
+            let from = gate.group(from);
+            let is_ours = gate.admits_alias(tx, &from)? || people::find(tx, &from)?.is_some();
+            return if is_ours { people::move_group(tx, &from, to) } else { Ok(()) };
+        }
+        let (mut event, person) = (update.event.clone(), gate.person(&update.sender.id));
+        redeem_code(tx, gate, update, &mut event)?;
+        let spoken = update.sender.language.as_deref().map(Language::nearest).unwrap_or_default();
+        if !gate.admits_alias(tx, &person)?
+            && !group.as_ref().map_or(Ok(false), |group| gate.admits_alias(tx, group))?
+        {
+            self.turn_away(tx, bot, update, say!(spoken, "stranger", id = update.sender.id));
+            return Ok(());
+        }
+        let actor = people::meet(tx, &person, &update.sender.name)?;
+        let owner = match &group {
+            Some(group) => people::meet(tx, group, update.title.as_deref().unwrap_or_default())?,
+            None => actor.clone(),
+        };
+        let language = owner.language.or(actor.language).unwrap_or(spoken);
+        SEEN.put(tx, &key, &now)?;
+        if self.messages.check_key(&actor.id).is_err() {
+            self.turn_away(tx, bot, update, say!(language, "too-fast", limit = u64::from(MESSAGES_PER_MINUTE.get())));
+            return Ok(());
+        }
+        let reply_to = if let Event::Message(message) = &event { Some(message.id.clone()) } else { None };
+        let route = Route { owner: owner.id, bot: gate.bot.clone(), chat: update.chat.clone(), reply_to, language };
+        let sender = Sender { name: actor.name, ..update.sender.clone() };
+        let entry =
+            Entry { id: tx.next_id(), route, actor: actor.id, sender, event, parts: Vec::new(), is_recovered: false };
+        ENTRIES.put(tx, owner.id, entry.id, &entry)?;
+        let inbox = Arc::clone(self);
+        tx.after_commit(move || (inbox.dispatch)(entry));
+        Ok(())
+    }
+
+    /// Tells someone who spoke to the bot why there will be no answer. Nothing is stored.
+    fn turn_away(self: &Arc<Self>, tx: &mut Tx, bot: &Arc<Bot>, update: &Update, notice: String) {
+        let Event::Message(message) = &update.event else { return };
+        if message.addressee != Addressee::Us {
+            return;
+        }
+        let (inbox, bot, chat, reply_to) = (Arc::clone(self), Arc::clone(bot), update.chat.clone(), message.id.clone());
+        tx.after_commit(move || {
+            if inbox.notices.check_key(&format!("{}/{}", bot.name(), chat.id)).is_ok() {
+                inbox.outbox.notify(bot, chat, Some(reply_to), &notice);
+            }
+        });
+    }
+}
+
+/// If the message is a good code, applies it, and leaves a bare `/start` so that the code reaches no model.
+fn redeem_code(tx: &mut Tx, gate: &Gate, update: &Update, event: &mut Event) -> store::Result<()> {
+    let Event::Message(message) = event else { return Ok(()) };
+    let Some(code) = Code::in_message(&message.text) else { return Ok(()) };
+    let Some(grant) = code.grant(tx, gate)? else { return Ok(()) };
+    let sender = people::meet(tx, &gate.person(&update.sender.id), &update.sender.name)?;
+    let title = update.title.as_deref().unwrap_or_default();
+    let group = update.chat.is_group.then(|| people::meet(tx, &gate.group(&update.chat.id), title)).transpose()?;
+    (message.text, message.addressee) = ("/start".to_owned(), Addressee::Us);
+    code.redeem(tx, gate, &grant, sender, group)
+}
+
+/// The inbox as one bot sees it.
+pub struct Door {
+    pub inbox: Arc<Inbox>,
+    pub bot: Arc<Bot>,
+}
+
+#[async_trait]
+impl caravan_bots::Inbox for Door {
+    async fn accept(&self, updates: Vec<Update>) -> bool {
+        let (inbox, bot) = (Arc::clone(&self.inbox), Arc::clone(&self.bot));
+        let stored =
+            self.inbox.store.write(move |tx| updates.iter().try_for_each(|update| inbox.admit(tx, &bot, update)));
+        stored.await.inspect_err(|error| tracing::error!("Messages wait, because the store failed: {error}.")).is_ok()
+    }
+}

@@ -1,0 +1,57 @@
+//! One queue for each key, alive only while it has work: items of one key go in order, and keys go side by side.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+
+type Open<K, T> = Arc<Mutex<HashMap<K, mpsc::UnboundedSender<T>>>>;
+
+/// Lanes have no bound of their own: the inbox limits what each person may send, and so all that follows from it.
+pub struct Lanes<K, T>(Open<K, T>);
+
+impl<K, T> Default for Lanes<K, T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash, T> Lanes<K, T> {
+    /// Returns the lane if this opened it, and the caller must then serve it.
+    #[must_use]
+    pub fn push(&self, key: K, item: T) -> Option<Lane<K, T>> {
+        let mut opened = None;
+        let mut open = self.0.lock();
+        let sender = open.entry(key).or_insert_with_key(|key| {
+            let (sender, items) = mpsc::unbounded_channel();
+            opened = Some(Lane { key: key.clone(), items, open: Arc::clone(&self.0) });
+            sender
+        });
+        let _ = sender.send(item);
+        opened
+    }
+}
+
+pub struct Lane<K, T> {
+    key: K,
+    items: mpsc::UnboundedReceiver<T>,
+    open: Open<K, T>,
+}
+
+impl<K: Eq + Hash, T> Lane<K, T> {
+    pub async fn next(&mut self) -> Option<T> {
+        self.items.recv().await
+    }
+
+    /// The next item if one waits. Otherwise the lane closes, and the next push opens another.
+    pub fn next_or_close(&mut self) -> Option<T> {
+        let mut open = self.open.lock();
+        let item = self.items.try_recv().ok();
+        if item.is_none() {
+            open.remove(&self.key);
+        }
+        item
+    }
+}

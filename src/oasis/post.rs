@@ -1,0 +1,120 @@
+//! Reads an expert's answer. It is asked to be JSON; whatever else comes is posted whole, as prose.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Draft {
+    pub content: String,
+    pub reply_to: Option<usize>,
+    pub votes: Vec<(usize, Direction)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Direction {
+    Up,
+    Down,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    content: String,
+    reply_to: Option<PostRef>,
+    votes: Option<Loose<Vec<Loose<Vote>>>>,
+}
+
+#[derive(Deserialize)]
+struct Vote {
+    post_id: PostRef,
+    direction: Option<String>,
+}
+
+/// `2`, `"2"` or `"#2"`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum PostRef {
+    Number(usize),
+    Text(String),
+    Other(IgnoredAny),
+}
+
+/// A part whose wrong shape must not cost the rest.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Loose<T> {
+    Good(T),
+    Bad(IgnoredAny),
+}
+
+impl<T> Loose<T> {
+    fn good(self) -> Option<T> {
+        if let Self::Good(value) = self { Some(value) } else { None }
+    }
+}
+
+impl PostRef {
+    fn id(self) -> Option<usize> {
+        match self {
+            Self::Number(id) => Some(id),
+            Self::Text(text) => text.trim().trim_start_matches('#').parse().ok(),
+            Self::Other(_) => None,
+        }
+    }
+}
+
+impl Vote {
+    fn read(self) -> Option<(usize, Direction)> {
+        let direction = match self.direction.unwrap_or_default().trim().to_lowercase().as_str() {
+            "" | "up" | "upvote" => Direction::Up,
+            "down" | "downvote" => Direction::Down,
+            _ => return None,
+        };
+        Some((self.post_id.id()?, direction))
+    }
+}
+
+pub fn parse(text: &str) -> Draft {
+    let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end));
+    // Models break lines inside strings, which JSON forbids. Between tokens a space does as well.
+    let answer =
+        object.and_then(|object| serde_json::from_str::<Answer>(&object.replace(['\n', '\r', '\t'], " ")).ok());
+    match answer.filter(|answer| !answer.content.trim().is_empty()) {
+        Some(Answer { content, reply_to, votes }) => Draft {
+            content: content.trim().to_owned(),
+            reply_to: reply_to.and_then(PostRef::id),
+            votes: votes.and_then(Loose::good).into_iter().flatten().filter_map(|vote| vote.good()?.read()).collect(),
+        },
+        None => Draft { content: text.trim().to_owned(), ..Draft::default() },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_bad_vote_costs_only_itself() {
+        let text = r##"{"content": "two
+lines", "reply_to": "#2", "votes": [{"post_id": "1"}, 7, {"post_id": 2, "direction": "sideways"}, {"post_id": 3, "direction": "DOWN"}]}"##;
+        let votes = vec![(1, Direction::Up), (3, Direction::Down)];
+        assert_eq!(parse(text), Draft { content: "two lines".into(), reply_to: Some(2), votes });
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn json_is_found_in_any_wrapping(content in "[a-z]\\PC{0,40}[a-z]", before in "(Sure:\n)?(```json\n)?", after in "(\n```)?") {
+            let draft = parse(&format!("{before}{}{after}", json!({"content": content, "votes": [{"post_id": 1}]})));
+            prop_assert_eq!(draft, Draft { content, reply_to: None, votes: vec![(1, Direction::Up)] });
+        }
+
+        #[test]
+        fn anything_else_is_posted_whole(text in "[a-z{}\"你:, \n]{0,400}") {
+            prop_assert_eq!(parse(&text).content, text.trim());
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! One-time codes that admit a person or a group, or make their sender the operator.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{Gate, Party};
+use crate::store::{self, Directory, OwnerId, Reader, Tx};
+use crate::text::half_width;
+
+pub const VALID_HOURS: u64 = 48;
+
+const CODES: Directory<Invitation> = Directory::new("invitations");
+/// By the bot that they paired with.
+const OPERATORS: Directory<OwnerId> = Directory::new("operators");
+/// 32 signs, so each is five random bits, and none can be misread as another.
+const ALPHABET: &[u8; 32] = b"ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
+const CODE_LENGTH: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    /// Good only with this bot.
+    Operator { bot: String },
+    /// For the sender, or for the group in which it is sent.
+    Admission,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Invitation {
+    grant: Grant,
+    expires: Timestamp,
+}
+
+#[derive(Clone)]
+pub struct Code(String);
+
+impl Code {
+    pub fn random() -> Result<Self, getrandom::Error> {
+        let mut bytes = [0; CODE_LENGTH];
+        getrandom::fill(&mut bytes)?;
+        Ok(Self(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()))
+    }
+
+    /// The code that a message is, alone or after `/start`.
+    pub fn in_message(text: &str) -> Option<Self> {
+        let text = half_width(text.get(..text.floor_char_boundary(100))?).to_ascii_uppercase();
+        let code = text.trim().trim_start_matches("/START").trim_start();
+        (code.len() == CODE_LENGTH && code.bytes().all(|sign| ALPHABET.contains(&sign))).then(|| Self(code.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// A new pairing code replaces the last one.
+    pub fn issue(&self, tx: &mut Tx, grant: Grant) -> store::Result<()> {
+        let now = Timestamp::now();
+        CODES.retain(tx, |other| other.expires > now && (grant == Grant::Admission || other.grant != grant))?;
+        let expires = now + SignedDuration::from_hours(VALID_HOURS.cast_signed());
+        CODES.put(tx, &self.0, &Invitation { grant, expires })
+    }
+
+    /// What the code is good for at this gate, if anything.
+    pub fn grant(&self, reader: &impl Reader, gate: &Gate) -> store::Result<Option<Grant>> {
+        let grant =
+            CODES.get(reader, &self.0)?.filter(|found| found.expires > Timestamp::now()).map(|found| found.grant);
+        Ok(grant.filter(|grant| !matches!(grant, Grant::Operator { bot } if *bot != gate.bot)))
+    }
+
+    /// `group` is where it was sent, unless that was a private chat. An admission that would change nothing is not
+    /// used up, so that trying a link does not spoil it for its guest.
+    pub fn redeem(
+        &self,
+        tx: &mut Tx,
+        gate: &Gate,
+        grant: &Grant,
+        mut sender: Party,
+        group: Option<Party>,
+    ) -> store::Result<()> {
+        if let Grant::Operator { bot } = grant {
+            sender.is_operator = true;
+            sender.save(tx)?;
+            OPERATORS.put(tx, bot, &sender.id)?;
+            CODES.remove(tx, &self.0)?;
+        }
+        let mut guest = group.unwrap_or(sender);
+        if !gate.admits(&guest) {
+            guest.admitted_by.insert(gate.bot.clone());
+            guest.save(tx)?;
+            CODES.remove(tx, &self.0)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn paired_operators(reader: &impl Reader) -> store::Result<Vec<Party>> {
+    OPERATORS.values(reader)?.into_iter().filter_map(|id| super::get(reader, id).transpose()).collect()
+}

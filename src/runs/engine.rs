@@ -1,0 +1,84 @@
+//! Starts runs, and reaches those that are going.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinHandle;
+use tokio_util::task::TaskTracker;
+
+use super::driver::{Control, Driver};
+use super::{Brief, Event, Launch, Outcome, RunId};
+use crate::models::Models;
+use crate::store::{OwnerId, Rider, Store};
+
+pub const MOST_STEERS: usize = 20;
+
+#[derive(Debug)]
+pub enum Refusal {
+    Ended,
+    TooManySteers,
+}
+
+pub struct Engine {
+    pub(super) store: Store,
+    pub(super) models: Arc<Models>,
+    work: TaskTracker,
+    live: Mutex<BTreeMap<(OwnerId, RunId), LiveRun>>,
+}
+
+impl Engine {
+    pub fn new(store: Store, models: Arc<Models>, work: TaskTracker) -> Self {
+        Self { store, models, work, live: Mutex::default() }
+    }
+
+    /// Drives a new or resumed run to its end. It can be stopped as soon as this returns.
+    pub fn launch(self: &Arc<Self>, launch: Launch) -> JoinHandle<()> {
+        let (controls, received) = mpsc::channel(1);
+        let (owner, id) = (launch.journal.owner, launch.journal.id);
+        let brief = Arc::new(launch.journal.run().brief.clone());
+        self.live.lock().insert((owner, id), LiveRun { id, brief, controls });
+        let engine = Arc::clone(self);
+        self.work.spawn(async move {
+            if let Err(error) = Driver::new(&engine, launch, received).drive().await {
+                engine.retire(owner, id);
+                tracing::error!("Run {id} waits for the next start, because the store failed: {error}.");
+            }
+        })
+    }
+
+    /// An owner's runs that are going, oldest first.
+    pub fn live(&self, owner: OwnerId) -> Vec<LiveRun> {
+        self.live.lock().range((owner, RunId::MIN)..=(owner, RunId::MAX)).map(|(_, run)| run.clone()).collect()
+    }
+
+    pub(super) fn retire(&self, owner: OwnerId, id: RunId) {
+        self.live.lock().remove(&(owner, id));
+    }
+}
+
+#[derive(Clone)]
+pub struct LiveRun {
+    pub id: RunId,
+    pub brief: Arc<Brief>,
+    controls: mpsc::Sender<Control>,
+}
+
+impl LiveRun {
+    /// `rider` is committed with the stop, or not at all.
+    pub async fn stop(&self, rider: Rider) -> Result<(), Refusal> {
+        self.control(Event::Ended(Outcome::Stopped), rider).await
+    }
+
+    /// Steps that start from now on are given `text`. `rider` is committed with it, or not at all.
+    pub async fn steer(&self, text: String, rider: Rider) -> Result<(), Refusal> {
+        self.control(Event::Steered(text), rider).await
+    }
+
+    async fn control(&self, event: Event, rider: Rider) -> Result<(), Refusal> {
+        let (done, result) = oneshot::channel();
+        self.controls.send(Control { event, rider, done }).await.map_err(|_| Refusal::Ended)?;
+        result.await.unwrap_or(Err(Refusal::Ended))
+    }
+}

@@ -1,0 +1,96 @@
+//! Durable state, in one redb file. Features declare their own [tables](tables) and change them inside [`Store::write`].
+
+mod error;
+mod tables;
+mod writer;
+
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use parking_lot::RwLock;
+use redb::{Database, ReadTransaction, ReadableDatabase};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{oneshot, watch};
+
+pub use error::{Error, Result};
+pub use tables::{Directory, Log, Queue, Reader, Records};
+pub use writer::Tx;
+use writer::{Command, Job};
+
+/// A person or a group. Platform ids are only aliases of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct OwnerId(u64);
+
+impl OwnerId {
+    pub fn allocate(tx: &mut Tx) -> Self {
+        Self(tx.next_id())
+    }
+}
+
+/// More work for a commit that someone else makes.
+pub type Rider = Arc<dyn Fn(&mut Tx) -> Result<()> + Send + Sync>;
+
+/// Empty while the file is being reopened.
+type SharedDatabase = Arc<RwLock<Option<Database>>>;
+
+#[derive(Clone)]
+pub struct Store {
+    database: SharedDatabase,
+    writer: mpsc::Sender<Command>,
+    trouble: watch::Receiver<Option<String>>,
+    crashed: bool,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        writer::start(path)
+    }
+
+    /// Whether the last process ended without [`Store::close`].
+    pub fn crashed(&self) -> bool {
+        self.crashed
+    }
+
+    /// What stops commits, and its cure, for as long as that lasts.
+    pub fn trouble(&self) -> watch::Receiver<Option<String>> {
+        self.trouble.clone()
+    }
+
+    /// Reads from the last commit. It waits out trouble with the disk.
+    pub async fn read<T>(&self, read: impl Fn(&ReadTransaction) -> Result<T>) -> Result<T> {
+        loop {
+            let attempt = self.database.read().as_ref().map(|database| read(&database.begin_read()?));
+            match attempt {
+                Some(Ok(value)) => return Ok(value),
+                Some(Err(error)) if !error.is_io() => return Err(error),
+                // The writer reopens the file, and answers once it works again.
+                _ => self.write(|_| Ok(())).await?,
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    }
+
+    /// Applies `change` whole or not at all, and returns once it is on disk. Changes that wait together share a
+    /// commit. A failing disk delays this rather than fails it, and `change` is then run again.
+    pub async fn write<T: Send + 'static>(&self, change: impl Fn(&mut Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        let (done, result) = oneshot::channel();
+        let _ = self.writer.send(Command::Write(Job::boxed(change, Some(done))));
+        match result.await {
+            Ok(result) => result,
+            // The store is closed, so the process is about to end, and the work will be resumed by the next.
+            Err(_) => std::future::pending().await,
+        }
+    }
+
+    /// Applies `change` as part of the next commit, whoever makes it.
+    pub fn write_with_next(&self, change: impl Fn(&mut Tx) -> Result<()> + Send + 'static) {
+        let _ = self.writer.send(Command::WriteWithNext(Job::boxed(change, None)));
+    }
+
+    pub async fn close(&self) {
+        let (done, closed) = oneshot::channel();
+        let _ = self.writer.send(Command::Close(done));
+        let _ = closed.await;
+    }
+}

@@ -1,0 +1,196 @@
+//! Typed tables. Every key starts with an owner, and no method but [`Queue::recover`] reaches past one.
+//! Values are JSON, so a record can gain a field that has a default without a migration.
+
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+
+use redb::{ReadTransaction, ReadableTable, TableDefinition, TableError};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Error, OwnerId, Result, Tx};
+
+/// Owner, name, position.
+type Key<'a> = (u64, &'a str, u64);
+type Definition = TableDefinition<'static, Key<'static>, &'static [u8]>;
+
+/// Holds what finds an owner, and so cannot be keyed by one.
+const NOBODY: OwnerId = OwnerId(0);
+const LAST_NAME: &str = "\u{10FFFF}";
+
+/// A transaction of either kind.
+pub trait Reader {
+    #[doc(hidden)]
+    fn open(&self, table: Definition) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>>;
+}
+
+impl Reader for ReadTransaction {
+    fn open(&self, table: Definition) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>> {
+        match self.open_table(table) {
+            Err(TableError::TableDoesNotExist(_)) => Ok(None),
+            opened => Ok(Some(opened?)),
+        }
+    }
+}
+
+impl Reader for Tx {
+    fn open(&self, table: Definition) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>> {
+        Ok(Some(self.inner.open_table(table)?))
+    }
+}
+
+struct Rows<V> {
+    name: &'static str,
+    value: PhantomData<fn() -> V>,
+}
+
+impl<V: Serialize + DeserializeOwned> Rows<V> {
+    const fn new(name: &'static str) -> Self {
+        Self { name, value: PhantomData }
+    }
+
+    fn definition(&self) -> Definition {
+        TableDefinition::new(self.name)
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Result<V> {
+        serde_json::from_slice(bytes).map_err(|source| Error::Record { table: self.name, source })
+    }
+
+    fn get(&self, reader: &impl Reader, key: Key<'_>) -> Result<Option<V>> {
+        let Some(table) = reader.open(self.definition())? else { return Ok(None) };
+        table.get(key)?.map(|bytes| self.decode(bytes.value())).transpose()
+    }
+
+    /// The last `most` rows of `keys`, oldest first, with their positions.
+    fn last(&self, reader: &impl Reader, keys: RangeInclusive<Key<'_>>, most: usize) -> Result<Vec<(u64, V)>> {
+        let Some(table) = reader.open(self.definition())? else { return Ok(Vec::new()) };
+        let mut rows = Vec::new();
+        for row in table.range(keys)?.rev().take(most) {
+            let (key, bytes) = row?;
+            rows.push((key.value().2, self.decode(bytes.value())?));
+        }
+        rows.reverse();
+        Ok(rows)
+    }
+
+    fn values(&self, reader: &impl Reader, keys: RangeInclusive<Key<'_>>) -> Result<Vec<V>> {
+        Ok(self.last(reader, keys, usize::MAX)?.into_iter().map(|(_, value)| value).collect())
+    }
+
+    fn put(&self, tx: &mut Tx, key: Key<'_>, value: &V) -> Result<()> {
+        let bytes = serde_json::to_vec(value).map_err(|source| Error::Record { table: self.name, source })?;
+        tx.inner.open_table(self.definition())?.insert(key, bytes.as_slice())?;
+        Ok(())
+    }
+
+    fn remove(&self, tx: &mut Tx, key: Key<'_>) -> Result<()> {
+        tx.inner.open_table(self.definition())?.remove(key)?;
+        Ok(())
+    }
+}
+
+/// An owner's values, by name.
+pub struct Records<V>(Rows<V>);
+
+impl<V: Serialize + DeserializeOwned> Records<V> {
+    pub const fn new(table: &'static str) -> Self {
+        Self(Rows::new(table))
+    }
+
+    pub fn get(&self, reader: &impl Reader, owner: OwnerId, name: &str) -> Result<Option<V>> {
+        self.0.get(reader, (owner.0, name, 0))
+    }
+
+    pub fn put(&self, tx: &mut Tx, owner: OwnerId, name: &str, value: &V) -> Result<()> {
+        self.0.put(tx, (owner.0, name, 0), value)
+    }
+
+    pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str) -> Result<()> {
+        self.0.remove(tx, (owner.0, name, 0))
+    }
+}
+
+/// An owner's named sequences. Positions only grow, and need not be adjacent.
+pub struct Log<V>(Rows<V>);
+
+impl<V: Serialize + DeserializeOwned> Log<V> {
+    pub const fn new(table: &'static str) -> Self {
+        Self(Rows::new(table))
+    }
+
+    pub fn append(&self, tx: &mut Tx, owner: OwnerId, name: &str, value: &V) -> Result<u64> {
+        let position = tx.next_id();
+        self.0.put(tx, (owner.0, name, position), value).map(|()| position)
+    }
+
+    pub fn since(&self, reader: &impl Reader, owner: OwnerId, name: &str, first: u64) -> Result<Vec<(u64, V)>> {
+        self.0.last(reader, (owner.0, name, first)..=(owner.0, name, u64::MAX), usize::MAX)
+    }
+
+    pub fn newest(&self, reader: &impl Reader, owner: OwnerId, name: &str) -> Result<Option<(u64, V)>> {
+        Ok(self.0.last(reader, (owner.0, name, 0)..=(owner.0, name, u64::MAX), 1)?.pop())
+    }
+
+    pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str, positions: RangeInclusive<u64>) -> Result<()> {
+        let keys = (owner.0, name, *positions.start())..=(owner.0, name, *positions.end());
+        Ok(tx.inner.open_table(self.0.definition())?.retain_in(keys, |_, _| false)?)
+    }
+}
+
+/// An owner's unfinished work, by id.
+pub struct Queue<V>(Rows<V>);
+
+impl<V: Serialize + DeserializeOwned> Queue<V> {
+    pub const fn new(table: &'static str) -> Self {
+        Self(Rows::new(table))
+    }
+
+    pub fn get(&self, reader: &impl Reader, owner: OwnerId, id: u64) -> Result<Option<V>> {
+        self.0.get(reader, (owner.0, "", id))
+    }
+
+    pub fn put(&self, tx: &mut Tx, owner: OwnerId, id: u64, value: &V) -> Result<()> {
+        self.0.put(tx, (owner.0, "", id), value)
+    }
+
+    pub fn remove(&self, tx: &mut Tx, owner: OwnerId, id: u64) -> Result<()> {
+        self.0.remove(tx, (owner.0, "", id))
+    }
+
+    /// Everyone's, each owner's in order. For start-up only.
+    pub fn recover(&self, reader: &impl Reader) -> Result<Vec<V>> {
+        self.0.values(reader, (0, "", 0)..=(u64::MAX, "", u64::MAX))
+    }
+}
+
+/// What is looked up before an owner is known: aliases, invitations, the ids of updates.
+pub struct Directory<V>(Records<V>);
+
+impl<V: Serialize + DeserializeOwned> Directory<V> {
+    pub const fn new(table: &'static str) -> Self {
+        Self(Records::new(table))
+    }
+
+    pub fn get(&self, reader: &impl Reader, name: &str) -> Result<Option<V>> {
+        self.0.get(reader, NOBODY, name)
+    }
+
+    pub fn put(&self, tx: &mut Tx, name: &str, value: &V) -> Result<()> {
+        self.0.put(tx, NOBODY, name, value)
+    }
+
+    pub fn remove(&self, tx: &mut Tx, name: &str) -> Result<()> {
+        self.0.remove(tx, NOBODY, name)
+    }
+
+    pub fn values(&self, reader: &impl Reader) -> Result<Vec<V>> {
+        self.0.0.values(reader, (NOBODY.0, "", 0)..=(NOBODY.0, LAST_NAME, 0))
+    }
+
+    pub fn retain(&self, tx: &mut Tx, keep: impl Fn(&V) -> bool) -> Result<()> {
+        let rows = &self.0.0;
+        let mut table = tx.inner.open_table(rows.definition())?;
+        Ok(table.retain(|_, bytes| rows.decode(bytes).as_ref().map_or(true, &keep))?)
+    }
+}

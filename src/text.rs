@@ -1,0 +1,119 @@
+//! Interface text, from `data/text`. Messages are Markdown; whatever is put into them stays text.
+
+use std::sync::LazyLock;
+
+use caravan_bots::markdown;
+use fluent_bundle::FluentValue;
+use i18n_embed::LanguageLoader;
+use i18n_embed::fluent::{FluentLanguageLoader, fluent_language_loader};
+use serde::{Deserialize, Serialize};
+
+/// The Markdown of a message. Its id and argument names are checked at compile time.
+macro_rules! say {
+    ($language:expr, $id:tt $(, $name:ident = $value:expr)* $(,)?) => {{
+        #[allow(unused_imports)]
+        use $crate::text::Argument as _;
+        i18n_embed_fl::fl!($language.loader(), $id $(, $name = ($value).to_argument())*)
+    }};
+}
+pub(crate) use say;
+
+#[derive(rust_embed::Embed)]
+#[folder = "data/text"]
+struct Files;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "zh")]
+    Chinese,
+}
+
+impl Language {
+    pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
+
+    /// The nearest that we have to an IETF tag or a POSIX locale.
+    pub fn nearest(tag: &str) -> Self {
+        let primary = tag.split(['-', '_', '.']).next().unwrap_or_default();
+        Self::ALL.into_iter().find(|language| primary.eq_ignore_ascii_case(language.code())).unwrap_or_default()
+    }
+
+    pub fn of_system() -> Self {
+        caravan_bots::terminal::locale().as_deref().map(Self::nearest).unwrap_or_default()
+    }
+
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh",
+        }
+    }
+
+    pub fn loader(self) -> &'static FluentLanguageLoader {
+        static ENGLISH: LazyLock<FluentLanguageLoader> = LazyLock::new(|| Language::English.load());
+        static CHINESE: LazyLock<FluentLanguageLoader> = LazyLock::new(|| Language::Chinese.load());
+        match self {
+            Self::English => &ENGLISH,
+            Self::Chinese => &CHINESE,
+        }
+    }
+
+    fn load(self) -> FluentLanguageLoader {
+        let loader = fluent_language_loader!();
+        if let Err(error) = loader.load_languages(&Files, Vec::from_iter(self.code().parse()).as_slice()) {
+            tracing::error!("The interface text for `{}` did not load: {error}", self.code());
+        }
+        loader.set_use_isolating(false);
+        loader
+    }
+}
+
+pub trait Argument {
+    fn to_argument(&self) -> FluentValue<'static>;
+}
+
+impl Argument for str {
+    fn to_argument(&self) -> FluentValue<'static> {
+        markdown::escape(&one_line(self)).into()
+    }
+}
+
+impl Argument for usize {
+    fn to_argument(&self) -> FluentValue<'static> {
+        self.into()
+    }
+}
+
+impl Argument for u64 {
+    fn to_argument(&self) -> FluentValue<'static> {
+        self.into()
+    }
+}
+
+/// A message as it shows, for places that take no styles.
+pub fn plain(message: &str) -> String {
+    markdown::render(message).text
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `most` characters, with a mark where some were cut.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
+/// Turns the full-width letters, digits and signs of a Chinese keyboard into ASCII.
+pub fn half_width(text: &str) -> String {
+    let narrow = |wide: char| match wide {
+        '！'..='～' => char::from_u32(u32::from(wide) - 0xFEE0).unwrap_or(wide),
+        _ => wide,
+    };
+    text.chars().map(narrow).collect()
+}
