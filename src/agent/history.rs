@@ -56,6 +56,12 @@ impl History {
         Ok(EXCHANGES.newest(reader, self.owner, &self.conversation)?.filter(|(position, _)| *position >= session))
     }
 
+    /// The exchange that a run answered, while it is in the window.
+    pub fn of_run(&self, reader: &impl Reader, run: u64) -> store::Result<Option<(u64, Exchange)>> {
+        let exchanges = EXCHANGES.since(reader, self.owner, &self.conversation, self.marks(reader)?.window)?;
+        Ok(exchanges.into_iter().rfind(|(_, exchange)| exchange.run == run))
+    }
+
     pub fn append(&self, tx: &mut Tx, exchange: &Exchange) -> store::Result<()> {
         let newest = EXCHANGES.append(tx, self.owner, &self.conversation, exchange)?;
         let marks = self.marks(tx)?;

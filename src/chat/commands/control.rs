@@ -54,9 +54,9 @@ pub async fn steer(call: &Call, only: Option<RunId>, text: &str) -> store::Resul
 /// Does one run again, or the conversation's latest. A run that broke off keeps the steps that it has paid for.
 pub async fn retry(call: &Call, only: Option<RunId>) -> store::Result<Turn> {
     let read = call.chats.store.read(|reader| {
-        let latest = call.history().latest(reader)?.filter(|(_, exchange)| only.is_none_or(|id| id == exchange.run));
-        let run = only.or(latest.as_ref().map(|(_, exchange)| exchange.run));
-        Ok((latest, run.map_or(Ok(None), |id| Journal::load(reader, call.owner(), id))?))
+        let exchange = only.map_or_else(|| call.history().latest(reader), |run| call.history().of_run(reader, run))?;
+        let run = only.or(exchange.as_ref().map(|(_, exchange)| exchange.run));
+        Ok((exchange, run.map_or(Ok(None), |id| Journal::load(reader, call.owner(), id))?))
     });
     let refusal = match read.await? {
         (_, Some(journal)) if journal.run().brief.kind != turn::KIND => {

@@ -1,0 +1,162 @@
+//! The stage: a home folder, the stand-in servers, and the binary running between them.
+
+pub mod model;
+pub mod process;
+pub mod telegram;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+pub use self::model::{Answer, Asked, Latch, Model, Role};
+pub use self::process::Process;
+pub use self::telegram::{Mishap, Telegram};
+
+pub const OPERATOR: i64 = 100;
+pub const FRIEND: i64 = 200;
+/// Listed nowhere.
+pub const STRANGER: i64 = 900;
+pub const GROUP: i64 = -500;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// Waits for `probe` to find something. Its error says what there was instead.
+pub async fn until<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
+    let started = Instant::now();
+    loop {
+        match probe() {
+            Ok(found) => return found,
+            Err(instead) => assert!(started.elapsed() < PATIENCE, "{instead}"),
+        }
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
+}
+
+#[track_caller]
+pub fn assert_holds(text: &str, needles: &[&str]) {
+    for needle in needles {
+        assert!(text.contains(needle), "no {needle:?} in {text:?}");
+    }
+}
+
+/// Serves on a free port of this machine, and returns the URL.
+pub async fn serve(router: axum::Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(async move { axum::serve(listener, router).await });
+    url
+}
+
+/// A port that is ours, and on which nothing listens.
+pub struct DeadPort {
+    pub url: String,
+    _held: tokio::net::TcpSocket,
+}
+
+impl DeadPort {
+    pub fn new() -> Self {
+        let socket = tokio::net::TcpSocket::new_v4().unwrap();
+        socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+        Self { url: format!("http://{}", socket.local_addr().unwrap()), _held: socket }
+    }
+}
+
+pub struct Stage {
+    pub model: Model,
+    pub telegram: Telegram,
+    process: Option<Process>,
+    variables: BTreeMap<String, String>,
+    home: TempDir,
+    dead: DeadPort,
+}
+
+impl Stage {
+    /// With a model and a Telegram bot set, and the binary not yet started.
+    pub async fn new() -> Self {
+        let mut stage = Self::bare().await;
+        let (model, telegram) = (stage.model.url.clone(), stage.telegram.url.clone());
+        stage.set("LLM_BASE_URL", &model).set("LLM_API_KEY", model::KEY).set("LLM_MODEL", model::NAME);
+        stage.set("TELEGRAM_API_URL", &telegram).set("TELEGRAM_BOT_TOKEN", telegram::TOKEN);
+        stage.set("TELEGRAM_ALLOWED_USERS", &format!("{OPERATOR},{FRIEND},{GROUP}"));
+        stage
+    }
+
+    pub async fn serving() -> Self {
+        let mut stage = Self::new().await;
+        stage.start();
+        stage
+    }
+
+    /// With nothing set, but for addresses that keep set-up away from this machine's own servers.
+    pub async fn bare() -> Self {
+        let (model, telegram) = (Model::start().await, Telegram::start().await);
+        let (home, dead) = (TempDir::new().unwrap(), DeadPort::new());
+        let mut stage = Self { model, telegram, process: None, variables: BTreeMap::new(), home, dead };
+        let (dead, telegram) = (stage.dead.url.clone(), stage.telegram.url.clone());
+        stage.set("OLLAMA_HOST", &dead).set("LLAMA_ARG_HOST", &dead).set("TELEGRAM_API_URL", &telegram);
+        stage
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) -> &mut Self {
+        self.variables.insert(name.to_owned(), value.to_owned());
+        self
+    }
+
+    pub fn unset(&mut self, name: &str) -> &mut Self {
+        self.variables.remove(name);
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Process {
+        // With the signal ignored, a limit on file size fails a write as a full disk does.
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", r#"trap '' XFSZ; exec "$0" "$@""#, env!("CARGO_BIN_EXE_caravan")]);
+        command.args(arguments).env_clear().envs(&self.variables).env("CARAVAN_HOME", self.home.path());
+        Process::spawn(command)
+    }
+
+    pub fn start(&mut self) -> &mut Process {
+        self.process.insert(self.run(&["serve"]))
+    }
+
+    pub fn process(&mut self) -> &mut Process {
+        self.process.as_mut().unwrap()
+    }
+
+    /// As a power cut would.
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    pub async fn stop(&mut self) {
+        self.process().terminate().await;
+    }
+
+    pub async fn restart(&mut self) {
+        self.stop().await;
+        self.start();
+    }
+}
+
+/// Every test also checks that the binary asked nothing of a server that the real one would refuse.
+impl Drop for Stage {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            assert_eq!(self.telegram.refused(), Vec::<String>::new());
+            assert_eq!(self.model.refused(), Vec::<String>::new());
+        }
+    }
+}
