@@ -3,42 +3,53 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
-use crate::markdown::{Limits, Rich};
-use crate::{Button, Chat, MessageId, Pace, Update};
+use crate::markdown::Rich;
+use crate::{Abilities, Attachment, Button, Chat, Health, Media, MessageId, Pace, Trouble, Update};
 
 #[async_trait]
 pub trait Channel: Send + Sync {
-    fn abilities(&self) -> Abilities;
+    fn abilities(&self, chat: &Chat) -> Abilities;
+
+    fn pace(&self) -> Pace;
 
     /// Hands updates to `inbox`, and tells the platform that they arrived only after that returns. Rides out
     /// passing faults; it ends when input does, or with a fault that needs the operator.
-    async fn listen(&self, inbox: &dyn Inbox, menu: &[MenuItem]) -> Result<(), ChannelError>;
+    async fn listen(&self, inbox: &dyn Inbox, menu: &[MenuItem]) -> Result<(), Trouble>;
 
     /// Makes one attempt. A new message yields its id.
-    async fn send(&self, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId>, SendError>;
+    async fn send(&self, chat: &Chat, op: Op<'_>, stamp: Option<&Stamp>) -> Result<Option<MessageId>, SendError>;
 
-    async fn is_admin(&self, chat: &Chat, user: &str) -> Result<bool, SendError>;
+    async fn download(&self, _attachment: &Attachment) -> Result<Vec<u8>, SendError> {
+        Err(SendError::Unsupported)
+    }
+
+    /// For platforms whose updates do not say.
+    async fn is_admin(&self, _chat: &Chat, _user: &str) -> Result<bool, SendError> {
+        Ok(false)
+    }
 
     /// Links that make their opener send `/start <code>`, if the platform has them.
-    async fn invitation(&self, code: &str) -> Result<Option<Invitation>, ChannelError>;
+    async fn invitation(&self, _code: &str) -> Result<Option<Invitation>, Trouble> {
+        Ok(None)
+    }
+
+    /// For a platform that calls us: what to serve at this bot's address.
+    fn endpoint(&self) -> Option<axum::routing::MethodRouter> {
+        None
+    }
 }
 
 #[async_trait]
 pub trait Inbox: Send + Sync {
-    /// Returns once the updates are stored, and says whether they are.
-    async fn accept(&self, updates: Vec<Update>) -> bool;
-}
+    /// Returns once the updates are stored, and says whether they are. A `bookmark` is stored with them.
+    async fn accept(&self, updates: Vec<Update>, bookmark: Option<String>) -> bool;
 
-/// What a channel can do. Shared code asks this, never which channel it is on.
-#[derive(Clone, Copy, Debug)]
-pub struct Abilities {
-    pub limits: Limits,
-    pub pace: Pace,
-    pub buttons: bool,
-    pub edits: bool,
-    /// Whether one-to-one chats can show text that is still being written.
-    pub drafts: bool,
+    /// The last one that was stored, by this process or an earlier one.
+    async fn bookmark(&self) -> Option<String>;
+
+    fn health(&self) -> &Health;
 }
 
 pub struct MenuItem {
@@ -53,6 +64,17 @@ pub struct Invitation {
     pub group: String,
 }
 
+/// The right to make one reply, on a channel that has a [`ReplyWindow`](crate::ReplyWindow).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// From the update that is replied to.
+    pub ticket: String,
+    /// From 1, and different for each reply on the ticket.
+    pub number: u32,
+    /// The letter can get no other stamp after this one.
+    pub is_last: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Content<'a> {
     pub text: &'a Rich,
@@ -64,16 +86,19 @@ pub enum Op<'a> {
     Post {
         content: Content<'a>,
         reply_to: Option<&'a str>,
+        /// The draft that this is the end of.
+        draft: Option<u64>,
     },
     Edit {
         message: &'a str,
         content: Content<'a>,
     },
-    /// The whole text so far. It gives way to the next post.
+    /// The whole text so far.
     Draft {
         id: u64,
         text: &'a Rich,
     },
+    Media(&'a Media),
     Typing,
 }
 
@@ -99,21 +124,22 @@ pub enum SendError {
     Unsupported,
     #[error("{0}")]
     DropButtons(String),
+    #[error("a link was refused")]
+    DropLinks,
+    #[error("the ticket allows no more replies")]
+    TicketSpent,
+    #[error("the stamp has been used")]
+    StampUsed,
+    /// The chat takes nothing but replies.
+    #[error("messages that answer nothing are not allowed here")]
+    Hold,
     /// This message will never be taken, though others may.
     #[error("{0}")]
     Refused(String),
     /// Nothing can be sent to this chat.
     #[error("{0}")]
     ChatGone(String),
-    /// Nothing can be sent until the operator mends the credentials.
-    #[error("the bot's credentials were refused")]
-    Unauthorized,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum ChannelError {
-    #[error("{0}")]
-    Credentials(String),
-    #[error("{0}")]
-    Unreachable(String),
+    /// Nothing can be sent until the operator acts.
+    #[error("{0:?}")]
+    Blocked(Trouble),
 }

@@ -1,138 +1,156 @@
 //! Gets messages through a channel: paces, splits, retries and repairs them, the same way for every platform.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::{RwLock, RwLockReadGuard};
 
-use crate::markdown::{Limits, Rich};
-use crate::net::Backoff;
 use crate::pace::Pacer;
-use crate::{Abilities, Channel, Chat, Content, Keyboard, MessageId, Op, SendError};
-
-const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(30);
-/// A platform that calls a message of this length too long is not refusing it for its length.
-const SHORTEST_LIMIT: usize = 64;
-
-/// One message on its way. It leaves in as many parts as the channel needs.
-pub struct Parcel {
-    /// Follows the group if that moves.
-    pub chat: Chat,
-    pub text: Rich,
-    /// Bytes of `text` that have been dealt with.
-    pub sent: usize,
-    /// They go on the last part.
-    pub buttons: Keyboard,
-    pub reply_to: Option<MessageId>,
-    /// A message that the first part overwrites.
-    pub replace: Option<MessageId>,
-    /// Leads a part that may have arrived already.
-    pub repeat_notice: String,
-}
-
-impl Parcel {
-    pub fn is_done(&self) -> bool {
-        self.sent >= self.text.text.len()
-    }
-}
+use crate::parcel::{Part, Wording};
+use crate::{Abilities, Channel, Chat, Content, Health, MessageId, Op, Parcel, SendError, Stamp, Trouble};
 
 /// A part that the platform took. [`Courier::close`] waits while this lives, so hold it until that is recorded.
 pub struct Handover<'a> {
     pub message: Option<MessageId>,
-    /// Why the part went without its buttons.
-    pub buttons_refused: Option<String>,
+    /// The links that it went without, in the order of their numbers.
+    pub removed_links: Vec<String>,
     _in_flight: RwLockReadGuard<'a, ()>,
 }
 
+/// What the courier cannot mend alone.
 #[derive(Debug)]
 pub enum Undelivered {
     /// This part was refused for good, and the parcel has moved past it.
     Part(String),
+    /// Nothing can be sent to this chat.
     Chat(String),
     /// The bot's credentials were refused. The parcel can go once they are mended.
     Bot,
+    /// It can go without its buttons.
+    Buttons(String),
+    /// It should try a new stamp. `spent` is a ticket that gives no more.
+    Stamp { spent: Option<String> },
+    /// It can go only with a stamp.
+    Hold,
 }
 
 pub struct Courier {
     channel: Arc<dyn Channel>,
-    abilities: Abilities,
     pacer: Pacer,
+    health: Health,
     in_flight: RwLock<()>,
 }
 
 impl Courier {
     pub fn new(channel: Arc<dyn Channel>) -> Self {
-        let abilities = channel.abilities();
-        Self { channel, abilities, pacer: Pacer::new(abilities.pace), in_flight: RwLock::default() }
+        Self { pacer: Pacer::new(channel.pace()), channel, health: Health::default(), in_flight: RwLock::default() }
     }
 
     pub fn channel(&self) -> &dyn Channel {
         &*self.channel
     }
 
-    pub fn abilities(&self) -> &Abilities {
-        &self.abilities
+    pub fn abilities(&self, chat: &Chat) -> Abilities {
+        self.channel.abilities(chat)
     }
 
-    /// Sends the parcel's next part, trying until it is taken or finally refused.
-    pub async fn send_part(&self, parcel: &mut Parcel) -> Result<Handover<'_>, Undelivered> {
-        let mut repairs = Repairs::new(self.abilities.limits);
-        let mut backoff = Backoff::up_to(LONGEST_RETRY_WAIT);
+    pub fn health(&self) -> &Health {
+        &self.health
+    }
+
+    /// Sends the parcel's next part, trying until it is taken or needs the caller.
+    pub async fn send_part(&self, parcel: &mut Parcel, wording: Wording<'_>) -> Result<Handover<'_>, Undelivered> {
         loop {
-            let (text, end) = repairs.next_part(parcel);
-            let with_buttons = end >= parcel.text.text.len() && repairs.buttons_refused.is_none();
-            let content = Content { text: &text, buttons: if with_buttons { &parcel.buttons } else { &[] } };
-            let op = match &parcel.replace {
-                Some(message) => Op::Edit { message, content },
-                None => Op::Post { content, reply_to: parcel.reply_to.as_deref().filter(|_| parcel.sent == 0) },
+            let part = parcel.next_part(self.abilities(&parcel.chat).limits, wording);
+            let is_last = part.end >= parcel.text.text.len();
+            let content = Content { text: &part.text, buttons: if is_last { &parcel.buttons } else { &[] } };
+            let reply_to = parcel.reply_to.as_deref().filter(|_| parcel.sent == 0);
+            let op = match (&parcel.media, &parcel.replace) {
+                (Some(media), _) => Op::Media(media),
+                (None, Some(message)) => Op::Edit { message, content },
+                (None, None) => Op::Post { content, reply_to, draft: parcel.draft },
             };
             self.pacer.answer(&parcel.chat).await;
             let in_flight = self.in_flight.read().await;
-            let error = match self.channel.send(&parcel.chat, op).await {
-                Ok(posted) => {
-                    parcel.sent = end;
-                    let message = parcel.replace.take().or(posted);
-                    return Ok(Handover { message, buttons_refused: repairs.buttons_refused, _in_flight: in_flight });
+            let message = match self.channel.send(&parcel.chat, op, parcel.stamp.as_ref()).await {
+                Ok(posted) => parcel.replace.take().or(posted),
+                Err(SendError::StampUsed) if parcel.is_stamp_in_doubt => None,
+                Err(error) => {
+                    drop(in_flight);
+                    tracing::debug!(chat = parcel.chat.id, %error, "a send failed");
+                    self.repair(parcel, &part, error).await?;
+                    continue;
                 }
-                Err(error) => error,
             };
-            drop(in_flight);
-            tracing::debug!(chat = parcel.chat.id, %error, "a send failed");
-            match error {
-                SendError::Retry(_) => backoff.wait().await,
-                SendError::MayHaveArrived(_) => {
-                    // An edit that is made twice shows once.
-                    repairs.may_repeat |= parcel.replace.is_none();
-                    backoff.wait().await;
-                }
-                SendError::Wait(wait) => self.pacer.pause(&parcel.chat, wait),
-                SendError::Moved(id) if id != parcel.chat.id => {
-                    (parcel.chat.id, parcel.replace, parcel.reply_to) = (id, None, None);
-                }
-                SendError::SendPlain if !repairs.plain => repairs.plain = true,
-                SendError::Split if repairs.limits.length > SHORTEST_LIMIT => repairs.limits = repairs.limits.halved(),
-                SendError::DropButtons(why) if with_buttons => repairs.buttons_refused = Some(why),
-                SendError::ChatGone(why) => return Err(Undelivered::Chat(why)),
-                SendError::Unauthorized => return Err(Undelivered::Bot),
-                _ if parcel.replace.is_some() => parcel.replace = None,
-                _ => {
-                    parcel.sent = end;
-                    return Err(Undelivered::Part(error.to_string()));
-                }
-            }
+            self.health.note_sent();
+            parcel.pass(&part);
+            return Ok(Handover { message, removed_links: part.removed_links, _in_flight: in_flight });
         }
     }
 
+    /// Readies the parcel for another attempt.
+    async fn repair(&self, parcel: &mut Parcel, part: &Part, error: SendError) -> Result<(), Undelivered> {
+        let Abilities { limits, window, .. } = self.abilities(&parcel.chat);
+        match error {
+            SendError::Retry(_) => return self.back_off(parcel).await,
+            SendError::MayHaveArrived(_) => {
+                parcel.is_stamp_in_doubt = parcel.stamp.is_some();
+                let is_harmless = parcel.is_stamp_in_doubt && window.is_some_and(|window| window.refuses_repeats);
+                // An edit that is made twice shows once.
+                parcel.may_repeat |= !is_harmless && parcel.replace.is_none();
+                return self.back_off(parcel).await;
+            }
+            SendError::Blocked(Trouble::Credentials) => return Err(Undelivered::Bot),
+            SendError::Blocked(trouble) => {
+                self.health.note_blocked(trouble);
+                return self.back_off(parcel).await;
+            }
+            SendError::Wait(wait) => self.pacer.pause(&parcel.chat, wait),
+            SendError::Moved(id) if id != parcel.chat.id => {
+                (parcel.chat.id, parcel.replace, parcel.reply_to) = (id, None, None);
+            }
+            SendError::SendPlain if !parcel.repairs.plain => parcel.repairs.plain = true,
+            SendError::Split if parcel.repairs.shorten(limits) => {}
+            SendError::DropLinks if parcel.repairs.remove_more_links() => {}
+            SendError::DropButtons(why) if !parcel.buttons.is_empty() => return Err(Undelivered::Buttons(why)),
+            SendError::StampUsed if parcel.stamp.take().is_some() => return Err(Undelivered::Stamp { spent: None }),
+            // Where a reply is refused as no reply at all, its ticket is to blame.
+            SendError::TicketSpent | SendError::Hold if parcel.stamp.is_some() => {
+                parcel.may_repeat |= std::mem::take(&mut parcel.is_stamp_in_doubt);
+                return Err(Undelivered::Stamp { spent: parcel.stamp.take().map(|stamp| stamp.ticket) });
+            }
+            SendError::TicketSpent | SendError::Hold => return Err(Undelivered::Hold),
+            SendError::ChatGone(why) => return Err(Undelivered::Chat(why)),
+            _ if parcel.replace.is_some() => parcel.replace = None,
+            _ => {
+                parcel.pass(part);
+                return Err(Undelivered::Part(error.to_string()));
+            }
+        }
+        Ok(())
+    }
+
+    /// A quota can stop unstamped messages for a day, while a reply would go at once.
+    async fn back_off(&self, parcel: &mut Parcel) -> Result<(), Undelivered> {
+        parcel.repairs.backoff.wait().await;
+        let could_use_stamp = parcel.stamp.is_none() && self.abilities(&parcel.chat).window.is_some();
+        if could_use_stamp { Err(Undelivered::Stamp { spent: None }) } else { Ok(()) }
+    }
+
     /// Tries once to show progress, and only if no answer would wait for it. `None` means that there was no room.
-    pub async fn show(&self, chat: &Chat, op: Op<'_>) -> Option<Result<Option<MessageId>, SendError>> {
+    pub async fn show(
+        &self,
+        chat: &Chat,
+        op: Op<'_>,
+        stamp: Option<&Stamp>,
+    ) -> Option<Result<Option<MessageId>, SendError>> {
         let has_room = match op {
             Op::Draft { .. } | Op::Typing => self.pacer.hint(chat),
-            Op::Post { .. } | Op::Edit { .. } => self.pacer.progress(chat),
+            Op::Post { .. } | Op::Edit { .. } | Op::Media(_) => self.pacer.progress(chat),
         };
         if !has_room {
             return None;
         }
-        let result = self.channel.send(chat, op).await;
+        let result = self.channel.send(chat, op, stamp).await;
         if let Err(SendError::Wait(wait)) = result {
             self.pacer.pause(chat, wait);
         }
@@ -142,31 +160,5 @@ impl Courier {
     /// Waits for the parts in flight, and lets no more leave.
     pub async fn close(&self) {
         std::mem::forget(self.in_flight.write().await);
-    }
-}
-
-/// What earlier attempts at a part have taught.
-struct Repairs {
-    limits: Limits,
-    plain: bool,
-    may_repeat: bool,
-    buttons_refused: Option<String>,
-}
-
-impl Repairs {
-    fn new(limits: Limits) -> Self {
-        Self { limits, plain: false, may_repeat: false, buttons_refused: None }
-    }
-
-    fn next_part(&self, parcel: &Parcel) -> (Rich, usize) {
-        let mut text = Rich::default();
-        if self.may_repeat {
-            text.push(&parcel.repeat_notice);
-            text.push("\n");
-        }
-        let length = self.limits.length.saturating_sub(text.text.len()).max(SHORTEST_LIMIT / 2);
-        let (part, end) = parcel.text.part(parcel.sent, Limits { length, ..self.limits });
-        text.append(if self.plain { Rich::plain(part.spelled_out()) } else { part });
-        (text, end)
     }
 }

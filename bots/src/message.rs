@@ -35,6 +35,8 @@ pub struct Sender {
     pub name: String,
     /// An IETF tag, where the platform tells.
     pub language: Option<String>,
+    /// Whether they run the group, where the platform tells.
+    pub is_admin: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +47,8 @@ pub struct Update {
     /// The group's name.
     pub title: Option<String>,
     pub sender: Sender,
+    /// What replies must name, on a channel that has a [`ReplyWindow`](crate::ReplyWindow).
+    pub ticket: Option<String>,
     pub event: Event,
 }
 
@@ -63,8 +67,10 @@ pub enum Event {
     },
     /// The bot was added to a group.
     Joined {
-        hears_everything: bool,
+        hears_mentions: bool,
     },
+    /// The chat takes messages again.
+    Opened,
     /// The group that had the id `from` now has this update's.
     Moved {
         from: String,
@@ -135,4 +141,12 @@ pub enum MediaKind {
     Audio,
     Video,
     File,
+}
+
+/// A file on its way out.
+#[derive(Clone, Debug)]
+pub struct Media {
+    pub kind: MediaKind,
+    pub name: String,
+    pub bytes: Vec<u8>,
 }

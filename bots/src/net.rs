@@ -1,10 +1,14 @@
 //! HTTP clients, set up the same way for bots and model providers.
 
+use std::borrow::Borrow;
 use std::error::Error;
 use std::str::FromStr;
 use std::time::Duration;
 
+use serde::Deserialize;
 use url::{Host, Url};
+
+use crate::SendError;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -18,7 +22,7 @@ pub enum Proxy {
 }
 
 impl FromStr for Proxy {
-    type Err = &'static str;
+    type Err = ();
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         if text.eq_ignore_ascii_case("none") {
@@ -28,7 +32,7 @@ impl FromStr for Proxy {
             Ok(url) if url.has_host() && matches!(url.scheme(), "http" | "https" | "socks5" | "socks5h") => {
                 Ok(Self::Via(url))
             }
-            _ => Err("write an address such as http://127.0.0.1:7890 or socks5h://127.0.0.1:1080, or `none`"),
+            _ => Err(()),
         }
     }
 }
@@ -59,6 +63,33 @@ fn is_loopback(url: &Url) -> bool {
 pub fn cause(error: &reqwest::Error) -> String {
     let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
     innermost.map_or_else(|| "the request failed".to_owned(), ToString::to_string)
+}
+
+/// Only a request that never connected is known not to have arrived.
+pub(crate) fn send_error(error: impl Borrow<reqwest::Error>) -> SendError {
+    let (error, cause) = (error.borrow(), cause(error.borrow()));
+    if error.is_connect() { SendError::Retry(cause) } else { SendError::MayHaveArrived(cause) }
+}
+
+/// A value that one server writes as a number and another as a string.
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(from = "NumberOrText")]
+pub(crate) struct Loose(pub String);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum NumberOrText {
+    Number(i64),
+    Text(String),
+}
+
+impl From<NumberOrText> for Loose {
+    fn from(value: NumberOrText) -> Self {
+        match value {
+            NumberOrText::Number(number) => Self(number.to_string()),
+            NumberOrText::Text(text) => Self(text),
+        }
+    }
 }
 
 /// Waits that double from a quarter of a second up to a ceiling.

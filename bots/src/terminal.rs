@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -12,8 +12,8 @@ use tokio::sync::mpsc;
 
 use crate::markdown::{Limits, Rich, Style};
 use crate::{
-    Abilities, Channel, ChannelError, Chat, Event, Inbox, Invitation, MenuItem, Message, MessageId, Op, Pace,
-    SendError, Sender, Update,
+    Abilities, Channel, Chat, Drafts, Event, Inbox, Link, MenuItem, Message, MessageId, Op, Pace, SendError, Sender,
+    Stamp, Trouble, Update,
 };
 
 /// The id of the one person at the terminal.
@@ -50,7 +50,7 @@ impl Terminal {
         }
     }
 
-    fn post(&self, text: &Rich) {
+    fn finish(&self, text: &Rich) {
         let streamed = std::mem::take(&mut *self.streamed.lock());
         self.print(text, if text.text.starts_with(&streamed) { streamed.len() } else { 0 }, "\n\n");
     }
@@ -58,12 +58,17 @@ impl Terminal {
 
 #[async_trait]
 impl Channel for Terminal {
-    fn abilities(&self) -> Abilities {
-        let drafts = std::io::stdout().is_terminal();
-        Abilities { limits: Limits::NONE, pace: Pace::UNLIMITED, buttons: false, edits: false, drafts }
+    fn abilities(&self, _: &Chat) -> Abilities {
+        let drafts = if std::io::stdout().is_terminal() { Drafts::Append } else { Drafts::None };
+        Abilities { drafts, progress_every: Duration::from_secs(2), ..Abilities::basic(Limits::NONE) }
     }
 
-    async fn listen(&self, inbox: &dyn Inbox, _: &[MenuItem]) -> Result<(), ChannelError> {
+    fn pace(&self) -> Pace {
+        Pace::UNLIMITED
+    }
+
+    async fn listen(&self, inbox: &dyn Inbox, _: &[MenuItem]) -> Result<(), Trouble> {
+        inbox.health().set_link(Link::Up);
         let (lines, mut typed) = mpsc::channel(1);
         let printer = Arc::clone(&self.printer);
         // A thread of its own, since the runtime would wait at exit for a blocked read.
@@ -74,25 +79,18 @@ impl Channel for Terminal {
             printer.lock().take();
         });
         while let Some(text) = typed.recv().await {
-            inbox.accept(vec![update(text)]).await;
+            inbox.accept(vec![update(text)], None).await;
         }
         Ok(())
     }
 
-    async fn send(&self, _: &Chat, op: Op<'_>) -> Result<Option<MessageId>, SendError> {
+    async fn send(&self, _: &Chat, op: Op<'_>, _: Option<&Stamp>) -> Result<Option<MessageId>, SendError> {
         match op {
-            Op::Post { content, .. } => self.post(content.text),
+            Op::Post { content, draft: Some(_), .. } => self.finish(content.text),
+            Op::Post { content, .. } => self.print(content.text, 0, "\n\n"),
             Op::Draft { text, .. } => self.stream(text),
-            Op::Edit { .. } | Op::Typing => return Err(SendError::Unsupported),
+            Op::Edit { .. } | Op::Media(_) | Op::Typing => return Err(SendError::Unsupported),
         }
-        Ok(None)
-    }
-
-    async fn is_admin(&self, _: &Chat, _: &str) -> Result<bool, SendError> {
-        Ok(false)
-    }
-
-    async fn invitation(&self, _: &str) -> Result<Option<Invitation>, ChannelError> {
         Ok(None)
     }
 }
@@ -130,9 +128,16 @@ fn update(text: String) -> Update {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let id = now.as_nanos().to_string();
     let name = first_variable(&["USER", "USERNAME"]).unwrap_or_else(|| USER.to_owned());
-    let sender = Sender { id: USER.to_owned(), name, language: locale() };
+    let sender = Sender { id: USER.to_owned(), name, language: locale(), is_admin: None };
     let message = Message { id: id.clone(), sent_at: now.as_secs().cast_signed(), text, ..Message::default() };
-    Update { id, chat: Chat::private(USER), title: None, sender, event: Event::Message(Box::new(message)) }
+    Update {
+        id,
+        chat: Chat::private(USER),
+        title: None,
+        sender,
+        ticket: None,
+        event: Event::Message(Box::new(message)),
+    }
 }
 
 /// The text from byte `from` on. Its control characters are dropped, so that it cannot drive the terminal.

@@ -1,15 +1,19 @@
 //! Markdown, rendered to text plus styled ranges. No platform ever parses a model's or a user's words as markup.
 
+mod links;
 mod render;
 mod split;
 mod table;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::ops::Range;
 
+pub use links::LinkKind;
 pub use render::render;
 pub use split::Limits;
+pub use write::settled;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rich {

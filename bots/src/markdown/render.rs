@@ -296,7 +296,9 @@ impl Renderer<'_> {
             span.range.end = span.range.end.min(length);
             !span.range.is_empty()
         });
-        self.out.spans.sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end)));
+        self.out
+            .spans
+            .sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end), span.style != Style::Quote));
         self.out
     }
 }

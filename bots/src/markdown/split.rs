@@ -17,8 +17,9 @@ pub struct Limits {
 impl Limits {
     pub const NONE: Self = Self { length: usize::MAX, spans: usize::MAX, link_bytes: usize::MAX };
 
-    pub(crate) fn halved(self) -> Self {
-        Self { length: self.length / 2, spans: self.spans.div_ceil(2), link_bytes: self.link_bytes / 2 }
+    pub(crate) fn less_a_quarter(self) -> Self {
+        let less = |limit: usize| limit - limit / 4;
+        Self { length: less(self.length), spans: less(self.spans), link_bytes: less(self.link_bytes) }
     }
 }
 

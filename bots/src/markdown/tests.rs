@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -116,7 +115,7 @@ fn markdown() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 600, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn rendering_loses_no_word(source in markdown()) {
@@ -137,8 +136,69 @@ proptest! {
     }
 
     #[test]
+    fn written_plain_text_gains_no_style(source in markdown()) {
+        let text = source.lines().map(str::trim).filter(|line| !line.starts_with("1.")).collect::<Vec<_>>().join("\n");
+        let shown = render(&Rich::plain(&text).to_markdown());
+        prop_assert_eq!((ink(&shown.text), shown.spans), (ink(&text), Vec::new()));
+    }
+
+    #[test]
+    fn writing_loses_no_word_and_removing_links_leaves_none(source in markdown()) {
+        let rich = render(&source);
+        prop_assert_eq!(render(&rich.to_markdown()).text.matches("word").count(), rich.text.matches("word").count());
+        let (unlinked, _) = rich.without_links(LinkKind::Bare, |_| "🔗".to_owned());
+        prop_assert!(!unlinked.to_markdown().contains("https://"));
+    }
+
+    #[test]
     fn escaped_text_stays_text(source in markdown()) {
         let line = source.split_whitespace().collect::<Vec<_>>().join(" ");
         prop_assert_eq!(render(&escape(&line)), Rich::plain(line));
     }
+}
+
+#[test]
+fn written_markdown_shows_the_same() {
+    for source in [
+        "# Title\n\n**bold** `code` and *slanted* and ~~gone~~",
+        "> quoted\n> on two lines\n\nafter",
+        "> ```\n> quoted code\n> ```",
+        "- one\n- two\n\n````md\n```\ninner\n```\n````\n\nend",
+        "see [a \\[b\\]](https://example.com/a) and `` a`b ``",
+        "\\*not bold\\* \\[x\\](https://example.com) \\<b> &amp;amp; 2 * 3 snake_case \\_x\\_",
+        "\\# no heading\n\\- no list\n\\> no quote",
+    ] {
+        let rich = render(source);
+        assert_eq!(render(&rich.to_markdown()), rich, "for {source:?}, written as {:?}", rich.to_markdown());
+    }
+}
+
+#[test]
+fn settled_text_only_grows() {
+    let source = "# Plan\n\nFirst, **buy** the [map](https://example.com). 然后出发！\n\n1. Pack\n2. Go\n\n\
+                  | day | place |\n|---|---|\n| 1 | the oasis |\n\n```py\nprint('hi')\nx = 1\n```\n\n> Done.";
+    let mut shown = String::new();
+    for end in (0..=source.len()).filter(|&end| source.is_char_boundary(end)) {
+        let next = render(settled(&source[..end])).text;
+        assert!(render(source).text.starts_with(&next), "{next:?} does not last");
+        shown = next;
+    }
+    assert!(shown.ends_with("x = 1"));
+}
+
+#[test]
+fn links_give_way_to_marks_and_styles_stay_in_place() {
+    let (text, links) = Rich::plain("看https://example.com/词条/骆驼。或https://example.com/a了解")
+        .without_links(LinkKind::Whole, |_| "_".into());
+    assert_eq!(
+        (text.text.as_str(), links.join(" ").as_str()),
+        ("看_。或_了解", "https://example.com/词条/骆驼 https://example.com/a")
+    );
+    let rich =
+        render("见https://example.com/a，**or [this](https://example.org/) one**, `main.rs`, https://example.com/a");
+    let (whole, links) = rich.without_links(LinkKind::Whole, |number| format!("[{number}]"));
+    assert_eq!(whole.text, "见[1]，or this[2] one, main.rs, [1]");
+    assert_eq!(links, ["https://example.com/a", "https://example.org/"]);
+    assert_eq!(styled(&whole), [("or this[2] one", Style::Bold), ("main.rs", Style::Code)]);
+    assert_eq!(styled(&rich.without_links(LinkKind::Bare, |_| String::new()).0)[1], ("main·rs", Style::Code));
 }

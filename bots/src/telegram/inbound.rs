@@ -13,7 +13,14 @@ pub fn translate(update: wire::Update, me: &Me) -> Option<Update> {
     let build = |chat: &wire::Chat, topic: Option<i64>, sender, event| {
         let topic = topic.filter(|&topic| topic != GENERAL_TOPIC).map(|topic| topic.to_string());
         let place = Chat { id: chat.id.to_string(), topic, is_group: chat.kind != "private" };
-        (chat.kind != "channel").then(|| Update { id, chat: place, title: chat.title.clone(), sender, event })
+        (chat.kind != "channel").then(|| Update {
+            id,
+            chat: place,
+            title: chat.title.clone(),
+            sender,
+            ticket: None,
+            event,
+        })
     };
     if let Some(mut message) = update.message {
         let event = match (message.migrate_to_chat_id, message.migrate_from_chat_id) {
@@ -35,8 +42,8 @@ pub fn translate(update: wire::Update, me: &Me) -> Option<Update> {
         let is_out = |member: &wire::Member| matches!(member.status.as_str(), "left" | "kicked");
         let joined =
             change.chat.kind != "private" && is_out(&change.old_chat_member) && !is_out(&change.new_chat_member);
-        let hears_everything = me.can_read_all_group_messages || change.new_chat_member.status == "administrator";
-        build(&change.chat, None, person(&change.from), Event::Joined { hears_everything }).filter(|_| joined)
+        let hears_mentions = me.can_read_all_group_messages || change.new_chat_member.status == "administrator";
+        build(&change.chat, None, person(&change.from), Event::Joined { hears_mentions }).filter(|_| joined)
     }
 }
 
@@ -46,12 +53,13 @@ fn topic(message: &wire::Message) -> Option<i64> {
 }
 
 fn person(user: &wire::User) -> Sender {
-    Sender { id: user.id.to_string(), name: user.name(), language: user.language_code.clone() }
+    Sender { id: user.id.to_string(), name: user.name(), language: user.language_code.clone(), is_admin: None }
 }
 
 /// Behind `sender_chat`, `from` is a placeholder that all anonymous senders share.
 fn author(message: &wire::Message) -> Sender {
-    let anonymous = |chat: &wire::Chat| Sender { id: format!("chat{}", chat.id), name: chat.name(), language: None };
+    let anonymous =
+        |chat: &wire::Chat| Sender { id: format!("chat{}", chat.id), name: chat.name(), ..Sender::default() };
     match (&message.sender_chat, &message.from) {
         (None, Some(user)) => person(user),
         (chat, _) => anonymous(chat.as_ref().unwrap_or(&message.chat)),

@@ -20,24 +20,18 @@ use url::Url;
 use crate::markdown::Limits;
 use crate::net::{self, Proxy};
 use crate::{
-    Abilities, Channel, ChannelError, Chat, Inbox, Invitation, MenuItem, MessageId, Op, Pace, Rate, SendError,
+    Abilities, Channel, Chat, Drafts, Inbox, Invitation, MenuItem, MessageId, Op, Pace, Rate, SendError, Stamp, Trouble,
 };
 
 pub const DEFAULT_API_URL: &str = "https://api.telegram.org";
 
-const ABILITIES: Abilities = Abilities {
-    limits: Limits { length: 4096, spans: 100, link_bytes: 6000 },
-    pace: Pace {
-        // 30 in any second.
-        bot: Rate { every: Duration::from_millis(35), burst: 2 },
-        // About one a second; short bursts are allowed.
-        private: Rate { every: Duration::from_secs(1), burst: 10 },
-        // 20 in any minute.
-        group: Rate { every: Duration::from_secs(6), burst: 10 },
-    },
-    buttons: true,
-    edits: true,
-    drafts: true,
+const PACE: Pace = Pace {
+    // 30 in any second.
+    bot: Rate { every: Duration::from_millis(35), burst: 2 },
+    // About one a second; short bursts are allowed.
+    private: Rate { every: Duration::from_secs(1), burst: 10 },
+    // 20 in any minute.
+    group: Rate { every: Duration::from_secs(6), burst: 10 },
 };
 
 #[derive(Clone)]
@@ -63,8 +57,8 @@ impl Telegram {
     }
 
     /// The bot's username, which also proves the token.
-    pub async fn username(&self) -> Result<&str, ChannelError> {
-        Ok(&self.me().await.map_err(errors::to_channel_error)?.username)
+    pub async fn username(&self) -> Result<&str, Trouble> {
+        Ok(&self.me().await?.username)
     }
 
     async fn me(&self) -> Result<&wire::Me, SendError> {
@@ -74,15 +68,26 @@ impl Telegram {
 
 #[async_trait]
 impl Channel for Telegram {
-    fn abilities(&self) -> Abilities {
-        ABILITIES
+    fn abilities(&self, chat: &Chat) -> Abilities {
+        Abilities {
+            limits: Limits { length: 4096, spans: 100, link_bytes: 6000 },
+            buttons: 100,
+            edits: true,
+            drafts: if chat.is_group { Drafts::None } else { Drafts::Replace },
+            progress_every: Duration::from_secs(if chat.is_group { 3 } else { 1 }),
+            window: None,
+        }
     }
 
-    async fn listen(&self, inbox: &dyn Inbox, menu: &[MenuItem]) -> Result<(), ChannelError> {
+    fn pace(&self) -> Pace {
+        PACE
+    }
+
+    async fn listen(&self, inbox: &dyn Inbox, menu: &[MenuItem]) -> Result<(), Trouble> {
         Err(poll::listen(self, inbox, menu).await)
     }
 
-    async fn send(&self, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId>, SendError> {
+    async fn send(&self, chat: &Chat, op: Op<'_>, _: Option<&Stamp>) -> Result<Option<MessageId>, SendError> {
         send::send(&self.bot, chat, op).await
     }
 
@@ -93,7 +98,7 @@ impl Channel for Telegram {
         Ok(matches!(member.status.as_str(), "creator" | "administrator"))
     }
 
-    async fn invitation(&self, code: &str) -> Result<Option<Invitation>, ChannelError> {
+    async fn invitation(&self, code: &str) -> Result<Option<Invitation>, Trouble> {
         let link = format!("https://t.me/{}", self.username().await?);
         Ok(Some(Invitation { person: format!("{link}?start={code}"), group: format!("{link}?startgroup={code}") }))
     }

@@ -8,56 +8,51 @@ use teloxide_core::payloads::{AnswerCallbackQuery, SetMyCommands};
 use teloxide_core::types::{BotCommand, CallbackQueryId};
 
 use super::wire::Envelope;
-use super::{Telegram, api, errors, inbound};
+use super::{Telegram, api, inbound};
 use crate::net::Backoff;
-use crate::{ChannelError, Inbox, MenuItem, SendError};
+use crate::{Inbox, Link, MenuItem, SendError, Trouble};
 
 const WANTED: &[&str] = &["message", "callback_query", "my_chat_member", "stopped_message_generation"];
 const LONGEST_POLL_SECONDS: u64 = 50;
+/// Long enough for a rival to end it, if one is still there.
+const RECOVERY_POLL_SECONDS: u64 = 20;
 const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(15);
 
-pub async fn listen(telegram: &Telegram, inbox: &dyn Inbox, menu: &[MenuItem]) -> ChannelError {
-    let mut menu = Some(menu);
-    let mut offset = None;
+pub async fn listen(telegram: &Telegram, inbox: &dyn Inbox, menu: &[MenuItem]) -> Trouble {
+    let (mut menu, mut offset, mut is_up) = (Some(menu), None, false);
     let mut backoff = Backoff::up_to(LONGEST_RETRY_WAIT);
-    let mut reported = None;
     loop {
-        let polled = match telegram.me().await {
-            Ok(_) => {
-                if let Some(menu) = menu.take() {
-                    publish(&telegram.bot, menu);
-                }
-                poll(telegram, inbox, &mut offset).await
+        let polled = async {
+            telegram.me().await?;
+            if let Some(menu) = menu.take() {
+                publish(&telegram.bot, menu);
+                inbox.health().set_link(Link::Up);
+                is_up = true;
             }
-            Err(error) => Err(error),
+            // After a fault, a short poll shows soon whether it has passed.
+            let longest = if is_up { LONGEST_POLL_SECONDS } else { RECOVERY_POLL_SECONDS };
+            poll(telegram, inbox, &mut offset, (telegram.timeout.as_secs() * 5 / 6).clamp(1, longest)).await
         };
-        match polled {
+        match polled.await {
             Ok(()) => {
-                backoff = Backoff::up_to(LONGEST_RETRY_WAIT);
-                if reported.take().is_some() {
-                    tracing::info!("Telegram answers again.");
-                }
+                (backoff, is_up) = (Backoff::up_to(LONGEST_RETRY_WAIT), true);
+                inbox.health().set_link(Link::Up);
             }
             Err(SendError::Wait(wait)) => tokio::time::sleep(wait).await,
-            Err(error) => match errors::to_channel_error(error) {
-                fatal @ ChannelError::Credentials(_) => return fatal,
-                ChannelError::Unreachable(advice) => {
-                    if reported.as_ref() != Some(&advice) {
-                        tracing::warn!("{advice} Caravan keeps trying.");
-                    }
-                    reported = Some(advice);
-                    backoff.wait().await;
-                }
-            },
+            Err(SendError::Blocked(Trouble::Credentials)) => return Trouble::Credentials,
+            Err(error) => {
+                is_up = false;
+                inbox.health().set_link(Link::Retrying(error.into()));
+                backoff.wait().await;
+            }
         }
     }
 }
 
 /// The offset lives for one poll and is never stored: ids can start again lower, and a stale offset would discard
 /// them. After a crash the last batch comes again, and the inbox knows its ids.
-async fn poll(telegram: &Telegram, inbox: &dyn Inbox, offset: &mut Option<i64>) -> Result<(), SendError> {
+async fn poll(telegram: &Telegram, inbox: &dyn Inbox, offset: &mut Option<i64>, timeout: u64) -> Result<(), SendError> {
     let me = telegram.me().await?;
-    let timeout = (telegram.timeout.as_secs() * 5 / 6).clamp(1, LONGEST_POLL_SECONDS);
     let request = api::GetUpdates { offset: *offset, timeout, allowed_updates: WANTED };
     let batch: Vec<Envelope> = api::call(&telegram.bot, request).await?;
     let next = batch.last().map(|last| last.id().saturating_add(1));
@@ -72,7 +67,7 @@ async fn poll(telegram: &Telegram, inbox: &dyn Inbox, offset: &mut Option<i64>) 
         }
         updates.extend(inbound::translate(*update, me));
     }
-    if !updates.is_empty() && !inbox.accept(updates).await {
+    if !updates.is_empty() && !inbox.accept(updates, None).await {
         return Err(SendError::Wait(LONGEST_RETRY_WAIT));
     }
     *offset = next;

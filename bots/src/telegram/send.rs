@@ -25,7 +25,7 @@ pub async fn send(bot: &Bot, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId
     let chat_id = chat_id(chat)?;
     let message_thread_id = chat.topic.as_deref().and_then(message_id).map(ThreadId);
     match op {
-        Op::Post { content, reply_to } => {
+        Op::Post { content, reply_to, .. } => {
             let reply = |id| ReplyParameters::new(id).allow_sending_without_reply();
             let request = SendMessage {
                 message_thread_id,
@@ -56,6 +56,7 @@ pub async fn send(bot: &Bot, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId
                 api::SendMessageDraft { chat_id, message_thread_id, draft_id: id, text, entities, can_stop: true };
             api::call::<_, IgnoredAny>(bot, request).await?;
         }
+        Op::Media(_) => return Err(SendError::Unsupported),
         Op::Typing => {
             let request = SendChatAction { message_thread_id, ..SendChatAction::new(chat_id, ChatAction::Typing) };
             api::call::<_, IgnoredAny>(bot, request).await?;
