@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use caravan_bots::markdown;
+use caravan_bots::{Sender, markdown};
 use fluent_bundle::FluentValue;
 use i18n_embed::LanguageLoader;
 use i18n_embed::fluent::{FluentLanguageLoader, fluent_language_loader};
@@ -17,6 +17,14 @@ macro_rules! say {
     }};
 }
 pub(crate) use say;
+
+/// A message as plain text, for whoever started the process.
+macro_rules! tell {
+    ($($message:tt)*) => {
+        $crate::text::plain(&$crate::text::say!($crate::text::Language::of_system(), $($message)*))
+    };
+}
+pub(crate) use tell;
 
 #[derive(rust_embed::Embed)]
 #[folder = "data/text"]
@@ -35,9 +43,22 @@ impl Language {
     pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
 
     /// The nearest that we have to an IETF tag or a POSIX locale.
-    pub fn nearest(tag: &str) -> Self {
+    fn nearest(tag: &str) -> Self {
         let primary = tag.split(['-', '_', '.']).next().unwrap_or_default();
         Self::ALL.into_iter().find(|language| primary.eq_ignore_ascii_case(language.code())).unwrap_or_default()
+    }
+
+    /// By its code, its own name or its English one.
+    pub fn named(name: &str) -> Option<Self> {
+        let is_named = |language: &Self| {
+            let names = [language.code().to_owned(), language.own_name(), language.english_name().to_owned()];
+            names.iter().any(|known| known.eq_ignore_ascii_case(&half_width(name)))
+        };
+        Self::ALL.into_iter().find(is_named)
+    }
+
+    pub fn spoken_by(sender: &Sender) -> Self {
+        sender.language.as_deref().map(Self::nearest).unwrap_or_default()
     }
 
     pub fn of_system() -> Self {
@@ -48,6 +69,18 @@ impl Language {
         match self {
             Self::English => "en",
             Self::Chinese => "zh",
+        }
+    }
+
+    pub fn own_name(self) -> String {
+        say!(self, "language-name")
+    }
+
+    /// As prompts name it.
+    pub fn english_name(self) -> &'static str {
+        match self {
+            Self::English => "English",
+            Self::Chinese => "Chinese",
         }
     }
 

@@ -5,6 +5,7 @@ mod prompts;
 pub mod rules;
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,16 @@ pub struct Agent {
     pub id: String,
     pub name: String,
     pub persona: String,
+}
+
+pub static PANEL: LazyLock<Roster> = LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/panel.yaml")));
+pub static GENERAL_TEAM: LazyLock<Roster> =
+    LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/teams/general.yaml")));
+
+/// The id and persona of each agent that can work alone: all but the leader and the moderator.
+pub fn catalogue() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let experts = PANEL.0.split_last().map(|(_, experts)| experts).unwrap_or_default();
+    GENERAL_TEAM.0.iter().skip(1).chain(experts).map(|agent| (agent.id.as_str(), agent.persona.as_str()))
 }
 
 /// Agents as the catalogue lists them.

@@ -6,7 +6,6 @@ use crate::store::{self, Log, OwnerId, Reader, Tx};
 use crate::text::one_line;
 
 pub const MOST_CHARACTERS: usize = 4000;
-/// Each has a button, and Telegram takes 100.
 pub const MOST_RULES: usize = 100;
 
 const RULES: Log<String> = Log::new("rules");
@@ -58,6 +57,13 @@ pub fn add(tx: &mut Tx, owner: OwnerId, wanted: &[String]) -> store::Result<Addi
         RULES.append(tx, owner, CHAT, rule)?;
     }
     Ok(if added.is_empty() { Addition::AlreadyThere } else { Addition::Added(added) })
+}
+
+/// For after two people's rules have become one list.
+pub fn drop_repeats(tx: &mut Tx, owner: OwnerId) -> store::Result<()> {
+    let mut known = std::collections::HashSet::new();
+    let repeats = list(tx, owner)?.into_iter().filter(|(_, rule)| !known.insert(rule.to_lowercase()));
+    repeats.into_iter().try_for_each(|(id, _)| remove(tx, owner, id))
 }
 
 pub fn remove(tx: &mut Tx, owner: OwnerId, RuleId(id): RuleId) -> store::Result<()> {

@@ -7,7 +7,7 @@ use super::commands::Command;
 use crate::agent::rules::RuleId;
 use crate::runs::RunId;
 use crate::store::OwnerId;
-use crate::text::plain;
+use crate::text::{Language, plain};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,6 +23,11 @@ pub enum Action {
     RemoveRule(RuleId),
     People(usize),
     RemoveParty(OwnerId),
+    /// Joins the presser to this person, whose link code they have sent.
+    Join(OwnerId),
+    /// A place among so many linked accounts.
+    Unlink(usize, usize),
+    Language(Option<Language>),
 }
 
 impl Action {

@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use caravan_bots::{Event, Message};
 
-use super::Chats;
+use super::{Chats, turn};
 use crate::agent::history::History;
-use crate::bots::{Bot, Route};
+use crate::agent::{prompt, rules};
+use crate::bots::Bot;
 use crate::inbox::Entry;
 use crate::outbox::{Letter, Place};
+use crate::people::{self, admins};
+use crate::route::Route;
 use crate::runs::LiveRun;
-use crate::store::{self, OwnerId, Rider, Tx};
+use crate::store::{self, OwnerId, Reader, Rider, Tx};
 use crate::text::{Language, say};
 
 const ADMIN_CHECK_TIMEOUT: Duration = Duration::from_secs(5);
@@ -49,12 +52,22 @@ impl Call {
         self.route().history()
     }
 
-    /// The runs that are going in this conversation, oldest first.
+    /// The runs that are going in this conversation, oldest first. A person's panels and teams count in all of theirs.
     pub fn live_runs(&self) -> Vec<LiveRun> {
         let conversation = self.route().conversation();
         let mut runs = self.chats.engine.live(self.owner());
-        runs.retain(|run| run.brief.conversation == conversation);
+        runs.retain(|run| {
+            run.brief.conversation == conversation || !self.route().chat.is_group && run.brief.kind != turn::KIND
+        });
         runs
+    }
+
+    /// What agents must follow here: the chat's rules, after its language if one was chosen.
+    pub fn rules(&self, reader: &impl Reader) -> store::Result<Vec<String>> {
+        let chosen = people::get(reader, self.owner())?.and_then(|party| party.language);
+        let language =
+            chosen.map(|language| prompt!(self.chats.prompts, "agent/language", language = language.english_name()));
+        Ok(language.into_iter().chain(rules::texts(reader, self.owner())?).collect())
     }
 
     pub fn letter(&self, markdown: String) -> Letter {
@@ -109,6 +122,15 @@ impl Call {
         if self.is_operator || !self.route().chat.is_group {
             return Ok(());
         }
+        if self
+            .chats
+            .store
+            .read(|reader| admins::is_known(reader, self.owner(), &self.entry.sender.id))
+            .await
+            .is_ok_and(|is| is)
+        {
+            return Ok(());
+        }
         let asking = self.bot.courier.channel().is_admin(&self.route().chat, &self.entry.sender.id);
         match tokio::time::timeout(ADMIN_CHECK_TIMEOUT, asking).await {
             Ok(Ok(true)) => Ok(()),
@@ -119,6 +141,7 @@ impl Call {
 
     /// Whoever started a run may stop, steer and retry it too.
     pub async fn may_control(&self, starter: OwnerId) -> Result<(), String> {
-        if starter == self.entry.actor { Ok(()) } else { self.may_manage().await }
+        let starter = self.chats.store.read(|reader| reader.heir(starter)).await;
+        if starter.is_ok_and(|starter| starter == self.entry.actor) { Ok(()) } else { self.may_manage().await }
     }
 }

@@ -11,9 +11,9 @@ use super::action::Action;
 use super::call::Call;
 use super::turn::{self, conclusion};
 use crate::agent::history::Exchange;
-use crate::bots::Route;
 use crate::models::Message;
 use crate::outbox::{Frame, Letter, Place};
+use crate::route::Route;
 use crate::runs::{Audience, Event, Journal, Launch, Outcome, Playbook, Run, RunId, Status, StepId};
 use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::{one_line, say};
@@ -148,7 +148,7 @@ impl Audience for Card {
         let (open, outbox, result) = (self.open.clone(), Arc::clone(&self.chats.outbox), self.result(run, outcome));
         let card = letter(&open, &frame(&*self.playbook, run, open.run));
         // The answer leaves first. Where the card cannot be edited, the answer alone closes the run.
-        let letters = match self.chats.bots.named(&open.route.bot).is_some_and(|bot| bot.courier.abilities().edits) {
+        let letters = match self.chats.bots.abilities(&open.route).is_some_and(|abilities| abilities.edits) {
             true => vec![result, card.at(Place::Closing(open.run))],
             false => vec![result.at(Place::Closing(open.run))],
         };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::Call;
 use crate::agent::prompt;
-use crate::bots::Route;
+use crate::route::Route;
 use crate::store::{self, Log, Reader, Tx};
 use crate::text::{one_line, shorten};
 

@@ -14,7 +14,7 @@ use crate::bots::Bot;
 use crate::inbox::{Entry, Gatherer};
 use crate::lanes::Lane;
 use crate::people;
-use crate::store::{self, OwnerId, Reader};
+use crate::store::{self, OwnerId};
 use crate::text::say;
 
 const MOST_WAITING: usize = 200;
@@ -78,15 +78,22 @@ impl Conversation {
 
     async fn try_handle(&mut self, mut call: Call, intent: Option<Intent>) -> store::Result<()> {
         let store = &self.chats.store;
-        // Asked now, since they may have been removed while the entry waited.
-        match store.read(|reader| standing(reader, &call)).await? {
-            Standing::Operator => call.is_operator = true,
-            Standing::Admitted => {}
-            Standing::Removed => return call.dismiss().await,
+        // Asked now, since they may have been removed, or have chosen a language, while the entry waited.
+        let parties =
+            store.read(|reader| Ok(people::get(reader, call.owner())?.zip(people::get(reader, call.entry.actor)?)));
+        let gate = &self.bot.gate;
+        let Some((owner, actor)) = parties.await?.filter(|(owner, actor)| gate.admits(actor) || gate.admits(owner))
+        else {
+            return call.dismiss().await;
+        };
+        let language = people::language(&owner, &actor, &call.entry.sender);
+        if language != call.language() {
+            Arc::make_mut(&mut call.entry).route.language = language;
         }
+        call.is_operator = gate.is_operator(&actor);
         let intent = match intent {
             Some(intent) => intent,
-            None => store.read(|reader| Intent::of(reader, &call.entry)).await?,
+            None => store.read(|reader| Intent::of(reader, &call.entry, &self.bot.answerer)).await?,
         };
         if self.turn.is_some() && intent.waits_for_turn() {
             if self.waiting.len() >= MOST_WAITING {
@@ -98,20 +105,4 @@ impl Conversation {
         }
         Ok(())
     }
-}
-
-enum Standing {
-    Operator,
-    Admitted,
-    Removed,
-}
-
-fn standing(reader: &impl Reader, call: &Call) -> store::Result<Standing> {
-    let gate = &call.bot.gate;
-    Ok(match people::get(reader, call.entry.actor)? {
-        Some(actor) if call.chats.bots.is_operator(&actor) => Standing::Operator,
-        Some(actor) if gate.admits(&actor) => Standing::Admitted,
-        _ if people::get(reader, call.owner())?.is_some_and(|group| gate.admits(&group)) => Standing::Admitted,
-        _ => Standing::Removed,
-    })
 }

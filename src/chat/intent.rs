@@ -4,9 +4,10 @@ use caravan_bots::{Addressee, Event, Message};
 
 use super::action::Action;
 use super::call::Call;
-use super::commands::{self, Command, control, convene, help, people, rule, status};
+use super::commands::{self, Command, control, convene, help, link, people, rule, settings, status};
 use super::conversation::Turn;
 use super::{card, context, turn};
+use crate::config::Answerer;
 use crate::inbox::Entry;
 use crate::outbox;
 use crate::runs::RunId;
@@ -20,19 +21,24 @@ pub enum Intent {
     Action(Action, String),
     Steer(RunId, String),
     Greet {
-        hears_everything: bool,
+        hears_mentions: bool,
     },
     Nothing,
 }
 
 impl Intent {
-    pub fn of(reader: &impl Reader, entry: &Entry) -> store::Result<Self> {
+    pub fn of(reader: &impl Reader, entry: &Entry, answerer: &Answerer) -> store::Result<Self> {
         Ok(match &entry.event {
-            Event::Message(message) => return Self::of_message(reader, entry, message),
+            Event::Message(message) => match Self::of_message(reader, entry, message)? {
+                Self::Turn if matches!(answerer, Answerer::Team) && !message.text.is_empty() => {
+                    Self::Action(Action::Do(Command::Team), message.text.clone())
+                }
+                intent => intent,
+            },
             Event::Press { action, .. } => Self::of_press(action),
             Event::StopDraft { draft } => Self::Action(Action::Stop(*draft), String::new()),
-            Event::Joined { hears_everything } => Self::Greet { hears_everything: *hears_everything },
-            Event::Moved { .. } => Self::Nothing,
+            Event::Joined { hears_mentions } => Self::Greet { hears_mentions: *hears_mentions },
+            Event::Moved { .. } | Event::Opened => Self::Nothing,
         })
     }
 
@@ -61,6 +67,13 @@ impl Intent {
         {
             return Ok(Self::Steer(run, message.text.clone()));
         }
+        if message.text.is_empty() && message.attachments.is_empty() && message.quote.is_none() {
+            return Ok(if message.addressee == Addressee::Us {
+                Self::Greet { hears_mentions: true }
+            } else {
+                Self::Nothing
+            });
+        }
         Ok(match convene::awaited(reader, entry)? {
             Some(command) => Self::Action(Action::Do(command), message.text.clone()),
             None if message.addressee == Addressee::Us => Self::Turn,
@@ -68,9 +81,10 @@ impl Intent {
         })
     }
 
-    /// Whatever reads or resets the history takes its turn. All else, `/stop` above all, is done at once.
+    /// Whatever reads, resets or moves the history takes its turn. All else, `/stop` above all, is done at once.
     pub fn waits_for_turn(&self) -> bool {
-        matches!(self, Self::Turn | Self::Action(Action::Do(Command::New | Command::Retry) | Action::Retry(_), _))
+        let Self::Action(action, _) = self else { return matches!(self, Self::Turn) };
+        matches!(action, Action::Do(Command::New | Command::Retry) | Action::Retry(_) | Action::Join(_))
     }
 
     pub async fn perform(self, call: &Call) -> store::Result<Turn> {
@@ -78,7 +92,7 @@ impl Intent {
             Self::Turn => return turn::answer(call).await,
             Self::Talk => context::overhear(call).await,
             Self::Steer(run, text) => control::steer(call, Some(run), &text).await,
-            Self::Greet { hears_everything } => help::greet_group(call, hears_everything).await,
+            Self::Greet { hears_mentions } => help::greet(call, hears_mentions).await,
             Self::Nothing => call.dismiss().await,
             Self::Action(action, text) => match action {
                 Action::Do(Command::Retry) => return control::retry(call, None).await,
@@ -94,6 +108,11 @@ impl Intent {
                 Action::Do(Command::Steer) => control::steer(call, None, &text).await,
                 Action::Posts(run) => control::posts(call, run).await,
                 Action::Do(Command::Status) => status::show(call).await,
+                Action::Do(Command::Settings) => settings::show_or_set(call, &text).await,
+                Action::Language(choice) => settings::set_language(call, choice).await,
+                Action::Do(Command::Link) => link::offer_or_redeem(call, &text).await,
+                Action::Join(person) => link::confirm(call, person).await,
+                Action::Unlink(place, of) => link::unlink(call, place, of).await,
                 Action::Do(Command::Invite) => people::invite(call).await,
                 Action::Do(Command::People) => people::list(call, 0).await,
                 Action::People(page) => people::list(call, page).await,

@@ -9,7 +9,8 @@ use super::call::Call;
 use super::context;
 use super::conversation::Turn;
 use crate::agent::history::Exchange;
-use crate::agent::{prompt, rules};
+use crate::agent::prompt;
+use crate::config::Answerer;
 use crate::models::{LiveText, Message, Request};
 use crate::outbox::Place;
 use crate::runs::{Audience, Brief, Event, Journal, Launch, Next, Outcome, Policy, Run, Status, Step, StepId};
@@ -42,17 +43,20 @@ pub async fn start(call: &Call, question: Question) -> store::Result<Turn> {
     let (chats, owner, id) = (&call.chats, call.owner(), call.entry.id);
     let read = chats.store.read(|reader| {
         let earlier = if call.entry.is_recovered { Journal::load(reader, owner, id)? } else { None };
-        Ok((earlier, rules::texts(reader, owner)?, call.history().window(reader, question.replaces)?))
+        Ok((earlier, call.rules(reader)?, call.history().window(reader, question.replaces)?))
     });
     let (earlier, rules, history) = read.await?;
     let mut journal = earlier.unwrap_or_else(|| Journal::begin(owner, id, brief(call, KIND, "", question.text, rules)));
     if call.was_cut_off {
         journal.record(Event::Interrupted);
     }
-    let system = match call.route().chat.is_group {
+    let mut system = match call.route().chat.is_group {
         true => prompt!(chats.prompts, "chat/group"),
         false => prompt!(chats.prompts, "chat/private", name = call.entry.sender.name),
     };
+    if let Answerer::Agent { persona } = &call.bot.answerer {
+        system += &format!("\n\n{}", prompt!(chats.prompts, "chat/persona", persona = persona));
+    }
     let policy = Arc::new(OneAnswer { system: chats.prompts.with_rules(system, &journal.run().brief.rules), history });
     let text = LiveText::default();
     chats.outbox.show_answer(call.route(), id, text.subscribe());

@@ -2,24 +2,22 @@
 
 mod questions;
 mod setup;
+mod setup_bot;
 
 use std::io::IsTerminal;
 
 use anyhow::{Result, anyhow, ensure};
-use caravan_bots::terminal;
 use clap::{Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::config::{AllowList, BotSettings, Config, Home, Platform};
+use crate::config::{Config, Home};
 use crate::gateway;
+use crate::text::tell;
 
-/// A team of AI agents in your chat.
-///
-/// Alone, it asks for what is missing on first run, then serves the bots with a chat in the terminal.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, about = tell!("cli-about"))]
 struct Arguments {
     #[command(subcommand)]
     verb: Option<Verb>,
@@ -27,7 +25,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Verb {
-    /// Serve the bots in the foreground, and never ask anything
+    #[command(about = tell!("cli-serve"))]
     Serve,
 }
 
@@ -35,37 +33,26 @@ pub async fn run() -> Result<()> {
     let arguments = Arguments::parse();
     start_logging()?;
     let home = Home::claim()?;
-    let mut config = Config::load(&home)?;
+    let config = Config::load(&home)?;
     match arguments.verb {
         Some(Verb::Serve) => {
-            let cure = format!("in the environment or in {}", home.env_file().display());
-            ensure!(
-                !config.models.is_empty(),
-                "No model is set. Run `caravan` once, or set LLM_BASE_URL and LLM_MODEL {cure}."
-            );
-            ensure!(
-                !config.bots.is_empty(),
-                "No bot is set, so there is nobody to serve. Set TELEGRAM_BOT_TOKEN {cure}."
-            );
+            let path = home.env_file().display().to_string();
+            ensure!(!config.models.is_empty(), tell!("serve-no-model", path = path));
+            ensure!(!config.bots.is_empty(), tell!("serve-no-bot", path = path));
+            gateway::run(&home, &config, false).await
         }
-        None => {
-            if config.models.is_empty() {
-                config = setup::first_run(&home, &config).await?;
-            }
-            let allowed = AllowList { people: vec![terminal::USER.to_owned()], groups: Vec::new() };
-            config.bots.push(BotSettings { name: "terminal".to_owned(), platform: Platform::Terminal, allowed });
-        }
+        None if config.models.is_empty() => gateway::run(&home, &setup::first_run(&home, &config).await?, true).await,
+        None => gateway::run(&home, &config, true).await,
     }
-    gateway::run(&home, &config).await
 }
 
 /// Libraries stay silent at every level: their logs hold URLs, and a bot's URL holds its token.
 fn start_logging() -> Result<()> {
     let level = match std::env::var("CARAVAN_LOG").ok().filter(|level| !level.is_empty()) {
-        Some(level) => level
-            .trim()
-            .parse()
-            .map_err(|_| anyhow!("CARAVAN_LOG in the environment: write error, warn, info or debug."))?,
+        Some(level) => level.trim().parse().map_err(|_| {
+            let cure = tell!("config-one-of", choices = "error, warn, info, debug");
+            anyhow!(tell!("config-in-environment", name = "CARAVAN_LOG", cure = cure))
+        })?,
         None => Level::INFO,
     };
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);

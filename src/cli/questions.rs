@@ -4,21 +4,13 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::{Result, ensure};
 
-use crate::text::{Language, half_width, plain, say};
-
-pub fn tell(message: &str) {
-    println!("{}", plain(message));
-}
+use crate::text::{half_width, tell};
 
 pub fn ask(question: &str) -> Result<String> {
-    print!("{} ", plain(question));
+    print!("{question} ");
     std::io::stdout().flush()?;
     let mut answer = String::new();
-    ensure!(
-        std::io::stdin().read_line(&mut answer)? > 0,
-        "\n{}",
-        plain(&say!(Language::of_system(), "setup-no-answer"))
-    );
+    ensure!(std::io::stdin().read_line(&mut answer)? > 0, "\n{}", tell!("setup-no-answer"));
     Ok(answer.trim().to_owned())
 }
 
@@ -27,17 +19,17 @@ pub fn ask_secret(question: &str) -> Result<String> {
     if !std::io::stdin().is_terminal() {
         return ask(question);
     }
-    Ok(rpassword::prompt_password(format!("{} ", plain(question)))?.trim().to_owned())
+    Ok(rpassword::prompt_password(format!("{question} "))?.trim().to_owned())
 }
 
 /// Lists `options` by number. Enter picks the first; `other` may make sense of an answer that is no number.
 pub fn choose<T: Clone>(question: &str, options: &[(String, T)], other: impl Fn(&str) -> Option<T>) -> Result<T> {
-    tell(question);
+    println!("{question}");
     for (number, (label, _)) in (1..).zip(options) {
         println!("  {number}. {label}");
     }
     loop {
-        let answer = ask(&say!(Language::of_system(), "setup-choose", count = options.len()))?;
+        let answer = ask(&tell!("setup-choose", count = options.len()))?;
         let place = if answer.is_empty() {
             Some(0)
         } else {

@@ -2,6 +2,7 @@
 
 use super::layer::{Layer, VARIABLES};
 use super::{BadLine, likely_meant};
+use crate::text::tell;
 
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
 
@@ -13,7 +14,7 @@ pub fn parse(text: &str) -> Result<Layer, BadLine> {
         if let Some(meant) =
             likely_meant(&name, VARIABLES.iter().map(|(known, _)| *known)).filter(|meant| *meant != name)
         {
-            return Err(bad(format!("{name}: there is no such setting; write `{meant}`")));
+            return Err(bad(format!("{name}: {}", tell!("config-misspelt", meant = meant))));
         }
         layer.set_variable(&name, value).map_err(|cure| bad(format!("{name}: {cure}")))?;
     }
@@ -25,13 +26,13 @@ fn assignment(line: &str) -> Result<Option<(String, &str)>, String> {
     if line.is_empty() || line.starts_with('#') {
         return Ok(None);
     }
-    let (name, value) = line.split_once(['=', '＝']).ok_or("write NAME=value, or start the line with # to skip it")?;
+    let (name, value) = line.split_once(['=', '＝']).ok_or_else(|| tell!("config-assignment"))?;
     let name = name.strip_prefix("export ").unwrap_or(name).trim().to_ascii_uppercase();
     let quoted =
         QUOTES.into_iter().find_map(|(open, close)| Some(value.trim_start().strip_prefix(open)?.split_once(close)));
     let value = match quoted {
         Some(Some((inside, rest))) if rest.trim().is_empty() || rest.trim_start().starts_with('#') => inside,
-        Some(_) => return Err(format!("{name}: put one pair of quotes around the whole value, or none")),
+        Some(_) => return Err(format!("{name}: {}", tell!("config-quotes"))),
         None => value.split(" #").flat_map(|part| part.split("\t#")).next().unwrap_or_default().trim(),
     };
     Ok(Some((name, value)))

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
+use crate::text::tell;
+
 pub struct Home {
     path: PathBuf,
     /// Held for the life of the process. The store's own lock lapses whenever the store is reopened.
@@ -17,8 +19,8 @@ impl Home {
     pub fn claim() -> Result<Self> {
         let path = (std::env::var_os("CARAVAN_HOME").filter(|path| !path.is_empty()).map(PathBuf::from))
             .or_else(|| Some(dirs::data_dir()?.join("caravan")))
-            .context("This account has no data folder. Set CARAVAN_HOME to a folder for Caravan's state.")?;
-        let unusable = || format!("{} cannot be Caravan's home. Set CARAVAN_HOME to a writable folder", path.display());
+            .with_context(|| tell!("home-none"))?;
+        let unusable = || tell!("home-unusable", path = path.display().to_string());
         let mut folder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
@@ -26,10 +28,7 @@ impl Home {
         let lock = private_file().open(path.join("lock")).with_context(unusable)?;
         match lock.try_lock() {
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) => bail!(
-                "Another Caravan is already running on {}. Stop it first, or give this one its own CARAVAN_HOME.",
-                path.display()
-            ),
+            Err(TryLockError::WouldBlock) => bail!(tell!("home-taken", path = path.display().to_string())),
             Err(TryLockError::Error(error)) => return Err(error).with_context(unusable),
         }
         let home = Self { path: path.clone(), _lock: lock };
@@ -64,7 +63,7 @@ impl Home {
             writeln!(file, "{lines}")?;
             file.sync_all()
         };
-        save().with_context(|| format!("{} cannot be written", self.env_file().display()))
+        save().with_context(|| tell!("home-unwritable", path = self.env_file().display().to_string()))
     }
 }
 

@@ -1,14 +1,16 @@
 //! The settings that one source gives, and the names that they go by.
 
-use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use caravan_bots::net::Proxy;
 use url::Url;
 
+use super::bot::BotLayer;
 use super::likely_meant;
 use super::values::{self, Parsed};
 use super::vendors::{self, Vendor};
+use crate::text::tell;
 
 /// Each variable, and the place in `caravan.yaml` that it stands for.
 pub const VARIABLES: &[(&str, &[&str])] = &[
@@ -29,18 +31,34 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("TELEGRAM_API_URL", &["bots", "telegram", "api_url"]),
     ("TELEGRAM_PROXY", &["bots", "telegram", "proxy"]),
     ("TELEGRAM_TIMEOUT_SECONDS", &["bots", "telegram", "timeout_seconds"]),
+    ("QQ_APP_ID", &["bots", "qq", "app_id"]),
+    ("QQ_BOT_SECRET", &["bots", "qq", "secret"]),
+    ("QQ_ALLOWED_USERS", &["bots", "qq", "allowed_users"]),
+    ("QQ_API_URL", &["bots", "qq", "api_url"]),
+    ("QQ_WEBHOOK", &["bots", "qq", "webhook"]),
+    ("QQ_PROXY", &["bots", "qq", "proxy"]),
+    ("QQ_TIMEOUT_SECONDS", &["bots", "qq", "timeout_seconds"]),
+    ("ONEBOT_URL", &["bots", "onebot", "url"]),
+    ("ONEBOT_TOKEN", &["bots", "onebot", "token"]),
+    ("ONEBOT_ALLOWED_USERS", &["bots", "onebot", "allowed_users"]),
+    ("ONEBOT_PROXY", &["bots", "onebot", "proxy"]),
+    ("ONEBOT_TIMEOUT_SECONDS", &["bots", "onebot", "timeout_seconds"]),
+    ("CARAVAN_BIND", &["http", "bind"]),
+    ("PORT_AGENT", &["http", "port"]),
 ];
 
-const SECTIONS: &[&str] = &["model", "fallback", "bots"];
+const SECTIONS: &[&str] = &["model", "fallback", "bots", "http"];
 const MODEL_KEYS: &[&str] = &["provider", "base_url", "api_key", "name", "proxy", "timeout_seconds"];
-const BOT_KEYS: &[&str] = &["token", "allowed_users", "api_url", "proxy", "timeout_seconds"];
-const BOT_NAMES: &[&str] = &["telegram"];
+const HTTP_KEYS: &[&str] = &["bind", "port"];
 
 #[derive(Default)]
 pub struct Layer {
     pub model: ModelLayer,
     pub fallback: ModelLayer,
-    pub bots: BTreeMap<String, BotLayer>,
+    /// In the order that they were written.
+    pub bots: Vec<(String, BotLayer)>,
+    pub bind: Option<IpAddr>,
+    pub port: Option<u16>,
 }
 
 #[derive(Default)]
@@ -53,30 +71,31 @@ pub struct ModelLayer {
     pub timeout: Option<Duration>,
 }
 
-#[derive(Default)]
-pub struct BotLayer {
-    pub token: Option<String>,
-    pub allowed_users: Option<Vec<String>>,
-    pub api_url: Option<Url>,
-    pub proxy: Option<Proxy>,
-    pub timeout: Option<Duration>,
-}
-
 impl Layer {
     /// Refuses a key that means nothing under `parent`.
-    pub fn check_key(parent: &[&str], key: &str) -> Parsed<()> {
+    pub fn check_key(&mut self, parent: &[&str], key: &str) -> Parsed<()> {
         let known = match parent {
-            [] => SECTIONS,
-            ["bots"] => BOT_NAMES,
-            [_] => MODEL_KEYS,
-            ["bots", _] => BOT_KEYS,
-            _ => return Err("this takes a value, not more keys".to_owned()),
+            [] => SECTIONS.to_vec(),
+            ["bots"] => return values::bot_name(key),
+            ["http"] => HTTP_KEYS.to_vec(),
+            [_] => MODEL_KEYS.to_vec(),
+            ["bots", _] if key == "kind" => return Ok(()),
+            ["bots", name] => self.bot(name).kind.ok_or_else(|| tell!("config-no-kind"))?.keys(),
+            _ => return Err(tell!("config-wants-value")),
         };
         match likely_meant(key, known.iter().copied()) {
             Some(meant) if meant == key => Ok(()),
-            Some(meant) => Err(format!("there is no such setting; write `{meant}`")),
-            None => Err(format!("there is no such setting; those here are {}", known.join(", "))),
+            Some(meant) => Err(tell!("config-misspelt", meant = meant)),
+            None => Err(tell!("config-unknown", known = known.join(", "))),
         }
+    }
+
+    fn bot(&mut self, name: &str) -> &mut BotLayer {
+        let place = self.bots.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+            self.bots.push((name.to_owned(), BotLayer::new(name)));
+            self.bots.len() - 1
+        });
+        &mut self.bots[place].1
     }
 
     /// Other programs' variables are ignored.
@@ -90,17 +109,25 @@ impl Layer {
             (_, "") => Ok(()),
             (["model", key], value) => self.model.set(key, value),
             (["fallback", key], value) => self.fallback.set(key, value),
-            (["bots", name, key], value) => self.bots.entry((*name).to_owned()).or_default().set(key, value),
-            _ => Err("this takes indented `key: value` lines below it, not a value".to_owned()),
+            (["bots", name, key], value) => self.bot(name).set(key, value),
+            (["http", "bind"], value) => values::address(value).map(|address| self.bind = Some(address)),
+            (["http", _], value) => values::number(value, 0..=u16::MAX).map(|port| self.port = Some(port)),
+            _ => Err(tell!("config-wants-keys")),
         }
     }
 
-    pub fn over(mut self, lower: Self) -> Self {
-        for (name, lower) in lower.bots {
-            let upper = self.bots.remove(&name).unwrap_or_default();
-            self.bots.insert(name, upper.over(lower));
+    pub fn over(self, mut lower: Self) -> Self {
+        for (name, upper) in self.bots {
+            let bot = lower.bot(&name);
+            *bot = upper.over(std::mem::take(bot));
         }
-        Self { model: self.model.over(lower.model), fallback: self.fallback.over(lower.fallback), bots: self.bots }
+        Self {
+            model: self.model.over(lower.model),
+            fallback: self.fallback.over(lower.fallback),
+            bots: lower.bots,
+            bind: self.bind.or(lower.bind),
+            port: self.port.or(lower.port),
+        }
     }
 }
 
@@ -115,7 +142,7 @@ impl ModelLayer {
             "base_url" => self.base_url = Some(values::base_url(value)?),
             "api_key" => self.api_key = Some(values::secret(value)?),
             "name" => self.name = Some(value.to_owned()),
-            "proxy" => self.proxy = Some(value.parse()?),
+            "proxy" => self.proxy = Some(values::proxy(value)?),
             _ => self.timeout = Some(values::seconds(value)?),
         }
         Ok(())
@@ -131,35 +158,6 @@ impl ModelLayer {
             base_url: self.base_url.or(lower.base_url),
             api_key: self.api_key.or(lower.api_key),
             name: self.name.or(lower.name),
-            proxy: self.proxy.or(lower.proxy),
-            timeout: self.timeout.or(lower.timeout),
-        }
-    }
-}
-
-impl BotLayer {
-    fn set(&mut self, key: &str, value: &str) -> Parsed<()> {
-        match key {
-            "token" => self.token = Some(values::telegram_token(value)?),
-            "allowed_users" => {
-                let ids = values::list(value);
-                if let Some(bad) = ids.iter().find(|id| id.parse::<i64>().is_err()) {
-                    return Err(format!("`{bad}` is not a numeric id; the bot tells anyone who writes to it their id"));
-                }
-                self.allowed_users = Some(ids);
-            }
-            "api_url" => self.api_url = Some(values::url(value)?),
-            "proxy" => self.proxy = Some(value.parse()?),
-            _ => self.timeout = Some(values::seconds(value)?),
-        }
-        Ok(())
-    }
-
-    fn over(self, lower: Self) -> Self {
-        Self {
-            token: self.token.or(lower.token),
-            allowed_users: self.allowed_users.or(lower.allowed_users),
-            api_url: self.api_url.or(lower.api_url),
             proxy: self.proxy.or(lower.proxy),
             timeout: self.timeout.or(lower.timeout),
         }

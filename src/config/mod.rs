@@ -1,29 +1,36 @@
 //! Settings, from `caravan.yaml`, then `.env`, then the environment; each outranks the one before.
 
+mod bot;
 mod env_file;
 mod home;
+mod kind;
 mod layer;
 mod resolve;
 mod values;
 pub mod vendors;
 mod yaml;
 
+use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use caravan_bots::net::Proxy;
-use caravan_bots::telegram;
 use url::Url;
 
+pub use bot::{AllowList, Answerer, BotSettings, Platform};
 pub use home::Home;
+pub use kind::Kind;
 use layer::Layer;
 pub use values::base_url;
+
+use crate::text::tell;
 
 pub struct Config {
     /// The first model, then its fallback. Empty until the first run is done.
     pub models: Vec<ModelSettings>,
     pub bots: Vec<BotSettings>,
+    pub address: SocketAddr,
 }
 
 #[derive(Clone)]
@@ -42,24 +49,6 @@ impl ModelSettings {
     }
 }
 
-pub struct BotSettings {
-    pub name: String,
-    pub platform: Platform,
-    pub allowed: AllowList,
-}
-
-pub enum Platform {
-    Telegram(Box<telegram::Settings>),
-    Terminal,
-}
-
-/// Platform ids. The first person is an operator.
-#[derive(Clone, Default)]
-pub struct AllowList {
-    pub people: Vec<String>,
-    pub groups: Vec<String>,
-}
-
 impl Config {
     pub fn load(home: &Home) -> Result<Self> {
         Self::load_with(home, &[])
@@ -71,7 +60,7 @@ impl Config {
         let mut environment = Layer::default();
         for (name, value) in in_environment {
             (environment.set_variable(&name, &value.to_string_lossy()))
-                .map_err(|cure| anyhow!("{name} in the environment: {cure}."))?;
+                .map_err(|cure| anyhow!(tell!("config-in-environment", name = name, cure = cure)))?;
         }
         for (name, value) in variables {
             environment.set_variable(name, value).map_err(|cure| anyhow!("{name}: {cure}."))?;
@@ -92,7 +81,9 @@ struct BadLine {
 
 fn read(path: &Path, parse: fn(&str) -> Result<Layer, BadLine>) -> Result<Layer> {
     let text = read_text(path)?.unwrap_or_default();
-    parse(&text).map_err(|BadLine { line, problem }| anyhow!("{}, line {line}: {problem}.", path.display()))
+    parse(&text).map_err(|BadLine { line, problem }| {
+        anyhow!(tell!("config-in-file", path = path.display().to_string(), line = line, problem = problem))
+    })
 }
 
 /// A file that people edit, or `None` if there is none.
@@ -100,7 +91,7 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     match std::fs::read_to_string(path) {
         Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(error).with_context(|| format!("{} must be a readable file saved as UTF-8", path.display())),
+        Err(error) => Err(error).with_context(|| tell!("config-unreadable", path = path.display().to_string())),
     }
 }
 

@@ -1,20 +1,24 @@
 //! Fills in defaults, and checks what only the settings together can show.
 
-use std::time::Duration;
+use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Context, Result, bail};
-use caravan_bots::telegram;
 
-use super::layer::{BotLayer, Layer, ModelLayer};
-use super::{AllowList, BotSettings, Config, ModelSettings, Platform, values, vendors};
+use super::layer::{Layer, ModelLayer};
+use super::{BotSettings, Config, Kind, ModelSettings, vendors};
+use crate::text::tell;
 
-const TELEGRAM_TIMEOUT: Duration = Duration::from_secs(60);
+const PORT: u16 = 51200;
 
 pub fn resolve(layer: Layer) -> Result<Config> {
     let first = model(layer.model, None, "LLM", "model")?;
     let fallback = model(layer.fallback, first.as_ref(), "LLM_FALLBACK", "fallback")?;
-    let bots = layer.bots.into_iter().filter_map(|(name, layer)| bot(name, layer).transpose());
-    Ok(Config { models: first.into_iter().chain(fallback).collect(), bots: bots.collect::<Result<_>>()? })
+    let bots = layer.bots.into_iter().filter_map(|(name, layer)| layer.resolve(name).transpose());
+    let mut bots: Vec<BotSettings> = bots.collect::<Result<_>>()?;
+    refuse_twins(&bots)?;
+    name_operators(&mut bots);
+    let address = SocketAddr::new(layer.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), layer.port.unwrap_or(PORT));
+    Ok(Config { models: first.into_iter().chain(fallback).collect(), bots, address })
 }
 
 fn model(
@@ -27,14 +31,12 @@ fn model(
         return Ok(None);
     }
     let Some(base_url) = layer.address().or(first.map(|first| &first.base_url)).cloned() else {
-        bail!(
-            "The model has no address. Set {prefix}_BASE_URL or {prefix}_PROVIDER, or {section}.base_url in caravan.yaml."
-        );
+        bail!(tell!("config-no-address", prefix = prefix, section = section));
     };
     let same_origin = first.filter(|first| first.base_url.origin() == base_url.origin());
     let name = (layer.name)
         .or_else(|| vendors::at(&base_url)?.model.clone())
-        .with_context(|| format!("The model has no name. Set {prefix}_MODEL, or {section}.name in caravan.yaml."))?;
+        .with_context(|| tell!("config-no-name", prefix = prefix, section = section))?;
     let defaults = same_origin.cloned().unwrap_or_else(|| ModelSettings::new(base_url.clone(), None, String::new()));
     Ok(Some(ModelSettings {
         base_url,
@@ -45,12 +47,24 @@ fn model(
     }))
 }
 
-fn bot(name: String, layer: BotLayer) -> Result<Option<BotSettings>> {
-    let Some(token) = layer.token else { return Ok(None) };
-    let api_url =
-        layer.api_url.map_or_else(|| values::url(telegram::DEFAULT_API_URL), Ok).map_err(anyhow::Error::msg)?;
-    let (groups, people) = layer.allowed_users.unwrap_or_default().into_iter().partition(|id| id.starts_with('-'));
-    let (proxy, timeout) = (layer.proxy.unwrap_or_default(), layer.timeout.unwrap_or(TELEGRAM_TIMEOUT));
-    let platform = Platform::Telegram(Box::new(telegram::Settings { token, api_url, proxy, timeout }));
-    Ok(Some(BotSettings { name, platform, allowed: AllowList { people, groups } }))
+fn refuse_twins(bots: &[BotSettings]) -> Result<()> {
+    let account = |bot: &BotSettings| Some((bot.platform.kind(), bot.platform.account()?.to_owned()));
+    for (place, bot) in bots.iter().enumerate() {
+        if let Some(twin) =
+            bots[..place].iter().find(|other| account(other).is_some() && account(other) == account(bot))
+        {
+            bail!(tell!("config-twins", one = twin.name, other = bot.name));
+        }
+    }
+    Ok(())
+}
+
+/// Only a platform's main bot does, so that a second bot for the family makes none of them an operator.
+fn name_operators(bots: &mut [BotSettings]) {
+    for kind in Kind::ALL {
+        let of_kind = bots.iter_mut().filter(|bot| bot.platform.kind() == kind);
+        if let Some(main) = of_kind.min_by_key(|bot| bot.name != kind.name()) {
+            main.operator = main.allowed.people.first().cloned();
+        }
+    }
 }

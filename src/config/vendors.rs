@@ -6,6 +6,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::values::Parsed;
+use crate::text::tell;
 
 #[derive(Deserialize)]
 pub struct Vendor {
@@ -32,7 +33,7 @@ pub fn all() -> &'static [Vendor] {
 pub(super) fn named(id: &str) -> Parsed<&'static Vendor> {
     all().iter().find(|vendor| vendor.ids.iter().any(|known| known.eq_ignore_ascii_case(id))).ok_or_else(|| {
         let ids: Vec<&str> = all().iter().filter_map(|vendor| vendor.ids.first()).map(String::as_str).collect();
-        format!("write one of {}, or leave it out and give the base URL", ids.join(", "))
+        tell!("config-provider", choices = ids.join(", "))
     })
 }
 

@@ -7,14 +7,18 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 use super::BadLine;
 use super::layer::Layer;
 use super::values::Parsed;
+use crate::text::tell;
 
 pub fn parse(text: &str) -> Result<Layer, BadLine> {
-    let mut walk = Walk::default();
-    match (&mut walk).deserialize(serde_yaml::Deserializer::from_str(text)) {
+    // A bot's keys depend on its kind, which may be written after them.
+    let mut kinds = Walk { only_kinds: true, ..Walk::default() };
+    let first_pass = (&mut kinds).deserialize(serde_yaml::Deserializer::from_str(text));
+    let mut walk = Walk { layer: kinds.layer, problem: kinds.problem, ..Walk::default() };
+    match first_pass.and_then(|()| (&mut walk).deserialize(serde_yaml::Deserializer::from_str(text))) {
         Ok(()) => Ok(walk.layer),
         Err(error) => Err(BadLine {
             line: error.location().map_or(1, |place| place.line()),
-            problem: walk.problem.unwrap_or_else(|| format!("{error}. Write `key: value`, and indent with spaces")),
+            problem: walk.problem.unwrap_or_else(|| tell!("config-yaml", cause = error.to_string())),
         }),
     }
 }
@@ -24,13 +28,17 @@ struct Walk {
     layer: Layer,
     path: Vec<String>,
     problem: Option<String>,
+    only_kinds: bool,
 }
 
 impl Walk {
     fn check<E: de::Error>(&mut self, step: impl FnOnce(&mut Layer, &[&str]) -> Parsed<()>) -> Result<(), E> {
         let path: Vec<&str> = self.path.iter().map(String::as_str).collect();
+        if self.only_kinds && !matches!(path[..], ["bots", _, "kind"]) {
+            return Ok(());
+        }
         step(&mut self.layer, &path).map_err(|cure| {
-            let key = if path.is_empty() { "the file".to_owned() } else { path.join(".") };
+            let key = if path.is_empty() { "caravan.yaml".to_owned() } else { path.join(".") };
             E::custom(self.problem.insert(format!("{key}: {cure}")))
         })
     }
@@ -67,6 +75,10 @@ impl<'de> Visitor<'de> for &mut Walk {
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {
         self.check(|layer, path| layer.set(path, value))
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<(), E> {
+        self.visit_str(&value.to_string())
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<(), E> {
@@ -112,9 +124,9 @@ impl Visitor<'_> for Key<'_> {
         let is_repeat = self.seen.contains(&key);
         self.seen.push(key.clone());
         self.walk.path.push(key);
-        self.walk.check(|_, path| match path.split_last() {
-            Some((key, parent)) if !is_repeat => Layer::check_key(parent, key),
-            _ => Err("this is set twice; keep one".to_owned()),
+        self.walk.check(|layer, path| match path.split_last() {
+            Some((key, parent)) if !is_repeat => layer.check_key(parent, key),
+            _ => Err(tell!("config-twice")),
         })
     }
 }

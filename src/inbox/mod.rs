@@ -1,5 +1,6 @@
 //! Takes updates from the bots: drops repeats, turns strangers away, and stores the rest until they are answered.
 
+mod codes;
 mod gather;
 
 use std::num::NonZeroU32;
@@ -7,23 +8,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use caravan_bots::{Addressee, Event, Sender, Update};
+use caravan_bots::{Addressee, Chat, Event, Health, Sender, Update};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use gather::Gatherer;
 
-use crate::bots::{Bot, Route};
-use crate::outbox::Outbox;
-use crate::people::invitations::Code;
-use crate::people::{self, Gate};
+use crate::bots::Bot;
+use crate::outbox::{Letter, Outbox};
+use crate::people::{self, admins};
+use crate::route::Route;
 use crate::store::{self, Directory, OwnerId, Queue, Reader, Store, Tx};
 use crate::text::{Language, say};
 
 const ENTRIES: Queue<Entry> = Queue::new("inbox");
 /// When each update was first seen, in seconds since the epoch.
 const SEEN: Directory<i64> = Directory::new("seen updates");
+/// By bot: where its channel has got to.
+const BOOKMARKS: Directory<String> = Directory::new("bookmarks");
 /// Longer than any platform keeps an update, and shorter than the week after which Telegram may reuse an id.
 const REMEMBER_SECONDS: i64 = 3 * 24 * 60 * 60;
 const TIDY_EVERY: Duration = Duration::from_secs(60 * 60);
@@ -99,61 +102,72 @@ impl Inbox {
             return if is_ours { people::move_group(tx, &from, to) } else { Ok(()) };
         }
         let (mut event, person) = (update.event.clone(), gate.person(&update.sender.id));
-        redeem_code(tx, gate, update, &mut event)?;
-        let spoken = update.sender.language.as_deref().map(Language::nearest).unwrap_or_default();
+        codes::redeem(tx, gate, update, &mut event)?;
         if !gate.admits_alias(tx, &person)?
             && !group.as_ref().map_or(Ok(false), |group| gate.admits_alias(tx, group))?
         {
-            self.turn_away(tx, bot, update, say!(spoken, "stranger", id = update.sender.id));
+            self.turn_away(tx, bot, update);
             return Ok(());
         }
+        SEEN.put(tx, &key, &now)?;
         let actor = people::meet(tx, &person, &update.sender.name)?;
         let owner = match &group {
             Some(group) => people::meet(tx, group, update.title.as_deref().unwrap_or_default())?,
             None => actor.clone(),
         };
-        let language = owner.language.or(actor.language).unwrap_or(spoken);
-        SEEN.put(tx, &key, &now)?;
-        if self.messages.check_key(&actor.id).is_err() {
-            self.turn_away(tx, bot, update, say!(language, "too-fast", limit = u64::from(MESSAGES_PER_MINUTE.get())));
-            return Ok(());
+        if let Some(is_admin) = update.sender.is_admin.filter(|_| group.is_some()) {
+            admins::note(tx, owner.id, &update.sender.id, is_admin)?;
         }
-        let reply_to = if let Event::Message(message) = &event { Some(message.id.clone()) } else { None };
-        let route = Route { owner: owner.id, bot: gate.bot.clone(), chat: update.chat.clone(), reply_to, language };
+        let route = Route {
+            owner: owner.id,
+            bot: gate.bot.clone(),
+            chat: update.chat.clone(),
+            reply_to: if let Event::Message(message) = &event { Some(message.id.clone()) } else { None },
+            ticket: update.ticket.clone(),
+            language: people::language(&owner, &actor, &update.sender),
+        };
         let sender = Sender { name: actor.name, ..update.sender.clone() };
         let entry =
             Entry { id: tx.next_id(), route, actor: actor.id, sender, event, parts: Vec::new(), is_recovered: false };
-        ENTRIES.put(tx, owner.id, entry.id, &entry)?;
+        self.enter(tx, entry)
+    }
+
+    fn enter(self: &Arc<Self>, tx: &mut Tx, entry: Entry) -> store::Result<()> {
+        let is_for_us = match &entry.event {
+            Event::Message(message) => message.addressee == Addressee::Us,
+            event => !matches!(event, Event::Opened),
+        };
+        self.outbox.open_window(tx, &entry.route, is_for_us)?;
+        if self.messages.check_key(&entry.actor).is_err() {
+            let notice = say!(entry.route.language, "too-fast", limit = u64::from(MESSAGES_PER_MINUTE.get()));
+            let is_due = is_for_us && self.may_notify(&entry.route.bot, &entry.route.chat);
+            return if is_due { self.outbox.put(tx, Letter::new(&entry.route, notice)) } else { Ok(()) };
+        }
+        ENTRIES.put(tx, entry.route.owner, entry.id, &entry)?;
         let inbox = Arc::clone(self);
         tx.after_commit(move || (inbox.dispatch)(entry));
         Ok(())
     }
 
-    /// Tells someone who spoke to the bot why there will be no answer. Nothing is stored.
-    fn turn_away(self: &Arc<Self>, tx: &mut Tx, bot: &Arc<Bot>, update: &Update, notice: String) {
+    /// Tells a stranger who spoke to the bot why there will be no answer. Nothing is stored.
+    fn turn_away(self: &Arc<Self>, tx: &mut Tx, bot: &Arc<Bot>, update: &Update) {
         let Event::Message(message) = &update.event else { return };
-        if message.addressee != Addressee::Us {
+        if message.addressee != Addressee::Us || !self.may_notify(bot.name(), &update.chat) {
             return;
         }
-        let (inbox, bot, chat, reply_to) = (Arc::clone(self), Arc::clone(bot), update.chat.clone(), message.id.clone());
-        tx.after_commit(move || {
-            if inbox.notices.check_key(&format!("{}/{}", bot.name(), chat.id)).is_ok() {
-                inbox.outbox.notify(bot, chat, Some(reply_to), &notice);
-            }
-        });
+        let language = Language::spoken_by(&update.sender);
+        let mut notice = say!(language, "stranger", id = update.sender.id);
+        notice.extend(
+            update.chat.is_group.then(|| format!(" {}", say!(language, "stranger-group", id = update.chat.id))),
+        );
+        let (outbox, bot, update, reply_to) =
+            (Arc::clone(&self.outbox), Arc::clone(bot), update.clone(), message.id.clone());
+        tx.after_commit(move || outbox.rebuff(bot, &update, &reply_to, &notice));
     }
-}
 
-/// If the message is a good code, applies it, and leaves a bare `/start` so that the code reaches no model.
-fn redeem_code(tx: &mut Tx, gate: &Gate, update: &Update, event: &mut Event) -> store::Result<()> {
-    let Event::Message(message) = event else { return Ok(()) };
-    let Some(code) = Code::in_message(&message.text) else { return Ok(()) };
-    let Some(grant) = code.grant(tx, gate)? else { return Ok(()) };
-    let sender = people::meet(tx, &gate.person(&update.sender.id), &update.sender.name)?;
-    let title = update.title.as_deref().unwrap_or_default();
-    let group = update.chat.is_group.then(|| people::meet(tx, &gate.group(&update.chat.id), title)).transpose()?;
-    (message.text, message.addressee) = ("/start".to_owned(), Addressee::Us);
-    code.redeem(tx, gate, &grant, sender, group)
+    fn may_notify(&self, bot: &str, chat: &Chat) -> bool {
+        self.notices.check_key(&format!("{bot}/{}", chat.id)).is_ok()
+    }
 }
 
 /// The inbox as one bot sees it.
@@ -164,10 +178,23 @@ pub struct Door {
 
 #[async_trait]
 impl caravan_bots::Inbox for Door {
-    async fn accept(&self, updates: Vec<Update>) -> bool {
+    async fn accept(&self, updates: Vec<Update>, bookmark: Option<String>) -> bool {
+        if !updates.is_empty() {
+            self.health().note_received();
+        }
         let (inbox, bot) = (Arc::clone(&self.inbox), Arc::clone(&self.bot));
-        let stored =
-            self.inbox.store.write(move |tx| updates.iter().try_for_each(|update| inbox.admit(tx, &bot, update)));
+        let stored = self.inbox.store.write(move |tx| {
+            bookmark.iter().try_for_each(|bookmark| BOOKMARKS.put(tx, bot.name(), bookmark))?;
+            updates.iter().try_for_each(|update| inbox.admit(tx, &bot, update))
+        });
         stored.await.inspect_err(|error| tracing::error!("Messages wait, because the store failed: {error}.")).is_ok()
+    }
+
+    async fn bookmark(&self) -> Option<String> {
+        self.inbox.store.read(|reader| BOOKMARKS.get(reader, self.bot.name())).await.ok()?
+    }
+
+    fn health(&self) -> &Health {
+        self.bot.courier.health()
     }
 }

@@ -5,10 +5,10 @@ use std::ops::AddAssign;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{self, OwnerId, Reader, Records, Store};
+use crate::store::{self, OwnerId, Reader, Records, Store, Tx};
 
 /// By date in UTC.
-const SPEND: Records<Usage> = Records::new("spend");
+const SPEND: Records<Day> = Records::new("spend");
 const BYTES_PER_TOKEN: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,8 +36,24 @@ impl AddAssign for Usage {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Day {
+    date: String,
+    usage: Usage,
+}
+
 pub fn spent_today(reader: &impl Reader, payer: OwnerId) -> store::Result<Usage> {
-    Ok(SPEND.get(reader, payer, &today())?.unwrap_or_default())
+    Ok(SPEND.get(reader, payer, &today())?.map(|day| day.usage).unwrap_or_default())
+}
+
+/// Counts all that `other` has used as `payer`'s too.
+pub fn add_to(tx: &mut Tx, payer: OwnerId, other: OwnerId) -> store::Result<()> {
+    SPEND.values(tx, other)?.into_iter().try_for_each(|day| charge(tx, payer, day))
+}
+
+fn charge(tx: &mut Tx, payer: OwnerId, mut day: Day) -> store::Result<()> {
+    day.usage += SPEND.get(tx, payer, &day.date)?.map(|day| day.usage).unwrap_or_default();
+    SPEND.put(tx, payer, &day.date, &day)
 }
 
 fn today() -> String {
@@ -81,10 +97,6 @@ impl Drop for Meter<'_> {
             return;
         }
         let (payer, usage) = (self.payer, self.reading.usage());
-        self.store.write_with_next(move |tx| {
-            let mut total = spent_today(tx, payer)?;
-            total += usage;
-            SPEND.put(tx, payer, &today(), &total)
-        });
+        self.store.write_with_next(move |tx| charge(tx, payer, Day { date: today(), usage }));
     }
 }

@@ -3,10 +3,10 @@
 mod forum;
 mod post;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use self::forum::{Forum, Post};
-use crate::agent::{Agent, Prompts, Roster, prompt};
+use crate::agent::{Agent, PANEL, Prompts, prompt};
 use crate::models::{Message, Request};
 use crate::runs::{Next, Outcome, Playbook, Policy, Run, Status, Step, StepId};
 use crate::text::{Language, say};
@@ -17,7 +17,6 @@ const POSTS_FOR_THE_VERDICT: usize = 5;
 
 /// The experts, then the moderator.
 pub fn cast(language: Language) -> Vec<Agent> {
-    static PANEL: LazyLock<Roster> = LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/panel.yaml")));
     PANEL.cast(language)
 }
 

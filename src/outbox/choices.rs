@@ -1,9 +1,9 @@
-//! On a channel without buttons, they become numbered replies.
+//! Where a chat has no buttons, or not enough, they become numbered replies.
 
 use caravan_bots::markdown::escape;
 
 use super::Letter;
-use crate::bots::Route;
+use crate::route::Route;
 use crate::store::{self, Reader, Records, Tx};
 use crate::text::{half_width, say};
 
@@ -13,13 +13,16 @@ const CHOICES: Records<Vec<String>> = Records::new("choices");
 pub fn number(tx: &mut Tx, letter: &mut Letter) -> store::Result<()> {
     let Route { owner, language, .. } = letter.route;
     let buttons: Vec<_> = std::mem::take(&mut letter.buttons).into_iter().flatten().collect();
-    if buttons.is_empty() {
-        return CHOICES.remove(tx, owner, &letter.route.conversation());
-    }
     let labels: Vec<String> =
         (1..).zip(&buttons).map(|(number, button)| format!("\\[{number}\\] {}", escape(&button.label))).collect();
-    letter.markdown += &format!("\n\n{} {}", say!(language, "choose-by-number"), labels.join("  "));
+    let how =
+        if letter.route.chat.is_group { say!(language, "choose-in-group") } else { say!(language, "choose-by-number") };
+    letter.markdown += &format!("\n\n{how} {}", labels.join("  "));
     CHOICES.put(tx, owner, &letter.route.conversation(), &buttons.into_iter().map(|button| button.action).collect())
+}
+
+pub fn forget(tx: &mut Tx, route: &Route) -> store::Result<()> {
+    CHOICES.remove(tx, route.owner, &route.conversation())
 }
 
 /// The action of the button that a message picks by number.

@@ -1,8 +1,8 @@
-//! Which message shows a run's progress. It is stored, so that after a restart edits and replies still find it.
+//! Which messages show a run's progress. It is stored, so that after a restart edits and replies still find them.
 
 use caravan_bots::MessageId;
 
-use crate::bots::Route;
+use crate::route::Route;
 use crate::runs::RunId;
 use crate::store::{self, Reader, Records, Tx};
 
@@ -13,18 +13,24 @@ fn all(reader: &impl Reader, route: &Route) -> store::Result<Vec<(RunId, Message
     Ok(SHOWN.get(reader, route.owner, &route.conversation())?.unwrap_or_default())
 }
 
+/// The latest.
 pub fn message_of(reader: &impl Reader, route: &Route, run: RunId) -> store::Result<Option<MessageId>> {
-    Ok(all(reader, route)?.into_iter().find(|(shown, _)| *shown == run).map(|(_, message)| message))
+    Ok(all(reader, route)?.into_iter().rfind(|(shown, _)| *shown == run).map(|(_, message)| message))
 }
 
 pub fn run_behind(reader: &impl Reader, route: &Route, message: &str) -> store::Result<Option<RunId>> {
     Ok(all(reader, route)?.into_iter().find(|(_, shown)| shown == message).map(|(run, _)| run))
 }
 
-pub fn set(tx: &mut Tx, route: &Route, run: RunId, message: Option<MessageId>) -> store::Result<()> {
+pub fn add(tx: &mut Tx, route: &Route, run: RunId, message: &str) -> store::Result<()> {
+    let mut shown = all(tx, route)?;
+    shown.push((run, message.to_owned()));
+    SHOWN.put(tx, route.owner, &route.conversation(), &shown)
+}
+
+pub fn clear(tx: &mut Tx, route: &Route, run: RunId) -> store::Result<()> {
     let mut shown = all(tx, route)?;
     shown.retain(|(other, _)| *other != run);
-    shown.extend(message.map(|message| (run, message)));
     if shown.is_empty() {
         return SHOWN.remove(tx, route.owner, &route.conversation());
     }

@@ -1,13 +1,15 @@
-//! One-time codes that admit a person or a group, or make their sender the operator.
+//! One-time codes that admit a person or a group, make their sender the operator, or join two accounts.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Gate, Party};
+use crate::route::Route;
 use crate::store::{self, Directory, OwnerId, Reader, Tx};
 use crate::text::half_width;
 
 pub const VALID_HOURS: u64 = 48;
+pub const LINK_MINUTES: u64 = 10;
 
 const CODES: Directory<Invitation> = Directory::new("invitations");
 /// By the bot that they paired with.
@@ -23,10 +25,13 @@ pub enum Grant {
     Operator { bot: String },
     /// For the sender, or for the group in which it is sent.
     Admission,
+    /// Joins its sender to the owner of the chat where it was made. Whoever sends it first is its claimant.
+    Link { issuer: Box<Route>, claimant: Option<OwnerId> },
 }
 
 #[derive(Serialize, Deserialize)]
 struct Invitation {
+    code: String,
     grant: Grant,
     expires: Timestamp,
 }
@@ -41,10 +46,10 @@ impl Code {
         Ok(Self(bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()))
     }
 
-    /// The code that a message is, alone or after `/start`.
+    /// The code that a message is, alone or after `/start` or `/link`.
     pub fn in_message(text: &str) -> Option<Self> {
         let text = half_width(text.get(..text.floor_char_boundary(100))?).to_ascii_uppercase();
-        let code = text.trim().trim_start_matches("/START").trim_start();
+        let code = text.trim().trim_start_matches("/START").trim_start_matches("/LINK").trim_start();
         (code.len() == CODE_LENGTH && code.bytes().all(|sign| ALPHABET.contains(&sign))).then(|| Self(code.to_owned()))
     }
 
@@ -52,12 +57,25 @@ impl Code {
         &self.0
     }
 
-    /// A new pairing code replaces the last one.
+    /// A new code for pairing or linking replaces the last one.
     pub fn issue(&self, tx: &mut Tx, grant: Grant) -> store::Result<()> {
         let now = Timestamp::now();
-        CODES.retain(tx, |other| other.expires > now && (grant == Grant::Admission || other.grant != grant))?;
-        let expires = now + SignedDuration::from_hours(VALID_HOURS.cast_signed());
-        CODES.put(tx, &self.0, &Invitation { grant, expires })
+        let is_replaced = |other: &Grant| match (other, &grant) {
+            (Grant::Link { issuer: old, .. }, Grant::Link { issuer: new, .. }) => old.owner == new.owner,
+            (other, grant) => other == grant && *grant != Grant::Admission,
+        };
+        CODES.retain(tx, |other| other.expires > now && !is_replaced(&other.grant))?;
+        let minutes = if matches!(grant, Grant::Link { .. }) { LINK_MINUTES } else { VALID_HOURS * 60 };
+        let expires = now + SignedDuration::from_mins(minutes.cast_signed());
+        CODES.put(tx, &self.0, &Invitation { code: self.0.clone(), grant, expires })
+    }
+
+    pub fn regrant(&self, tx: &mut Tx, grant: Grant) -> store::Result<()> {
+        CODES.get(tx, &self.0)?.map_or(Ok(()), |found| CODES.put(tx, &self.0, &Invitation { grant, ..found }))
+    }
+
+    pub fn withdraw(&self, tx: &mut Tx) -> store::Result<()> {
+        CODES.remove(tx, &self.0)
     }
 
     /// What the code is good for at this gate, if anything.
@@ -81,16 +99,22 @@ impl Code {
             sender.is_operator = true;
             sender.save(tx)?;
             OPERATORS.put(tx, bot, &sender.id)?;
-            CODES.remove(tx, &self.0)?;
+            self.withdraw(tx)?;
         }
         let mut guest = group.unwrap_or(sender);
         if !gate.admits(&guest) {
             guest.admitted_by.insert(gate.bot.clone());
             guest.save(tx)?;
-            CODES.remove(tx, &self.0)?;
+            self.withdraw(tx)?;
         }
         Ok(())
     }
+}
+
+/// The link code of `person` that `sender` has claimed.
+pub fn link_claimed(reader: &impl Reader, person: OwnerId, sender: OwnerId) -> store::Result<Option<Code>> {
+    let is_theirs = |found: &Invitation| matches!(&found.grant, Grant::Link { issuer, claimant } if issuer.owner == person && *claimant == Some(sender));
+    Ok(CODES.values(reader)?.into_iter().find(is_theirs).map(|found| Code(found.code)))
 }
 
 pub(super) fn paired_operators(reader: &impl Reader) -> store::Result<Vec<Party>> {

@@ -1,12 +1,17 @@
 //! Who is who, and who is served. People and groups have our own ids; platform ids are their aliases.
 
+pub mod accounts;
+pub mod admins;
+mod gate;
 pub mod invitations;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use caravan_bots::Sender;
 use serde::{Deserialize, Serialize};
 
-use crate::config::AllowList;
+pub use gate::Gate;
+
 use crate::store::{self, Directory, OwnerId, Reader, Records, Tx};
 use crate::text::{Language, one_line, shorten};
 
@@ -14,6 +19,8 @@ const ALIASES: Directory<OwnerId> = Directory::new("aliases");
 const PARTIES: Records<Party> = Records::new("parties");
 const PROFILE: &str = "profile";
 const LONGEST_NAME: usize = 64;
+/// Where a platform gives no name, the start of the id stands in for one.
+const LONGEST_STAND_IN_NAME: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Alias {
@@ -23,7 +30,17 @@ pub struct Alias {
     pub id: String,
 }
 
+impl std::fmt::Display for Alias {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {}", self.realm.split(':').next().unwrap_or_default(), self.id)
+    }
+}
+
 impl Alias {
+    pub fn person(realm: &str, id: &str) -> Self {
+        Self { realm: realm.to_owned(), is_group: false, id: id.to_owned() }
+    }
+
     fn key(&self) -> String {
         format!("{}/{}/{}", self.realm, if self.is_group { "group" } else { "person" }, self.id)
     }
@@ -60,6 +77,11 @@ pub fn find(reader: &impl Reader, alias: &Alias) -> store::Result<Option<Party>>
     ALIASES.get(reader, &alias.key())?.map_or(Ok(None), |id| get(reader, id))
 }
 
+/// The chat's own choice, then the speaker's, then what the speaker's app says.
+pub fn language(owner: &Party, actor: &Party, sender: &Sender) -> Language {
+    owner.language.or(actor.language).unwrap_or_else(|| Language::spoken_by(sender))
+}
+
 pub fn everyone(reader: &impl Reader) -> store::Result<Vec<Party>> {
     let ids: BTreeSet<OwnerId> = ALIASES.values(reader)?.into_iter().collect();
     ids.into_iter().filter_map(|id| get(reader, id).transpose()).collect()
@@ -74,7 +96,7 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
         None => {
             let id = OwnerId::allocate(tx);
             ALIASES.put(tx, &alias.key(), &id)?;
-            let name = if name.is_empty() { alias.id.clone() } else { name };
+            let name = if name.is_empty() { shorten(&alias.id, LONGEST_STAND_IN_NAME) } else { name };
             Party {
                 id,
                 name,
@@ -97,55 +119,4 @@ pub fn move_group(tx: &mut Tx, from: &Alias, to: &Alias) -> store::Result<()> {
         group.save(tx)?;
     }
     Ok(())
-}
-
-/// Whom one bot serves.
-pub struct Gate {
-    pub bot: String,
-    realm: String,
-    listed: HashSet<Alias>,
-    listed_operator: Option<Alias>,
-}
-
-impl Gate {
-    pub fn new(bot: &str, realm: &str, allowed: &AllowList) -> Self {
-        let mut gate =
-            Self { bot: bot.to_owned(), realm: realm.to_owned(), listed: HashSet::new(), listed_operator: None };
-        let people = allowed.people.iter().map(|id| gate.person(id));
-        gate.listed = people.chain(allowed.groups.iter().map(|id| gate.group(id))).collect();
-        gate.listed_operator = allowed.people.first().map(|id| gate.person(id));
-        gate
-    }
-
-    pub fn person(&self, id: &str) -> Alias {
-        Alias { realm: self.realm.clone(), is_group: false, id: id.to_owned() }
-    }
-
-    pub fn group(&self, id: &str) -> Alias {
-        Alias { is_group: true, ..self.person(id) }
-    }
-
-    pub fn lists(&self, party: &Party) -> bool {
-        party.aliases.iter().any(|alias| self.listed.contains(alias))
-    }
-
-    pub fn admits(&self, party: &Party) -> bool {
-        party.is_operator || party.admitted_by.contains(&self.bot) || self.lists(party)
-    }
-
-    /// As [`Gate::admits`], for someone who may not have written before.
-    pub fn admits_alias(&self, reader: &impl Reader, alias: &Alias) -> store::Result<bool> {
-        Ok(self.listed.contains(alias) || find(reader, alias)?.is_some_and(|party| self.admits(&party)))
-    }
-
-    pub fn is_operator(&self, party: &Party) -> bool {
-        party.is_operator || self.listed_operator.as_ref().is_some_and(|alias| party.aliases.contains(alias))
-    }
-
-    /// The platform ids of the operators whom this bot can reach.
-    pub fn operators(&self, reader: &impl Reader) -> store::Result<BTreeSet<String>> {
-        let paired = invitations::paired_operators(reader)?.into_iter().flat_map(|party| party.aliases);
-        let aliases = paired.chain(self.listed_operator.clone());
-        Ok(aliases.filter(|alias| alias.realm == self.realm).map(|alias| alias.id).collect())
-    }
 }

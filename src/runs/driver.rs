@@ -107,7 +107,7 @@ impl<'a> Driver<'a> {
     }
 
     async fn end(mut self, outcome: &Outcome) -> store::Result<()> {
-        self.engine.retire(self.journal.owner, self.journal.id);
+        self.engine.retire(self.journal.id);
         self.calls.shutdown().await;
         let log = if self.audience.keeps_log() { Some(self.journal.save()) } else { self.journal.erase() };
         let ending = self.audience.ended(self.journal.run(), outcome);

@@ -25,7 +25,7 @@ pub struct Engine {
     pub(super) store: Store,
     pub(super) models: Arc<Models>,
     work: TaskTracker,
-    live: Mutex<BTreeMap<(OwnerId, RunId), LiveRun>>,
+    live: Mutex<BTreeMap<RunId, LiveRun>>,
 }
 
 impl Engine {
@@ -38,11 +38,11 @@ impl Engine {
         let (controls, received) = mpsc::channel(1);
         let (owner, id) = (launch.journal.owner, launch.journal.id);
         let brief = Arc::new(launch.journal.run().brief.clone());
-        self.live.lock().insert((owner, id), LiveRun { id, brief, controls });
+        self.live.lock().insert(id, LiveRun { id, owner, brief, controls });
         let engine = Arc::clone(self);
         self.work.spawn(async move {
             if let Err(error) = Driver::new(&engine, launch, received).drive().await {
-                engine.retire(owner, id);
+                engine.retire(id);
                 tracing::error!("Run {id} waits for the next start, because the store failed: {error}.");
             }
         })
@@ -50,11 +50,16 @@ impl Engine {
 
     /// An owner's runs that are going, oldest first.
     pub fn live(&self, owner: OwnerId) -> Vec<LiveRun> {
-        self.live.lock().range((owner, RunId::MIN)..=(owner, RunId::MAX)).map(|(_, run)| run.clone()).collect()
+        self.live.lock().values().filter(|run| run.owner == owner).cloned().collect()
     }
 
-    pub(super) fn retire(&self, owner: OwnerId, id: RunId) {
-        self.live.lock().remove(&(owner, id));
+    /// For when one owner has been joined to another.
+    pub fn reassign(&self, from: OwnerId, to: OwnerId) {
+        self.live.lock().values_mut().filter(|run| run.owner == from).for_each(|run| run.owner = to);
+    }
+
+    pub(super) fn retire(&self, id: RunId) {
+        self.live.lock().remove(&id);
     }
 }
 
@@ -62,6 +67,7 @@ impl Engine {
 pub struct LiveRun {
     pub id: RunId,
     pub brief: Arc<Brief>,
+    owner: OwnerId,
     controls: mpsc::Sender<Control>,
 }
 

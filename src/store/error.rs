@@ -1,14 +1,16 @@
 use std::io::ErrorKind;
 
+use crate::text::tell;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{}", describe(.0))]
     Database(Box<redb::Error>),
-    #[error("a record in the table `{table}` is damaged ({source}). Restore the home folder from a backup")]
+    #[error("{}", tell!("store-damaged", why = format!("{table}: {source}")))]
     Record { table: &'static str, source: serde_json::Error },
-    #[error("it has format {found}, and this Caravan reads only up to {known}. Upgrade Caravan")]
+    #[error("{}", tell!("store-newer", found = found, known = known))]
     Newer { found: u64, known: u64 },
 }
 
@@ -23,12 +25,12 @@ fn describe(error: &redb::Error) -> String {
     match error {
         redb::Error::Io(io) => match io.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                "the disk is full. Free some space".to_owned()
+                tell!("store-full")
             }
-            ErrorKind::InvalidData => "it is not a Caravan store. Move it away, or restore it from a backup".to_owned(),
-            _ => format!("{io}. Check the disk and the file's permissions"),
+            ErrorKind::InvalidData => tell!("store-foreign"),
+            _ => tell!("store-io", cause = io.to_string()),
         },
-        redb::Error::Corrupted(why) => format!("it is damaged ({why}). Restore the home folder from a backup"),
+        redb::Error::Corrupted(why) => tell!("store-damaged", why = why),
         other => other.to_string(),
     }
 }

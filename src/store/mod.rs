@@ -1,6 +1,7 @@
 //! Durable state, in one redb file. Features declare their own [tables](tables) and change them inside [`Store::write`].
 
 mod error;
+mod heirs;
 mod tables;
 mod writer;
 
@@ -9,12 +10,12 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use parking_lot::RwLock;
-use redb::{Database, ReadTransaction, ReadableDatabase};
+use redb::{Database, ReadableDatabase};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
 
 pub use error::{Error, Result};
-pub use tables::{Directory, Log, Queue, Reader, Records};
+pub use tables::{Directory, Log, Queue, Reader, Records, Snapshot};
 pub use writer::Tx;
 use writer::{Command, Job};
 
@@ -58,9 +59,9 @@ impl Store {
     }
 
     /// Reads from the last commit. It waits out trouble with the disk.
-    pub async fn read<T>(&self, read: impl Fn(&ReadTransaction) -> Result<T>) -> Result<T> {
+    pub async fn read<T>(&self, read: impl Fn(&Snapshot) -> Result<T>) -> Result<T> {
         loop {
-            let attempt = self.database.read().as_ref().map(|database| read(&database.begin_read()?));
+            let attempt = self.database.read().as_ref().map(|database| read(&Snapshot::new(database.begin_read()?)));
             match attempt {
                 Some(Ok(value)) => return Ok(value),
                 Some(Err(error)) if !error.is_io() => return Err(error),

@@ -8,35 +8,77 @@ use redb::{ReadTransaction, ReadableTable, TableDefinition, TableError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::heirs::{self, LastHeir};
 use super::{Error, OwnerId, Result, Tx};
 
 /// Owner, name, position.
 type Key<'a> = (u64, &'a str, u64);
-type Definition = TableDefinition<'static, Key<'static>, &'static [u8]>;
+pub(super) type Definition<'name> = TableDefinition<'name, Key<'static>, &'static [u8]>;
 
 /// Holds what finds an owner, and so cannot be keyed by one.
 const NOBODY: OwnerId = OwnerId(0);
-const LAST_NAME: &str = "\u{10FFFF}";
+pub(super) const LAST_NAME: &str = "\u{10FFFF}";
 
 /// A transaction of either kind.
-pub trait Reader {
+pub trait Reader: Sized {
     #[doc(hidden)]
-    fn open(&self, table: Definition) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>>;
+    fn open(&self, table: Definition<'_>) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>>;
+
+    #[doc(hidden)]
+    fn last_heir(&self) -> &LastHeir;
+
+    /// The owner itself, unless it has been joined to another.
+    fn heir(&self, owner: OwnerId) -> Result<OwnerId> {
+        if owner == NOBODY { Ok(owner) } else { heirs::heir(self, owner) }
+    }
 }
 
-impl Reader for ReadTransaction {
-    fn open(&self, table: Definition) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>> {
-        match self.open_table(table) {
+/// The store as it stood at one commit.
+pub struct Snapshot {
+    inner: ReadTransaction,
+    last_heir: LastHeir,
+}
+
+impl Snapshot {
+    pub(super) fn new(inner: ReadTransaction) -> Self {
+        Self { inner, last_heir: LastHeir::default() }
+    }
+}
+
+impl Reader for Snapshot {
+    fn open(&self, table: Definition<'_>) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>> {
+        match self.inner.open_table(table) {
             Err(TableError::TableDoesNotExist(_)) => Ok(None),
             opened => Ok(Some(opened?)),
         }
     }
+
+    fn last_heir(&self) -> &LastHeir {
+        &self.last_heir
+    }
 }
 
 impl Reader for Tx {
-    fn open(&self, table: Definition) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>> {
+    fn open(&self, table: Definition<'_>) -> Result<Option<impl ReadableTable<Key<'static>, &'static [u8]>>> {
         Ok(Some(self.inner.open_table(table)?))
     }
+
+    fn last_heir(&self) -> &LastHeir {
+        &self.last_heir
+    }
+}
+
+fn key<'a>(reader: &impl Reader, owner: OwnerId, name: &'a str, position: u64) -> Result<Key<'a>> {
+    Ok((reader.heir(owner)?.0, name, position))
+}
+
+fn keys<'a>(
+    reader: &impl Reader,
+    owner: OwnerId,
+    name: &'a str,
+    positions: RangeInclusive<u64>,
+) -> Result<RangeInclusive<Key<'a>>> {
+    Ok(key(reader, owner, name, *positions.start())?..=key(reader, owner, name, *positions.end())?)
 }
 
 struct Rows<V> {
@@ -49,7 +91,7 @@ impl<V: Serialize + DeserializeOwned> Rows<V> {
         Self { name, value: PhantomData }
     }
 
-    fn definition(&self) -> Definition {
+    fn definition(&self) -> Definition<'static> {
         TableDefinition::new(self.name)
     }
 
@@ -99,15 +141,19 @@ impl<V: Serialize + DeserializeOwned> Records<V> {
     }
 
     pub fn get(&self, reader: &impl Reader, owner: OwnerId, name: &str) -> Result<Option<V>> {
-        self.0.get(reader, (owner.0, name, 0))
+        self.0.get(reader, key(reader, owner, name, 0)?)
+    }
+
+    pub fn values(&self, reader: &impl Reader, owner: OwnerId) -> Result<Vec<V>> {
+        self.0.values(reader, key(reader, owner, "", 0)?..=key(reader, owner, LAST_NAME, 0)?)
     }
 
     pub fn put(&self, tx: &mut Tx, owner: OwnerId, name: &str, value: &V) -> Result<()> {
-        self.0.put(tx, (owner.0, name, 0), value)
+        self.0.put(tx, key(tx, owner, name, 0)?, value)
     }
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str) -> Result<()> {
-        self.0.remove(tx, (owner.0, name, 0))
+        self.0.remove(tx, key(tx, owner, name, 0)?)
     }
 }
 
@@ -121,19 +167,19 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
 
     pub fn append(&self, tx: &mut Tx, owner: OwnerId, name: &str, value: &V) -> Result<u64> {
         let position = tx.next_id();
-        self.0.put(tx, (owner.0, name, position), value).map(|()| position)
+        self.0.put(tx, key(tx, owner, name, position)?, value).map(|()| position)
     }
 
     pub fn since(&self, reader: &impl Reader, owner: OwnerId, name: &str, first: u64) -> Result<Vec<(u64, V)>> {
-        self.0.last(reader, (owner.0, name, first)..=(owner.0, name, u64::MAX), usize::MAX)
+        self.0.last(reader, keys(reader, owner, name, first..=u64::MAX)?, usize::MAX)
     }
 
     pub fn newest(&self, reader: &impl Reader, owner: OwnerId, name: &str) -> Result<Option<(u64, V)>> {
-        Ok(self.0.last(reader, (owner.0, name, 0)..=(owner.0, name, u64::MAX), 1)?.pop())
+        Ok(self.0.last(reader, keys(reader, owner, name, 0..=u64::MAX)?, 1)?.pop())
     }
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str, positions: RangeInclusive<u64>) -> Result<()> {
-        let keys = (owner.0, name, *positions.start())..=(owner.0, name, *positions.end());
+        let keys = keys(tx, owner, name, positions)?;
         Ok(tx.inner.open_table(self.0.definition())?.retain_in(keys, |_, _| false)?)
     }
 }
@@ -147,15 +193,15 @@ impl<V: Serialize + DeserializeOwned> Queue<V> {
     }
 
     pub fn get(&self, reader: &impl Reader, owner: OwnerId, id: u64) -> Result<Option<V>> {
-        self.0.get(reader, (owner.0, "", id))
+        self.0.get(reader, key(reader, owner, "", id)?)
     }
 
     pub fn put(&self, tx: &mut Tx, owner: OwnerId, id: u64, value: &V) -> Result<()> {
-        self.0.put(tx, (owner.0, "", id), value)
+        self.0.put(tx, key(tx, owner, "", id)?, value)
     }
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, id: u64) -> Result<()> {
-        self.0.remove(tx, (owner.0, "", id))
+        self.0.remove(tx, key(tx, owner, "", id)?)
     }
 
     /// Everyone's, each owner's in order. For start-up only.
@@ -185,7 +231,7 @@ impl<V: Serialize + DeserializeOwned> Directory<V> {
     }
 
     pub fn values(&self, reader: &impl Reader) -> Result<Vec<V>> {
-        self.0.0.values(reader, (NOBODY.0, "", 0)..=(NOBODY.0, LAST_NAME, 0))
+        self.0.values(reader, NOBODY)
     }
 
     pub fn retain(&self, tx: &mut Tx, keep: impl Fn(&V) -> bool) -> Result<()> {

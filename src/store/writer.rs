@@ -8,7 +8,9 @@ use parking_lot::RwLock;
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
 use tokio::sync::{oneshot, watch};
 
+use super::heirs::LastHeir;
 use super::{Error, Result, SharedDatabase, Store};
+use crate::text::tell;
 
 /// Raise it, and migrate in [`start`], when old records stop being readable.
 const FORMAT: u64 = 1;
@@ -17,10 +19,11 @@ const LARGEST_BATCH: usize = 512;
 const LONGEST_RIDE_WAIT: Duration = Duration::from_secs(1);
 const REOPEN_EVERY: Duration = Duration::from_secs(1);
 
-const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
+pub(super) const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 
 pub struct Tx {
     pub(super) inner: WriteTransaction,
+    pub(super) last_heir: LastHeir,
     counter: u64,
     hooks: Vec<Hook>,
 }
@@ -165,7 +168,7 @@ impl Writer {
             }
             self.counter = counter;
             if self.trouble.send_if_modified(|trouble| trouble.take().is_some()) {
-                tracing::info!("The store can be written again.");
+                tracing::info!("{}", tell!("store-writable"));
             }
             hooks.into_iter().for_each(|hook| hook());
             return batch.into_iter().for_each(|change| change.finish(Ok(())));
@@ -177,7 +180,7 @@ impl Writer {
         let begun = self.database.read().as_ref().map(Database::begin_write);
         let inner =
             begun.ok_or(redb::Error::DatabaseClosed).and_then(|tx| Ok(tx?)).map_err(|error| (None, error.into()))?;
-        let mut tx = Tx { inner, counter: self.counter, hooks: Vec::new() };
+        let mut tx = Tx { inner, last_heir: LastHeir::default(), counter: self.counter, hooks: Vec::new() };
         for (index, change) in batch.iter_mut().enumerate() {
             change.apply(&mut tx).map_err(|error| (Some(index), error))?;
         }
@@ -187,8 +190,10 @@ impl Writer {
     /// Reports the trouble once, and returns the stored counter when the file opens again.
     fn reopen(&self, error: &Error) -> u64 {
         if self.trouble.borrow().is_none() {
-            let trouble = format!("Caravan cannot write to {}: {error}.", self.path.display());
-            tracing::error!("{trouble} Nothing is lost: messages wait, and work goes on by itself afterwards.");
+            tracing::error!(
+                "{}",
+                tell!("store-unwritable", path = self.path.display().to_string(), cause = error.to_string())
+            );
             self.trouble.send_replace(Some(error.to_string()));
         }
         self.database.write().take();

@@ -2,10 +2,10 @@
 
 mod delegate;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use self::delegate::Declined;
-use crate::agent::{Agent, Prompts, Roster, prompt};
+use crate::agent::{Agent, GENERAL_TEAM, Prompts, prompt};
 use crate::models::{Message, Request};
 use crate::runs::{Next, Outcome, Playbook, Policy, Run, Status, Step, StepId};
 use crate::text::{Language, say, shorten};
@@ -16,9 +16,7 @@ const LEADER: usize = 0;
 const MOST_ROUNDS: u32 = 4;
 
 pub fn cast(language: Language) -> Vec<Agent> {
-    static GENERAL: LazyLock<Roster> =
-        LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/teams/general.yaml")));
-    GENERAL.cast(language)
+    GENERAL_TEAM.cast(language)
 }
 
 pub struct Team(pub Arc<Prompts>);

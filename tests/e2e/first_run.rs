@@ -51,19 +51,23 @@ async fn a_model_cannot_drive_the_terminal() {
 }
 
 #[tokio::test]
-async fn every_command_works_with_no_bot() {
-    let mut stage = Stage::new().await;
-    let mut terminal = stage.unset("TELEGRAM_BOT_TOKEN").run(&[]);
-    for (typed, shown) in [
-        ("/rule Be brief", "Rule added"),
-        ("/rule", "[1] Remove Be brief"),
-        ("1", "no rules yet"),
-        ("2", "re: 2"),
-        ("/oasis Open?", "[1] Posts"),
-        ("1", "Critic in round 2"),
-        ("/team Plan", "The report is ready."),
-        ("/invite", "no bot to invite anyone to"),
-    ] {
-        terminal.type_lines(&[typed]).prints(shown).await;
-    }
+async fn a_qq_bot_is_signed_up_by_qr_code_and_paired_by_a_code() {
+    let stage = Stage::bare().await;
+    stage.qq.world().signup_status = 3;
+    let mut terminal = stage.run(&[]);
+    terminal.type_lines(&[&stage.model.url, KEY, "ＱＱ", ""]).prints("✗ The QR code has expired").await;
+    stage.qq.world().signup_status = 2;
+    let code = terminal.type_lines(&["qq", "1"]).prints("It works once: ").await;
+    assert_holds(&terminal.output(), &["█", "/qqbot/openclaw/connect.html?task_id=task7&_wv=2", "✓ QQ accepts"]);
+    stage.qq.private(qq::STRANGER).ask(&code, "你是这个 Caravan 的管理者").await;
+    assert!(!terminal.output().contains(qq::SECRET));
+}
+
+#[tokio::test]
+async fn pasted_qq_credentials_are_checked_at_once() {
+    let stage = Stage::bare().await;
+    let mut terminal = stage.run(&[]);
+    terminal.type_lines(&[&stage.model.url, KEY, "qq", "2", qq::APP_ID, "wrong"]).prints("✗ QQ refused").await;
+    terminal.type_lines(&["qq", "2", qq::APP_ID, qq::SECRET]).prints("Saved in").await;
+    assert_holds(&std::fs::read_to_string(stage.path(".env")).unwrap(), &[&format!("QQ_BOT_SECRET={}", qq::SECRET)]);
 }

@@ -10,7 +10,7 @@ async fn a_bad_setting_names_its_file_line_key_and_cure() {
         (
             "caravan.yaml",
             "model:\n  name: m\n  base_ulr: x",
-            "line 3: model.base_ulr: there is no such setting; write `base_url`",
+            "line 3: model.base_ulr: there is no such setting; write base_url",
         ),
         ("caravan.yaml", "\nmodel:\n  base_url: host/v1", "line 3: model.base_url: write a whole address"),
         ("caravan.yaml", "model: gpt", "line 1: model: this takes indented"),
@@ -21,8 +21,8 @@ async fn a_bad_setting_names_its_file_line_key_and_cure() {
             "bots:\n  telegram:\n    token: hunter2",
             "line 3: bots.telegram.token: paste the whole token",
         ),
-        (".env", "# note\nTELEGRAM_ALLOWED_USERS=@name", "line 2: TELEGRAM_ALLOWED_USERS: `@name` is not a numeric id"),
-        (".env", "LLM_APIKEY=hunter2", "line 1: LLM_APIKEY: there is no such setting; write `LLM_API_KEY`"),
+        (".env", "# note\nTELEGRAM_ALLOWED_USERS=@name", "line 2: TELEGRAM_ALLOWED_USERS: @name is not an id"),
+        (".env", "LLM_APIKEY=hunter2", "line 1: LLM_APIKEY: there is no such setting; write LLM_API_KEY"),
         (".env", "LLM_API_KEY=\"hunter2", "line 1: LLM_API_KEY: put one pair of quotes"),
         (".env", "\n\nhunter2", "line 3: write NAME=value"),
     ] {

@@ -142,13 +142,15 @@ async fn a_press_that_is_too_old_to_acknowledge_still_acts() {
 }
 
 #[tokio::test]
-async fn refused_buttons_are_left_off_and_explained() {
+async fn refused_buttons_become_numbered_replies_and_the_log_says_why() {
     for description in ["BUTTON_DATA_INVALID", "BUTTON_URL_INVALID"] {
-        let stage = Stage::serving().await;
+        let mut stage = Stage::serving().await;
         stage.telegram.trap(move |_, body| body.get("reply_markup").map(|_| Mishap::refuse(400, description)));
         let user = stage.telegram.private(FRIEND);
-        user.ask("/help", description).await;
-        assert_eq!((user.count("/oasis"), stage.telegram.calls("sendMessage").len()), (1, 3));
+        user.ask("/help", "Reply with a number: [1] 🏝 Panel").await;
+        assert_eq!(stage.telegram.calls("sendMessage").len(), 2);
+        user.ask("3", "no rules yet").await;
+        stage.process().prints(description).await;
     }
 }
 

@@ -10,6 +10,8 @@ about-stop = Stop what is running here
 about-retry = Do the last thing again
 about-steer = Add a word to the running panel or team
 about-status = See what is running, and today's use
+about-settings = Choose the language
+about-link = Join your accounts on other chats
 about-invite = Let a person or a group in
 about-people = List and remove people and groups
 about-help = See the commands
@@ -24,6 +26,7 @@ terminal-ready = Caravan is ready. Type to chat, /help for the commands, Ctrl-D 
 button-ask = ✍️ Ask a question
 button-cancel = Cancel
 button-goal = ✍️ Give a goal
+button-join = Yes, that is me
 button-more = More
 button-new = Start afresh
 button-panel = 🏝 Panel
@@ -36,6 +39,7 @@ button-status = Status
 button-stop = Stop
 button-team = 🐪 Team
 choose-by-number = Reply with a number:
+choose-in-group = Mention me with a number:
 
 ## Conversation
 
@@ -57,8 +61,12 @@ too-many-runs = { $limit } runs are going already, which is the limit. Wait for 
 queue-full = { $limit } messages are waiting here already, so this one was not taken. Send it again once they are answered.
 too-fast = That is more than { $limit } messages a minute, so some were not taken. Wait a minute, then send those again.
 possible-repeat = (This may be a repeat.)
+more-follows = (There is more. If it does not follow, send me /status.)
+links-removed = (This chat refuses links, so I have taken them out.)
+link-mark = \[link { $number }\]
+window-closing = ⏳ This is taking longer than this chat lets me wait to reply. If the result does not come by itself, send me /status, and it will come first.
+window-switch = To get results as soon as they are ready, this group's owner can turn on “{ $switch }” in my settings.
 message-refused = ⚠️ The chat service refused a message of mine ({ $why }). /retry asks again.
-buttons-refused = ⚠️ The chat service refused that message's buttons ({ $why }). Typed commands still work: see /help.
 store-failed = ⚠️ I could not answer that, because of the store: { $cause }.
 store-trouble = ⚠️ Caravan cannot store anything: { $cause }. Nothing is lost: messages wait, and work goes on by itself afterwards.
 
@@ -130,10 +138,27 @@ status-spend = Today (UTC): { $calls ->
 status-idle = Nothing is running here.
 status-answering = Answering a message, with { $waiting } waiting.
 status-run = Running /{ $command } { $title }
+status-bot = Bot { $bot }: { $state }. Last received { $received }, last sent { $sent }.
+link-up = connected
+link-blocked = connected, but it cannot send
+link-connecting = connecting
+link-stopped = stopped
+ago-never = never
+ago-seconds = { $count } s ago
+ago-minutes = { $count } min ago
+ago-hours = { $count } h ago
+
+## Settings
+
+language-name = English
+language-automatic = Automatic
+settings = **Settings**
+    Language: { $language }
 
 ## People
 
 stranger = This bot is private. Ask its operator for an invitation. Your id is { $id }.
+stranger-group = This group's id is { $id }.
 admins-only = { $name }, only this group's admins and the operator may do that.
 admin-check-failed = I could not find out whether you are an admin here. Please try again.
 operator-only = Only the operator may do that.
@@ -144,14 +169,28 @@ invite-links =
     For a person: { $person }
     For a group: { $group }
 invite-code = Have them send this code to the bot { $bot }, in private or in the group: { $code }
-invite-no-bot = There is no bot to invite anyone to. Set TELEGRAM\_BOT\_TOKEN and restart Caravan.
-invite-failed = No invitation could be made: { $cause }.
+invite-no-bot = There is no bot to invite anyone to. Set one up, as docs/settings.md shows, and restart Caravan.
+invite-failed = No code could be made: { $cause }.
 people-heading = **People and groups** ({ $count }). /invite admits more.
 people-operator = { $name } ({ $id }): operator
 people-listed = { $name } ({ $id }): in the allow list; remove them there
 people-invited = { $name } ({ $id }): invited
 pair-by-link = Open this link to become the bot's operator. It works once: { $link }
-pair-by-code = Send this code to the bot { $bot } to become its operator. It works once: { $code }
+pair-by-code = Send this code to the bot { $bot }, in private, to become its operator. It works once: { $code }
+
+## Linking
+
+link-code = Within { $minutes } minutes, send this to me from your other account, or in a QQ group where I should know you. Give it to nobody else: they would share your rules and runs.
+
+    /link { $code }
+link-how = /link gives a code that joins another account to this one.
+link-accounts = Linked: { $accounts }
+link-in-private = Anyone here could take the code. Send me /link in a private chat.
+link-unknown = That code is unknown, used or too old. Send /link from your other account for a new one.
+link-same-account = That code was made for this account. Send it from your other one.
+link-confirm = Is { $name }, on the bot { $bot }, you? If you say yes, both accounts share their rules, runs and rights. If someone else gave you this code, do nothing.
+link-done = Your accounts are linked.
+link-told = The account { $id }, on the bot { $bot }, is now linked to you. /link can remove it.
 
 ## First run
 
@@ -168,8 +207,94 @@ setup-which-model = Which model?
 setup-model-name = The model's name:
 setup-checking = Asking { $model } for one word…
 setup-model-works = ✓ { $model } answers.
-setup-token = A Telegram bot token from @BotFather (Enter to skip):
+setup-token = A Telegram bot token from @BotFather, or qq for a QQ bot (Enter to skip):
 setup-proxy = A proxy for Telegram, such as socks5h://127.0.0.1:1080 (Enter for none):
 setup-bot-works = ✓ The bot is @{ $name }.
+setup-qq-how = How shall the QQ bot be set up?
+setup-qq-scan = Scan a QR code with QQ
+setup-qq-paste = Paste the AppID and AppSecret from q.qq.com
+setup-qq-app-id = Its AppID:
+setup-qq-secret = Its AppSecret:
+setup-qq-waiting = Scan this with QQ on your phone, or open { $link }
+setup-qq-expired = The QR code has expired. Type qq for a new one.
+setup-qq-failed = Signing up by QR code failed ({ $cause }). Type qq, and paste the credentials instead.
+setup-qq-works = ✓ QQ accepts the bot.
+setup-no-bot = That is not a whole bot. Give each thing that is asked for.
+setup-no-model = That is not a whole model. Give each thing that is asked for.
 setup-saved = Saved in { $path }.
 setup-no-answer = Set-up got no answer. Run `caravan` in a terminal, or set LLM\_BASE\_URL, LLM\_API\_KEY and LLM\_MODEL.
+
+## Bots
+
+bot-named = Bot { $bot }:
+bot-retrying = Caravan keeps trying.
+bot-recovered = The bot { $bot } works again.
+bot-telegram-token = Telegram refused the bot token. Copy it again from @BotFather into { $setting }.
+bot-qq-secret = QQ refused the bot's credentials. Copy them again from q.qq.com into { $id } and { $secret }.
+bot-onebot-token = The bridge refused the token. Give { $setting } the token that the bridge has.
+bot-unreachable = { $platform } cannot be reached ({ $cause }). Check the network, or { $setting }.
+bot-no-bridge = The bridge cannot be reached ({ $cause }). Check that it is running, and { $setting }.
+bot-stalled = The connection went silent, so it is being opened again.
+bot-rival = Another program is receiving this bot's messages. Stop it, or give Caravan a bot of its own.
+bot-has-webhook = This bot has a webhook, so its messages go elsewhere. Remove it with the Bot API's deleteWebhook.
+bot-address = QQ does not allow calls from this machine's address. Add it to the bot's IP allow list at q.qq.com. If calls go through a proxy, set { $setting } to none.
+bot-rights = QQ has not given this bot a right that it needs ({ $cause }). Check its permissions at q.qq.com.
+bot-delisted = QQ says that this bot is delisted or may use only the sandbox. Publish it, or set { $setting } to the sandbox's address.
+bot-banned = QQ has banned this bot. Appeal at q.qq.com.
+bot-protocol = QQ closed the connection with the code { $code }, which points to a fault in Caravan. Please report it.
+bot-awaiting-bridge = No bridge is connected. Point its reverse WebSocket at { $path } on Caravan's port.
+bot-signed-out = The bridge is connected, but its QQ account is signed out. Sign in again there.
+bot-no-listener = Caravan cannot listen ({ $cause }). Stop what has that port, or change PORT\_AGENT or CARAVAN\_BIND.
+
+## Starting
+
+cli-about = A team of AI agents in your chat. Alone, it asks for what is missing, then serves the bots with a chat in the terminal.
+cli-serve = Serve the bots in the foreground, and never ask anything
+serve-no-model = No model is set. Run `caravan` once, or set LLM\_BASE\_URL and LLM\_MODEL in the environment or in { $path }.
+serve-no-bot = No bot is set, so there is nobody to serve. Set TELEGRAM\_BOT\_TOKEN, or QQ\_APP\_ID and QQ\_BOT\_SECRET, in the environment or in { $path }.
+home-none = This account has no data folder. Set CARAVAN\_HOME to a folder for Caravan's state.
+home-unusable = { $path } cannot be Caravan's home. Set CARAVAN\_HOME to a writable folder
+home-taken = Another Caravan is already running on { $path }. Stop it first, or give this one its own CARAVAN\_HOME.
+home-unwritable = { $path } cannot be written
+
+## The store
+
+store-unopened = The store { $path } cannot be opened: { $cause }.
+store-unwritable = Caravan cannot write to { $path }: { $cause }. Nothing is lost: messages wait, and work goes on by itself afterwards.
+store-writable = The store can be written again.
+store-full = the disk is full. Free some space
+store-foreign = it is not a Caravan store. Move it away, or restore it from a backup
+store-io = { $cause }. Check the disk and the file's permissions
+store-damaged = it is damaged ({ $why }). Restore the home folder from a backup
+store-newer = it has format { $found }, and this Caravan reads only up to { $known }. Upgrade Caravan
+
+## Faults in the settings
+
+config-in-file = { $path }, line { $line }: { $problem }.
+config-in-environment = { $name } in the environment: { $cure }.
+config-unreadable = { $path } must be a readable file saved as UTF-8
+config-yaml = { $cause }. Write key: value, and indent with spaces
+config-assignment = write NAME=value, or start the line with # to skip it
+config-quotes = put one pair of quotes around the whole value, or none
+config-twice = this is set twice; keep one
+config-misspelt = there is no such setting; write { $meant }
+config-unknown = there is no such setting; those here are { $known }
+config-wants-value = this takes a value, not more keys
+config-wants-keys = this takes indented key: value lines below it, not a value
+config-one-of = write one of: { $choices }
+config-provider = write one of { $choices }, or leave it out and give the base URL
+config-url = write a whole address that starts with one of: { $schemes }
+config-number = write a whole number from { $least } to { $most }
+config-proxy = write an address such as http://127.0.0.1:7890 or socks5h://127.0.0.1:1080, or none
+config-address = write an IP address, such as 127.0.0.1, or 0.0.0.0 for all of this machine's
+config-secret = it holds a space or a character outside ASCII; paste it again, alone
+config-telegram-token = paste the whole token from @BotFather, which looks like 123456:ABC-DEF
+config-app-id = write the bot's AppID from q.qq.com, which is a number
+config-bad-id = { $id } is not an id; the bot tells anyone who writes to it their id
+config-bot-name = name a bot with up to 32 ASCII letters, digits, - or \_, and not "terminal"
+config-no-kind = this bot needs a line that says kind: telegram, kind: qq or kind: onebot
+config-agent-or-team = a bot has an agent or a team; keep one
+config-bot-lacks = The bot { $bot } cannot start without { $setting }. Set it.
+config-twins = The bots { $one } and { $other } are the same account, and would take each other's messages. Keep one.
+config-no-address = The model has no address. Set { $prefix }\_BASE\_URL or { $prefix }\_PROVIDER, or { $section }.base\_url in caravan.yaml.
+config-no-name = The model has no name. Set { $prefix }\_MODEL, or { $section }.name in caravan.yaml.

@@ -10,6 +10,8 @@ about-stop = 停止这里正在进行的工作
 about-retry = 把上一件事再做一次
 about-steer = 给进行中的专家组或团队补充一句
 about-status = 查看进行中的工作和今日用量
+about-settings = 选择语言
+about-link = 关联你在其他平台的账号
 about-invite = 邀请一个人或一个群
 about-people = 查看和移除成员与群
 about-help = 查看命令
@@ -24,6 +26,7 @@ terminal-ready = Caravan 已就绪。输入文字即可聊天，/help 查看命�
 button-ask = ✍️ 提问
 button-cancel = 取消
 button-goal = ✍️ 给出目标
+button-join = 是我本人
 button-more = 更多
 button-new = 新对话
 button-panel = 🏝 专家组
@@ -36,6 +39,7 @@ button-status = 状态
 button-stop = 停止
 button-team = 🐪 团队
 choose-by-number = 回复数字选择：
+choose-in-group = @我并回复数字选择：
 
 ## 对话
 
@@ -57,8 +61,12 @@ too-many-runs = 已有 { $limit } 个任务在进行，达到上限。请等其�
 queue-full = 这里已有 { $limit } 条消息在排队，这一条没有收下。请等它们得到回答后再发。
 too-fast = 每分钟超过了 { $limit } 条消息，有些没有收下。请等一分钟再重发。
 possible-repeat = （这条消息可能重复。）
+more-follows = （还有后续。如果没有收到，请给我发 /status。）
+links-removed = （这里不允许发链接，我已把链接去掉。）
+link-mark = \[链接{ $number }\]
+window-closing = ⏳ 这件事比较久，快要超过平台允许我回复的时限了。如果结果没有自动发来，请给我发 /status，我会先把结果发给你。
+window-switch = 想第一时间收到结果，群主可以在本群的机器人设置里打开“{ $switch }”。
 message-refused = ⚠️ 聊天平台拒绝了我的一条消息（{ $why }）。发送 /retry 可以重新生成。
-buttons-refused = ⚠️ 聊天平台拒绝了这条消息的按钮（{ $why }）。输入命令仍然有效，见 /help。
 store-failed = ⚠️ 存储出了问题，这条消息无法回答：{ $cause }。
 store-trouble = ⚠️ Caravan 现在无法写入存储：{ $cause }。内容不会丢失：消息会等待，恢复后自动继续。
 
@@ -119,10 +127,27 @@ status-spend = 今日（UTC）：调用模型 { $calls } 次，输入 { $input }
 status-idle = 这里没有正在进行的工作。
 status-answering = 正在回答一条消息，还有 { $waiting } 条在排队。
 status-run = 进行中：/{ $command } { $title }
+status-bot = 机器人 { $bot }：{ $state }。最近收到：{ $received }；最近发出：{ $sent }。
+link-up = 已连接
+link-blocked = 已连接，但无法发送
+link-connecting = 正在连接
+link-stopped = 已停止
+ago-never = 从未
+ago-seconds = { $count } 秒前
+ago-minutes = { $count } 分钟前
+ago-hours = { $count } 小时前
+
+## 设置
+
+language-name = 中文
+language-automatic = 自动
+settings = **设置**
+    语言：{ $language }
 
 ## 成员
 
 stranger = 这是私人机器人，请向管理者索取邀请。你的 ID 是 { $id }。
+stranger-group = 本群的 ID 是 { $id }。
 admins-only = { $name }，只有本群管理员和 Caravan 的管理者可以这样做。
 admin-check-failed = 我没能确认你是不是本群管理员，请再试一次。
 operator-only = 只有管理者可以这样做。
@@ -133,14 +158,28 @@ invite-links =
     邀请个人：{ $person }
     邀请群：{ $group }
 invite-code = 请对方私聊或在群里把这个邀请码发给机器人 { $bot }：{ $code }
-invite-no-bot = 还没有可以邀请别人使用的机器人。请设置 TELEGRAM\_BOT\_TOKEN 并重启 Caravan。
-invite-failed = 无法生成邀请：{ $cause }。
+invite-no-bot = 还没有可以邀请别人使用的机器人。请按 docs/settings.md 设置一个，然后重启 Caravan。
+invite-failed = 无法生成验证码：{ $cause }。
 people-heading = **成员与群**（{ $count }）。发送 /invite 邀请更多。
 people-operator = { $name }（{ $id }）：管理者
 people-listed = { $name }（{ $id }）：在允许名单中，请到名单里移除
 people-invited = { $name }（{ $id }）：受邀
 pair-by-link = 打开这个链接即可成为机器人的管理者，仅限一次：{ $link }
-pair-by-code = 把这个配对码发给机器人 { $bot } 即可成为它的管理者，仅限一次：{ $code }
+pair-by-code = 私聊机器人 { $bot } 并发送这个配对码，即可成为它的管理者，仅限一次：{ $code }
+
+## 关联账号
+
+link-code = 请在 { $minutes } 分钟内用你的另一个账号把下面这行发给我，或者发到需要我认出你的 QQ 群里。不要交给别人，否则对方会共用你的规则和任务。
+
+    /link { $code }
+link-how = 发送 /link 可以得到关联码，用来关联另一个账号。
+link-accounts = 已关联：{ $accounts }
+link-in-private = 群里任何人都可能拿走关联码，请私聊我发送 /link。
+link-unknown = 这个关联码不存在、已用过或已过期。请用另一个账号发送 /link 重新获取。
+link-same-account = 这个关联码就是当前账号的，请用你的另一个账号发送。
+link-confirm = 机器人 { $bot } 上的 { $name } 是你本人吗？确认后，两个账号会共用规则、任务和权限。如果关联码是别人给你的，请不要确认。
+link-done = 你的账号已关联。
+link-told = 机器人 { $bot } 上的账号 { $id } 已与你关联。发送 /link 可以移除。
 
 ## 首次运行
 
@@ -157,8 +196,94 @@ setup-which-model = 使用哪个模型？
 setup-model-name = 模型名称：
 setup-checking = 正在请 { $model } 回答一个词……
 setup-model-works = ✓ { $model } 可以回答。
-setup-token = 来自 @BotFather 的 Telegram 机器人令牌（回车跳过）：
+setup-token = 输入 qq 设置 QQ 机器人，或粘贴 @BotFather 给的 Telegram 令牌（回车跳过）：
 setup-proxy = 连接 Telegram 的代理，例如 socks5h://127.0.0.1:1080（没有就直接回车）：
 setup-bot-works = ✓ 机器人是 @{ $name }。
+setup-qq-how = 如何设置 QQ 机器人？
+setup-qq-scan = 用 QQ 扫描二维码
+setup-qq-paste = 粘贴 q.qq.com 上的 AppID 和 AppSecret
+setup-qq-app-id = AppID：
+setup-qq-secret = AppSecret：
+setup-qq-waiting = 请用手机 QQ 扫码，或打开 { $link }
+setup-qq-expired = 二维码已过期。输入 qq 可以重新获取。
+setup-qq-failed = 扫码设置失败（{ $cause }）。请输入 qq，改为粘贴凭据。
+setup-qq-works = ✓ QQ 已接受这个机器人。
+setup-no-bot = 机器人的信息不完整，请填写每一项。
+setup-no-model = 模型的信息不完整，请填写每一项。
 setup-saved = 已保存到 { $path }。
 setup-no-answer = 设置过程没有收到回答。请在终端里运行 `caravan`，或设置 LLM\_BASE\_URL、LLM\_API\_KEY 和 LLM\_MODEL。
+
+## 机器人
+
+bot-named = 机器人 { $bot }：
+bot-retrying = Caravan 会继续尝试。
+bot-recovered = 机器人 { $bot } 已恢复。
+bot-telegram-token = Telegram 拒绝了机器人令牌。请从 @BotFather 重新复制到 { $setting }。
+bot-qq-secret = QQ 拒绝了机器人的凭据。请从 q.qq.com 重新复制到 { $id } 和 { $secret }。
+bot-onebot-token = 协议端拒绝了令牌。请把 { $setting } 设为协议端所用的令牌。
+bot-unreachable = 连不上 { $platform }（{ $cause }）。请检查网络或 { $setting }。
+bot-no-bridge = 连不上协议端（{ $cause }）。请检查它是否在运行，以及 { $setting }。
+bot-stalled = 连接没有响应，正在重新建立。
+bot-rival = 另一个程序正在接收这个机器人的消息。请停止它，或给 Caravan 单独建一个机器人。
+bot-has-webhook = 这个机器人设有 webhook，消息被发到了别处。请用 Bot API 的 deleteWebhook 移除。
+bot-address = QQ 不允许从本机的地址调用。请在 q.qq.com 把它加入机器人的 IP 白名单。如果调用经过了代理，请把 { $setting } 设为 none。
+bot-rights = 这个机器人缺少所需的 QQ 权限（{ $cause }）。请在 q.qq.com 检查它的权限。
+bot-delisted = QQ 表示这个机器人已下架或只能使用沙箱。请将它上线，或把 { $setting } 设为沙箱地址。
+bot-banned = 这个机器人已被 QQ 封禁，请到 q.qq.com 申诉。
+bot-protocol = QQ 以代码 { $code } 关闭了连接，这说明 Caravan 有缺陷，请反馈给我们。
+bot-awaiting-bridge = 还没有协议端连入。请把它的反向 WebSocket 指向 Caravan 端口上的 { $path }。
+bot-signed-out = 协议端已连接，但它的 QQ 账号已掉线，请在那里重新登录。
+bot-no-listener = Caravan 无法监听（{ $cause }）。请停止占用端口的程序，或修改 PORT\_AGENT、CARAVAN\_BIND。
+
+## 启动
+
+cli-about = 聊天里的 AI 智能体团队。不带参数运行时，会先询问缺少的设置，然后启动机器人和终端聊天。
+cli-serve = 在前台运行机器人，不询问任何问题
+serve-no-model = 还没有设置模型。请先运行一次 `caravan`，或在环境变量或 { $path } 中设置 LLM\_BASE\_URL 和 LLM\_MODEL。
+serve-no-bot = 还没有设置机器人。请在环境变量或 { $path } 中设置 QQ\_APP\_ID 和 QQ\_BOT\_SECRET，或 TELEGRAM\_BOT\_TOKEN。
+home-none = 当前用户没有数据目录。请把 CARAVAN\_HOME 设为存放 Caravan 状态的目录。
+home-unusable = { $path } 不能用作 Caravan 的主目录。请把 CARAVAN\_HOME 设为可写的目录
+home-taken = 已有另一个 Caravan 在使用 { $path }。请先停止它，或给这一个单独设置 CARAVAN\_HOME。
+home-unwritable = 无法写入 { $path }
+
+## 存储
+
+store-unopened = 无法打开存储 { $path }：{ $cause }。
+store-unwritable = Caravan 无法写入 { $path }：{ $cause }。内容不会丢失：消息会等待，恢复后自动继续。
+store-writable = 存储已恢复写入。
+store-full = 磁盘已满，请腾出空间
+store-foreign = 它不是 Caravan 的存储文件。请把它移走，或从备份恢复
+store-io = { $cause }。请检查磁盘和文件权限
+store-damaged = 它已损坏（{ $why }）。请从备份恢复主目录
+store-newer = 它的格式是 { $found }，而这个 Caravan 最高只能读 { $known }。请升级 Caravan
+
+## 设置中的错误
+
+config-in-file = { $path } 第 { $line } 行：{ $problem }。
+config-in-environment = 环境变量 { $name }：{ $cure }。
+config-unreadable = { $path } 必须可读，并以 UTF-8 保存
+config-yaml = { $cause }。请写成 key: value，冒号用半角，缩进用空格
+config-assignment = 请写成 NAME=value，或在行首加 # 跳过这一行
+config-quotes = 请用一对引号包住整个值，或者不用引号
+config-twice = 这一项设置了两次，请只保留一个
+config-misspelt = 没有这项设置，请写 { $meant }
+config-unknown = 没有这项设置，这里可用的有 { $known }
+config-wants-value = 这里需要一个值，而不是更多的键
+config-wants-keys = 这里需要在下面缩进写 key: value，而不是一个值
+config-one-of = 请写其中之一：{ $choices }
+config-provider = 请写 { $choices } 之一，或删去此项并给出基础地址
+config-url = 请写完整的地址，开头为以下之一：{ $schemes }
+config-number = 请写 { $least } 到 { $most } 之间的整数
+config-proxy = 请写代理地址，例如 http://127.0.0.1:7890 或 socks5h://127.0.0.1:1080，或者写 none
+config-address = 请写 IP 地址，例如 127.0.0.1；写 0.0.0.0 表示本机的所有地址
+config-secret = 其中有空格或非 ASCII 字符，请重新粘贴，不要带其他内容
+config-telegram-token = 请粘贴 @BotFather 给出的完整令牌，形如 123456:ABC-DEF
+config-app-id = 请写 q.qq.com 上机器人的 AppID，它是一串数字
+config-bad-id = { $id } 不是有效的 ID；给机器人发消息，它会告诉对方自己的 ID
+config-bot-name = 机器人的名字最多 32 个字符，只能用英文字母、数字、- 和 \_，且不能是 terminal
+config-no-kind = 这个机器人需要一行 kind: telegram、kind: qq 或 kind: onebot
+config-agent-or-team = 一个机器人只能设置 agent 或 team 之一
+config-bot-lacks = 机器人 { $bot } 缺少 { $setting }，无法启动，请设置。
+config-twins = 机器人 { $one } 和 { $other } 是同一个账号，会互相抢消息，请只保留一个。
+config-no-address = 模型没有地址。请设置 { $prefix }\_BASE\_URL 或 { $prefix }\_PROVIDER，或 caravan.yaml 中的 { $section }.base\_url。
+config-no-name = 模型没有名称。请设置 { $prefix }\_MODEL，或 caravan.yaml 中的 { $section }.name。

@@ -19,12 +19,16 @@ pub async fn new_session(call: &Call) -> store::Result<()> {
     .await
 }
 
-/// Stops one run, or all in the conversation that the caller may stop. Each reports its own end.
+/// Stops one run, or all in the conversation that the caller may stop. Each reports its end in its own chat.
 pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
     let (mut refusal, mut stopped) = (say!(call.language(), "nothing-to-stop"), false);
     for run in call.live_runs().into_iter().filter(|run| only.is_none_or(|id| id == run.id)) {
         match call.may_control(run.brief.actor).await {
-            Ok(()) => stopped |= run.stop(call.rider(None)).await.is_ok(),
+            Ok(()) => {
+                let is_elsewhere = run.brief.conversation != call.route().conversation();
+                let reply = is_elsewhere.then(|| call.letter(say!(call.language(), "stopped")));
+                stopped |= run.stop(call.rider(reply)).await.is_ok();
+            }
             Err(why) => refusal = why,
         }
     }

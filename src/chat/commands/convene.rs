@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Command;
-use crate::agent::{Agent, rules};
+use crate::agent::Agent;
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::chat::{card, context, turn};
@@ -51,7 +51,7 @@ pub async fn start(call: &Call, command: Command, text: &str) -> store::Result<(
     let Some(message) = call.message().filter(|_| !title.is_empty()) else {
         return introduce(call, command, &cast).await;
     };
-    let rules = call.chats.store.read(|reader| rules::texts(reader, call.owner())).await?;
+    let rules = call.chats.store.read(|reader| call.rules(reader)).await?;
     let brief = Brief { cast, ..turn::brief(call, kind, title, context::describe(call, message, text), rules) };
     let entry = Arc::clone(&call.entry);
     card::open(call, Journal::begin(call.owner(), entry.id, brief), Some(Arc::new(move |tx| stop_awaiting(tx, &entry))))

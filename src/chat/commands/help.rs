@@ -1,4 +1,4 @@
-//! `/help`, `/start`, and the greeting to a new group.
+//! `/help`, `/start`, and the greeting to a new group or a bare mention.
 
 use super::{Command, NAMES};
 use crate::chat::action::Action;
@@ -30,10 +30,11 @@ pub async fn show(call: &Call, is_welcome: bool) -> store::Result<()> {
     call.send(call.letter(lines.join("\n")).with_buttons(buttons)).await
 }
 
-pub async fn greet_group(call: &Call, hears_everything: bool) -> store::Result<()> {
+pub async fn greet(call: &Call, hears_mentions: bool) -> store::Result<()> {
     let language = call.language();
-    let mut text = say!(language, "help-group");
-    if !hears_everything {
+    let mut text =
+        if call.route().chat.is_group { say!(language, "help-group") } else { say!(language, "help-private") };
+    if !hears_mentions {
         text += &format!("\n\n{}", say!(language, "privacy-mode"));
     }
     call.reply(text).await

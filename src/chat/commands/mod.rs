@@ -3,8 +3,10 @@
 pub mod control;
 pub mod convene;
 pub mod help;
+pub mod link;
 pub mod people;
 pub mod rule;
+pub mod settings;
 pub mod status;
 
 use caravan_bots::MenuItem;
@@ -23,6 +25,8 @@ pub enum Command {
     Retry,
     Steer,
     Status,
+    Settings,
+    Link,
     Invite,
     People,
     Help,
@@ -30,7 +34,7 @@ pub enum Command {
 }
 
 /// In the menu's order.
-const NAMES: [(&str, Command); 12] = [
+const NAMES: [(&str, Command); 14] = [
     ("oasis", Command::Oasis),
     ("team", Command::Team),
     ("rule", Command::Rule),
@@ -39,6 +43,8 @@ const NAMES: [(&str, Command); 12] = [
     ("retry", Command::Retry),
     ("steer", Command::Steer),
     ("status", Command::Status),
+    ("settings", Command::Settings),
+    ("link", Command::Link),
     ("invite", Command::Invite),
     ("people", Command::People),
     ("help", Command::Help),
@@ -57,6 +63,8 @@ impl Command {
             Self::Retry => say!(language, "about-retry"),
             Self::Steer => say!(language, "about-steer"),
             Self::Status => say!(language, "about-status"),
+            Self::Settings => say!(language, "about-settings"),
+            Self::Link => say!(language, "about-link"),
             Self::Invite => say!(language, "about-invite"),
             Self::People => say!(language, "about-people"),
             Self::Help => say!(language, "about-help"),
@@ -71,8 +79,10 @@ impl Command {
 
 /// A command and its text. Anything else that starts with a slash is an ordinary message.
 pub fn parse(text: &str) -> Option<(Command, &str)> {
-    let rest = text.trim().strip_prefix(['/', '／'])?;
-    let (word, text) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    // A Chinese keyboard types `／` or `、` for the slash, and needs no space before its own script.
+    let rest = text.trim().strip_prefix(['/', '／', '、'])?;
+    let ends_word = |each: char| each.is_whitespace() || matches!(each, '\u{4e00}'..='\u{9fff}');
+    let (word, text) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
     let word = half_width(word);
     NAMES.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, command)| (command, text.trim()))
 }

@@ -26,7 +26,7 @@ pub async fn invite(call: &Call) -> store::Result<()> {
         Err(error) => return call.reply(say!(language, "invite-failed", cause = error.to_string())).await,
     };
     let mut ways = Vec::new();
-    for bot in call.chats.bots.0.iter().filter(|bot| bot.takes_guests) {
+    for bot in call.chats.bots.0.iter().filter(|bot| bot.takes_guests()) {
         ways.push(match bot.courier.channel().invitation(code.as_str()).await {
             Ok(Some(links)) => say!(language, "invite-links", person = links.person, group = links.group),
             Ok(None) | Err(_) => say!(language, "invite-code", bot = bot.name(), code = code.as_str()),
@@ -39,7 +39,7 @@ pub async fn invite(call: &Call) -> store::Result<()> {
     call.commit(move |tx, call| code.issue(tx, Grant::Admission).map(|()| call.letter(text.clone()))).await
 }
 
-fn admit_group(tx: &mut store::Tx, call: &Call) -> store::Result<Letter> {
+pub fn admit_group(tx: &mut store::Tx, call: &Call) -> store::Result<Letter> {
     if let Some(mut group) = people::get(tx, call.owner())? {
         group.admitted_by.insert(call.bot.name().to_owned());
         group.save(tx)?;
@@ -85,12 +85,12 @@ fn listing(reader: &impl Reader, call: &Call, page: usize) -> store::Result<Lett
     let (language, bots) = (call.language(), &call.chats.bots.0);
     let is_listed = |party: &Party| bots.iter().any(|bot| bot.gate.lists(party));
     let mut parties = people::everyone(reader)?;
-    parties.retain(|party| party.is_operator || !party.admitted_by.is_empty() || is_listed(party));
+    parties.retain(|party| call.bot.gate.is_operator(party) || !party.admitted_by.is_empty() || is_listed(party));
     let (mut lines, mut buttons) = (vec![say!(language, "people-heading", count = parties.len())], Vec::new());
     for party in parties.iter().skip(page.saturating_mul(PAGE)).take(PAGE) {
         let name = format!("{} {}", if party.is_group() { "👥" } else { "👤" }, party.name);
         let id = party.aliases.iter().map(|alias| alias.id.as_str()).collect::<Vec<_>>().join(", ");
-        lines.push(if call.chats.bots.is_operator(party) {
+        lines.push(if call.bot.gate.is_operator(party) {
             say!(language, "people-operator", name = name, id = id)
         } else if is_listed(party) {
             say!(language, "people-listed", name = name, id = id)

@@ -1,13 +1,18 @@
-//! `/status`: what the gateway is doing for this chat, and what that has used today.
+//! `/status`: what the gateway is doing for this chat, what that has used today, and how the bots are.
+
+use std::time::Duration;
+
+use caravan_bots::Link;
 
 use super::Command;
 use crate::agent::rules;
+use crate::bots::Bot;
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::chat::turn;
 use crate::models::meter;
 use crate::store;
-use crate::text::say;
+use crate::text::{Language, say};
 
 pub async fn show(call: &Call) -> store::Result<()> {
     let (chats, language, runs) = (&call.chats, call.language(), call.live_runs());
@@ -34,6 +39,10 @@ pub async fn show(call: &Call) -> store::Result<()> {
             output = spent.output
         ),
     ];
+    // Other bots, and what is wrong with any, are the operator's business.
+    let sees_all = call.is_operator && !call.route().chat.is_group;
+    let bots = chats.bots.0.iter().filter(|bot| bot.takes_guests() && (sees_all || bot.name() == call.bot.name()));
+    lines.extend(bots.map(|bot| describe(bot, language, sees_all)));
     lines.extend(runs.iter().map(|run| match run.brief.kind.as_str() {
         turn::KIND => say!(language, "status-answering", waiting = call.waiting),
         kind => say!(language, "status-run", command = kind, title = run.brief.title),
@@ -45,4 +54,30 @@ pub async fn show(call: &Call) -> store::Result<()> {
         Action::Do(Command::Stop).button(&say!(language, "button-stop"))
     };
     call.send(call.letter(lines.join("\n")).with_buttons(vec![vec![button]])).await
+}
+
+fn describe(bot: &Bot, language: Language, with_cause: bool) -> String {
+    let health = bot.courier.health();
+    let condition = health.condition().borrow().clone();
+    let state = match condition.link {
+        Link::Up if condition.blocked.is_none() => say!(language, "link-up"),
+        Link::Up => say!(language, "link-blocked"),
+        Link::Connecting | Link::Retrying(_) => say!(language, "link-connecting"),
+        Link::Stopped(_) => say!(language, "link-stopped"),
+    };
+    let (received, sent) = (ago(health.since_received(), language), ago(health.since_sent(), language));
+    let mut line = say!(language, "status-bot", bot = bot.name(), state = state, received = received, sent = sent);
+    line.extend(
+        condition.trouble().filter(|_| with_cause).map(|trouble| format!("\n⚠️ {}", bot.explain(trouble, language))),
+    );
+    line
+}
+
+fn ago(time: Option<Duration>, language: Language) -> String {
+    match time.map(|time| time.as_secs()) {
+        None => say!(language, "ago-never"),
+        Some(seconds @ ..120) => say!(language, "ago-seconds", count = seconds),
+        Some(seconds @ ..7200) => say!(language, "ago-minutes", count = seconds / 60),
+        Some(seconds) => say!(language, "ago-hours", count = seconds / 3600),
+    }
 }

@@ -1,7 +1,9 @@
 //! The stage: a home folder, the stand-in servers, and the binary running between them.
 
 pub mod model;
+pub mod onebot;
 pub mod process;
+pub mod qq;
 pub mod telegram;
 
 use std::collections::BTreeMap;
@@ -9,10 +11,13 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use axum::serve::ListenerExt;
 use tempfile::TempDir;
 
 pub use self::model::{Answer, Asked, Latch, Model, Role};
+pub use self::onebot::OneBot;
 pub use self::process::Process;
+pub use self::qq::Qq;
 pub use self::telegram::{Mishap, Telegram};
 
 pub const OPERATOR: i64 = 100;
@@ -47,8 +52,13 @@ pub fn assert_holds(text: &str, needles: &[&str]) {
 pub async fn serve(router: axum::Router) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
+    let listener = listener.tap_io(|connection| connection.set_nodelay(true).unwrap());
     tokio::spawn(async move { axum::serve(listener, router).await });
     url
+}
+
+pub fn client() -> reqwest::Client {
+    reqwest::Client::builder().no_proxy().build().unwrap()
 }
 
 /// A port that is ours, and on which nothing listens.
@@ -68,6 +78,8 @@ impl DeadPort {
 pub struct Stage {
     pub model: Model,
     pub telegram: Telegram,
+    pub qq: Qq,
+    pub onebot: OneBot,
     process: Option<Process>,
     variables: BTreeMap<String, String>,
     home: TempDir,
@@ -81,6 +93,8 @@ impl Stage {
         let (model, telegram) = (stage.model.url.clone(), stage.telegram.url.clone());
         stage.set("LLM_BASE_URL", &model).set("LLM_API_KEY", model::KEY).set("LLM_MODEL", model::NAME);
         stage.set("TELEGRAM_API_URL", &telegram).set("TELEGRAM_BOT_TOKEN", telegram::TOKEN);
+        // The operator has opened a chat with the bot, and so can be told of faults.
+        stage.telegram.private(OPERATOR);
         stage.set("TELEGRAM_ALLOWED_USERS", &format!("{OPERATOR},{FRIEND},{GROUP}"));
         stage
     }
@@ -91,14 +105,44 @@ impl Stage {
         stage
     }
 
-    /// With nothing set, but for addresses that keep set-up away from this machine's own servers.
+    /// With nothing set, but for addresses that keep set-up away from any server but ours.
     pub async fn bare() -> Self {
         let (model, telegram) = (Model::start().await, Telegram::start().await);
         let (home, dead) = (TempDir::new().unwrap(), DeadPort::new());
-        let mut stage = Self { model, telegram, process: None, variables: BTreeMap::new(), home, dead };
+        let mut stage = Self {
+            model,
+            telegram,
+            qq: Qq::start().await,
+            onebot: OneBot::start().await,
+            process: None,
+            variables: BTreeMap::new(),
+            home,
+            dead,
+        };
         let (dead, telegram) = (stage.dead.url.clone(), stage.telegram.url.clone());
         stage.set("OLLAMA_HOST", &dead).set("LLAMA_ARG_HOST", &dead).set("TELEGRAM_API_URL", &telegram);
+        let qq = stage.qq.url.clone();
+        stage.set("QQ_API_URL", &qq).set("PORT_AGENT", "0");
         stage
+    }
+
+    /// With QQ as the only bot, and connected.
+    pub async fn serving_qq() -> Self {
+        let mut stage = Self::new().await;
+        stage.unset("TELEGRAM_BOT_TOKEN").with_qq().start();
+        stage.qq.is_connected().await;
+        stage
+    }
+
+    pub fn with_qq(&mut self) -> &mut Self {
+        self.set("QQ_APP_ID", qq::APP_ID).set("QQ_BOT_SECRET", qq::SECRET);
+        self.set("QQ_ALLOWED_USERS", &[qq::OPERATOR, qq::FRIEND, qq::GROUP].join(","))
+    }
+
+    pub fn with_onebot(&mut self) -> &mut Self {
+        let url = self.onebot.url.clone();
+        self.set("ONEBOT_URL", &url).set("ONEBOT_TOKEN", onebot::TOKEN);
+        self.set("ONEBOT_ALLOWED_USERS", &format!("{OPERATOR},{FRIEND},group:500"))
     }
 
     pub fn set(&mut self, name: &str, value: &str) -> &mut Self {
@@ -129,7 +173,11 @@ impl Stage {
     }
 
     pub fn start(&mut self) -> &mut Process {
-        self.process.insert(self.run(&["serve"]))
+        self.start_with(&["serve"])
+    }
+
+    pub fn start_with(&mut self, arguments: &[&str]) -> &mut Process {
+        self.process.insert(self.run(arguments))
     }
 
     pub fn process(&mut self) -> &mut Process {
@@ -155,8 +203,8 @@ impl Stage {
 impl Drop for Stage {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            assert_eq!(self.telegram.refused(), Vec::<String>::new());
-            assert_eq!(self.model.refused(), Vec::<String>::new());
+            let (qq, onebot) = (self.qq.world().refused.clone(), self.onebot.world().refused.clone());
+            assert_eq!([self.telegram.refused(), self.model.refused(), qq, onebot].concat(), Vec::<String>::new());
         }
     }
 }

@@ -1,0 +1,141 @@
+//! Finds each bot an operator, and tells the operator what needs them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use caravan_bots::net::Backoff;
+use caravan_bots::{Chat, Link, Trouble, terminal};
+use tokio::sync::broadcast;
+use tokio::time::{Instant, timeout};
+
+use crate::bots::{Bot, Bots};
+use crate::outbox::Outbox;
+use crate::people::invitations::{Code, Grant};
+use crate::store::Store;
+use crate::text::{Language, plain, say};
+
+/// A fault that comes and goes is sent to the operator's chats this often at most.
+const REMIND_AFTER: Duration = Duration::from_hours(1);
+/// The store cannot be asked while it is in trouble, so a new operator is looked for beforehand.
+const LOOK_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+enum Alert {
+    Store(String),
+    Bot(Arc<Bot>, Trouble),
+}
+
+#[derive(Clone)]
+pub struct Attendant {
+    pub store: Store,
+    pub bots: Bots,
+    pub outbox: Arc<Outbox>,
+}
+
+impl Attendant {
+    pub fn start(&self) {
+        let alerts = broadcast::Sender::new(16);
+        for bot in self.bots.0.iter().filter(|bot| bot.takes_guests()) {
+            tokio::spawn(self.clone().attend(Arc::clone(bot), alerts.subscribe()));
+            tokio::spawn(watch_bot(Arc::clone(bot), alerts.clone()));
+        }
+        let mut trouble = self.store.trouble();
+        tokio::spawn(async move {
+            while trouble.changed().await.is_ok() {
+                let _ = trouble.borrow_and_update().clone().map(|cause| alerts.send(Alert::Store(cause)));
+            }
+        });
+    }
+
+    /// Prints for whoever started the process, above the prompt if there is one.
+    pub fn announce(&self, markdown: &str) {
+        match self.bots.0.iter().find(|bot| !bot.takes_guests()) {
+            Some(bot) => {
+                self.outbox.notify(Arc::clone(bot), Chat::private(terminal::USER), Language::of_system(), markdown)
+            }
+            None => println!("{}", plain(markdown)),
+        }
+    }
+
+    async fn attend(self, bot: Arc<Bot>, mut alerts: broadcast::Receiver<Alert>) -> Result<()> {
+        let look = || self.store.read(|reader| bot.gate.operators(reader));
+        let mut operators = look().await?;
+        if operators.is_empty() {
+            self.offer_pairing(&bot)
+                .await
+                .inspect_err(|error| tracing::error!("No pairing code was made: {error}."))?;
+        }
+        loop {
+            let alert = tokio::select! {
+                alert = alerts.recv() => alert.ok(),
+                () = tokio::time::sleep(LOOK_EVERY), if operators.is_empty() => None,
+            };
+            if let Ok(found) = timeout(Duration::ZERO, look()).await {
+                operators = found?;
+            }
+            let has_stopped = matches!(bot.courier.health().condition().borrow().link, Link::Stopped(_));
+            for (alert, (id, language)) in
+                alert.iter().filter(|_| !has_stopped).flat_map(std::iter::repeat).zip(&operators)
+            {
+                let language = language.unwrap_or_else(Language::of_system);
+                let notice = match alert {
+                    Alert::Store(cause) => say!(language, "store-trouble", cause = cause),
+                    Alert::Bot(bot, trouble) => format!("⚠️ {}", describe(bot, trouble, language)),
+                };
+                self.outbox.notify(Arc::clone(&bot), Chat::private(id), language, &notice);
+            }
+        }
+    }
+
+    async fn offer_pairing(&self, bot: &Bot) -> Result<()> {
+        let (code, grant) = (Code::random()?, Grant::Operator { bot: bot.name().to_owned() });
+        bot.courier.health().condition().wait_for(|condition| condition.link == Link::Up).await?;
+        let mut backoff = Backoff::up_to(Duration::from_secs(30));
+        let offer = loop {
+            match bot.courier.channel().invitation(code.as_str()).await {
+                Ok(Some(links)) => break say!(Language::of_system(), "pair-by-link", link = links.person),
+                Ok(None) => break say!(Language::of_system(), "pair-by-code", bot = bot.name(), code = code.as_str()),
+                Err(_) => backoff.wait().await,
+            }
+        };
+        self.store.write(move |tx| code.issue(tx, grant.clone())).await?;
+        self.announce(&offer);
+        Ok(())
+    }
+}
+
+pub fn describe(bot: &Bot, trouble: &Trouble, language: Language) -> String {
+    format!("{} {}", say!(language, "bot-named", bot = bot.name()), bot.explain(trouble, language))
+}
+
+/// Logs each change in a bot's condition once, and raises those that will not pass by themselves.
+async fn watch_bot(bot: Arc<Bot>, alerts: broadcast::Sender<Alert>) {
+    let mut conditions = bot.courier.health().condition();
+    conditions.mark_changed();
+    let (mut logged, mut raised) = (None, None::<(Trouble, Instant)>);
+    while conditions.changed().await.is_ok() {
+        let (condition, language) = (conditions.borrow_and_update().clone(), Language::of_system());
+        let trouble = condition.trouble().cloned();
+        if std::mem::replace(&mut logged, trouble.clone()) == trouble {
+            continue;
+        }
+        let Some(trouble) = trouble else {
+            tracing::info!("{}", plain(&say!(language, "bot-recovered", bot = bot.name())));
+            continue;
+        };
+        // The gateway reports a bot that has stopped, since it may be the last.
+        if !matches!(condition.link, Link::Stopped(_)) {
+            tracing::warn!(
+                "{}",
+                plain(&format!("{} {}", describe(&bot, &trouble, language), say!(language, "bot-retrying")))
+            );
+        }
+        if !trouble.is_passing()
+            && !raised.as_ref().is_some_and(|(known, at)| *known == trouble && at.elapsed() < REMIND_AFTER)
+        {
+            raised = Some((trouble.clone(), Instant::now()));
+            let _ = alerts.send(Alert::Bot(Arc::clone(&bot), trouble));
+        }
+    }
+}

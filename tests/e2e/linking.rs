@@ -1,0 +1,85 @@
+//! `/link`: one person on many channels.
+
+use crate::support::*;
+
+async fn on_telegram_and_qq() -> Stage {
+    let mut stage = Stage::new().await;
+    stage.with_qq().start();
+    stage.qq.is_connected().await;
+    stage
+}
+
+async fn code_of(seat: &telegram::Seat) -> String {
+    let offer = seat.ask("/link", "Within 10 minutes").await.text;
+    offer.lines().find(|line| line.starts_with("/link ")).unwrap().to_owned()
+}
+
+#[tokio::test]
+async fn two_accounts_that_both_have_a_past_become_one_person_after_a_yes() {
+    let mut stage = on_telegram_and_qq().await;
+    let (telegram, qq) = (stage.telegram.private(FRIEND), stage.qq.private(qq::FRIEND));
+    telegram.ask("/rule Be brief\nBe kind", "2 rules added").await;
+    telegram.ask("about cats", "re:").await;
+    qq.ask("/rule be KIND\n用公制", "2 条").await;
+    qq.ask("about dogs", "re:").await;
+    stage.model.answers([Answer::never()]);
+    qq.ask("/team 慢慢来", "正在规划").await;
+    stage.model.is_asked(3).await;
+    let question = qq.ask(&code_of(&telegram).await, "User200 是你本人吗").await;
+    telegram.ask("/status", "Rules: 2").await;
+    qq.press(&question, "是我本人");
+    qq.sees("已关联").await;
+    telegram.sees("BB02, on the bot qq, is now linked to you").await;
+    assert_holds(&telegram.ask("/status", "Rules: 3").await.text, &["2 model calls", "Running /team 慢慢来"]);
+    telegram.ask("/stop", "Stopped").await;
+    qq.sees("已停止").await;
+    stage.restart().await;
+    qq.ask("and now?", "re: and now?").await;
+    let asked = stage.model.last_asked();
+    assert!(asked.system().ends_with("- Be brief\n- Be kind\n- 用公制") && asked.contents("user")[0] == "about dogs");
+}
+
+#[tokio::test]
+async fn the_operators_code_opens_any_bot_and_any_group_to_them_once() {
+    let stage = on_telegram_and_qq().await;
+    let operator = stage.telegram.private(OPERATOR);
+    let code = code_of(&operator).await;
+    let [in_private, thief] = [qq::STRANGER, "EE05"].map(|user| stage.qq.private(user));
+    in_private.ask(&code.replace("/link ", "／ｌｉｎｋ　"), "已关联").await;
+    in_private.ask("/people", "管理者").await;
+    thief.ask(&code, "私人机器人").await;
+    let [in_group, member] = [qq::STRANGER, "EE05"].map(|user| stage.qq.in_group("FF06", user, "member"));
+    in_group.ask(&code_of(&operator).await, "本群所有人都可以").await;
+    in_group.ask("/rule 简短", "已添加").await;
+    in_group.ask("/link", "请私聊").await;
+    member.ask("你好", "re:").await;
+    operator.press(&operator.ask("/link", "Linked: qq DD04, qq DD04FF06").await, "qq DD04");
+    operator.sees("Linked: qq DD04FF06").await;
+    in_private.ask("/people", "私人机器人").await;
+}
+
+#[tokio::test]
+async fn a_code_opens_no_bot_that_is_closed_to_its_owner_and_no_tap_gives_an_account_away() {
+    let stage = on_telegram_and_qq().await;
+    let (friend, operator) = (stage.telegram.private(FRIEND), stage.telegram.private(OPERATOR));
+    let code = code_of(&friend).await;
+    stage.qq.private(qq::STRANGER).ask(&code, "私人机器人").await;
+    friend.ask(&code, "made for this account").await;
+    operator.ask(&code.replace("/link", "/start"), "/oasis").await;
+    let question = operator.ask(&code, "Is User200, on the bot telegram, you?").await;
+    friend.press(&question, "Yes");
+    friend.sees("unknown, used or too old").await;
+    friend.ask("/invite", "Only the operator").await;
+    assert!(stage.model.asked().is_empty());
+}
+
+#[tokio::test]
+async fn the_terminal_links_too() {
+    let mut stage = Stage::new().await;
+    let operator = stage.telegram.private(OPERATOR);
+    stage.start_with(&[]).type_lines(&["/rule From the terminal"]).prints("Rule added").await;
+    let code = code_of(&operator).await;
+    stage.process().type_lines(&[&code]).prints("[1] Yes, that is me").await;
+    stage.process().type_lines(&["1"]).prints("Your accounts are linked").await;
+    operator.ask("/rule", "1. From the terminal").await;
+}
