@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout};
 use crate::bots::{Bot, Bots};
 use crate::outbox::Outbox;
 use crate::people::invitations::{Code, Grant};
-use crate::store::Store;
+use crate::store::{Snapshot, Store};
 use crate::text::{Language, plain, say};
 
 /// A fault that comes and goes is sent to the operator's chats this often at most.
@@ -42,8 +42,9 @@ impl Attendant {
         }
         let mut trouble = self.store.trouble();
         tokio::spawn(async move {
-            while trouble.changed().await.is_ok() {
-                let _ = trouble.borrow_and_update().clone().map(|cause| alerts.send(Alert::Store(cause)));
+            while let Ok(cause) = trouble.wait_for(Option::is_some).await.map(|cause| cause.clone()) {
+                let _ = alerts.send(Alert::Store(cause.unwrap_or_default()));
+                tokio::time::sleep(REMIND_AFTER).await;
             }
         });
     }
@@ -61,7 +62,9 @@ impl Attendant {
     async fn attend(self, bot: Arc<Bot>, mut alerts: broadcast::Receiver<Alert>) -> Result<()> {
         let look = || self.store.read(|reader| bot.gate.operators(reader));
         let mut operators = look().await?;
-        if operators.is_empty() {
+        let any_person =
+            |reader: &Snapshot| operators.keys().try_fold(false, |any, id| Ok(any || bot.gate.is_person(reader, id)?));
+        if !self.store.read(any_person).await? {
             self.offer_pairing(&bot)
                 .await
                 .inspect_err(|error| tracing::error!("No pairing code was made: {error}."))?;

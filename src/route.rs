@@ -4,7 +4,7 @@ use caravan_bots::{Chat, MessageId};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::history::History;
-use crate::store::OwnerId;
+use crate::store::{self, OwnerId, Reader};
 use crate::text::Language;
 
 /// Where an answer goes.
@@ -26,6 +26,11 @@ impl Route {
     pub fn conversation(&self) -> String {
         let Chat { id, topic, is_group } = &self.chat;
         format!("{}/{}/{}", self.bot, if *is_group { "" } else { id }, topic.as_deref().unwrap_or_default())
+    }
+
+    /// For a stored route, whose owner may have been joined to another since.
+    pub fn followed(self, reader: &impl Reader) -> store::Result<Self> {
+        Ok(Self { owner: reader.heir(self.owner)?, ..self })
     }
 
     pub fn history(&self) -> History {

@@ -86,8 +86,6 @@ pub enum Op<'a> {
     Post {
         content: Content<'a>,
         reply_to: Option<&'a str>,
-        /// The draft that this is the end of.
-        draft: Option<u64>,
     },
     Edit {
         message: &'a str,
@@ -97,6 +95,11 @@ pub enum Op<'a> {
     Draft {
         id: u64,
         text: &'a Rich,
+    },
+    /// Ends a draft that can only be added to, and needs no stamp. It is unsupported where `content` must be posted.
+    Finish {
+        draft: u64,
+        content: Content<'a>,
     },
     Media(&'a Media),
     Typing,
@@ -110,6 +113,9 @@ pub enum SendError {
     /// The request left, and no response came.
     #[error("{0}")]
     MayHaveArrived(String),
+    /// The platform failed without saying why. It may have arrived, and it may be this message that makes it fail.
+    #[error("{0}")]
+    Unexplained(String),
     #[error("asked to wait {0:?}")]
     Wait(Duration),
     #[error("the formatting was refused")]

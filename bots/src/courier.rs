@@ -6,7 +6,12 @@ use tokio::sync::{RwLock, RwLockReadGuard};
 
 use crate::pace::Pacer;
 use crate::parcel::{Part, Wording};
-use crate::{Abilities, Channel, Chat, Content, Health, MessageId, Op, Parcel, SendError, Stamp, Trouble};
+use crate::{
+    Abilities, Channel, Chat, Content, Drafts, Health, Link, MessageId, Op, Parcel, SendError, Stamp, Trouble,
+};
+
+/// After so many failures in a row, a fault is taken to last.
+const PATIENCE: u32 = 6;
 
 /// A part that the platform took. [`Courier::close`] waits while this lives, so hold it until that is recorded.
 pub struct Handover<'a> {
@@ -23,8 +28,10 @@ pub enum Undelivered {
     Part(String),
     /// Nothing can be sent to this chat.
     Chat(String),
-    /// The bot's credentials were refused. The parcel can go once they are mended.
+    /// The bot has stopped. The parcel can go after a start with good credentials.
     Bot,
+    /// Its [`Shape`](crate::Shape) has changed, and must be recorded before the next attempt.
+    Reshaped,
     /// It can go without its buttons.
     Buttons(String),
     /// It should try a new stamp. `spent` is a ticket that gives no more.
@@ -59,21 +66,31 @@ impl Courier {
 
     /// Sends the parcel's next part, trying until it is taken or needs the caller.
     pub async fn send_part(&self, parcel: &mut Parcel, wording: Wording<'_>) -> Result<Handover<'_>, Undelivered> {
+        let mut has_turn = false;
         loop {
-            let part = parcel.next_part(self.abilities(&parcel.chat).limits, wording);
+            let Abilities { limits, drafts, .. } = self.abilities(&parcel.chat);
+            parcel.draft.take_if(|_| drafts != Drafts::Append);
+            let part = parcel.next_part(limits, wording);
             let is_last = part.end >= parcel.text.text.len();
             let content = Content { text: &part.text, buttons: if is_last { &parcel.buttons } else { &[] } };
             let reply_to = parcel.reply_to.as_deref().filter(|_| parcel.sent == 0);
-            let op = match (&parcel.media, &parcel.replace) {
-                (Some(media), _) => Op::Media(media),
-                (None, Some(message)) => Op::Edit { message, content },
-                (None, None) => Op::Post { content, reply_to, draft: parcel.draft },
+            let op = match (&parcel.media, &parcel.replace, parcel.draft) {
+                (Some(media), ..) => Op::Media(media),
+                (_, Some(message), _) => Op::Edit { message, content },
+                (.., Some(draft)) => Op::Finish { draft, content },
+                _ => Op::Post { content, reply_to },
             };
-            self.pacer.answer(&parcel.chat).await;
+            if !std::mem::take(&mut has_turn) {
+                self.pacer.answer(&parcel.chat).await;
+            }
             let in_flight = self.in_flight.read().await;
             let message = match self.channel.send(&parcel.chat, op, parcel.stamp.as_ref()).await {
                 Ok(posted) => parcel.replace.take().or(posted),
                 Err(SendError::StampUsed) if parcel.is_stamp_in_doubt => None,
+                Err(SendError::Unsupported) if parcel.draft.is_some() => {
+                    (parcel.draft, has_turn) = (None, true);
+                    continue;
+                }
                 Err(error) => {
                     drop(in_flight);
                     tracing::debug!(chat = parcel.chat.id, %error, "a send failed");
@@ -82,7 +99,9 @@ impl Courier {
                 }
             };
             self.health.note_sent();
+            let unused = parcel.stamp.take().filter(|_| parcel.draft.is_some());
             parcel.pass(&part);
+            parcel.stamp = unused;
             return Ok(Handover { message, removed_links: part.removed_links, _in_flight: in_flight });
         }
     }
@@ -90,16 +109,19 @@ impl Courier {
     /// Readies the parcel for another attempt.
     async fn repair(&self, parcel: &mut Parcel, part: &Part, error: SendError) -> Result<(), Undelivered> {
         let Abilities { limits, window, .. } = self.abilities(&parcel.chat);
+        let may_retry =
+            !matches!(error, SendError::Unexplained(_)) || parcel.insists || parcel.repairs.failures + 1 < PATIENCE;
+        let has_stopped = matches!(self.health.condition().borrow().link, Link::Stopped(_));
         match error {
-            SendError::Retry(_) => return self.back_off(parcel).await,
-            SendError::MayHaveArrived(_) => {
+            SendError::Retry(why) => return self.retry(parcel, why).await,
+            SendError::MayHaveArrived(why) | SendError::Unexplained(why) if may_retry => {
                 parcel.is_stamp_in_doubt = parcel.stamp.is_some();
                 let is_harmless = parcel.is_stamp_in_doubt && window.is_some_and(|window| window.refuses_repeats);
                 // An edit that is made twice shows once.
                 parcel.may_repeat |= !is_harmless && parcel.replace.is_none();
-                return self.back_off(parcel).await;
+                return self.retry(parcel, why).await;
             }
-            SendError::Blocked(Trouble::Credentials) => return Err(Undelivered::Bot),
+            SendError::Blocked(_) if has_stopped => return Err(Undelivered::Bot),
             SendError::Blocked(trouble) => {
                 self.health.note_blocked(trouble);
                 return self.back_off(parcel).await;
@@ -109,8 +131,8 @@ impl Courier {
                 (parcel.chat.id, parcel.replace, parcel.reply_to) = (id, None, None);
             }
             SendError::SendPlain if !parcel.repairs.plain => parcel.repairs.plain = true,
-            SendError::Split if parcel.repairs.shorten(limits) => {}
-            SendError::DropLinks if parcel.repairs.remove_more_links() => {}
+            SendError::Split if parcel.shape.shorten(limits) => return Err(Undelivered::Reshaped),
+            SendError::DropLinks if parcel.shape.remove_more_links() => return Err(Undelivered::Reshaped),
             SendError::DropButtons(why) if !parcel.buttons.is_empty() => return Err(Undelivered::Buttons(why)),
             SendError::StampUsed if parcel.stamp.take().is_some() => return Err(Undelivered::Stamp { spent: None }),
             // Where a reply is refused as no reply at all, its ticket is to blame.
@@ -129,6 +151,14 @@ impl Courier {
         Ok(())
     }
 
+    async fn retry(&self, parcel: &mut Parcel, why: String) -> Result<(), Undelivered> {
+        parcel.repairs.failures += 1;
+        if parcel.repairs.failures == PATIENCE {
+            self.health.note_blocked(Trouble::Unreachable(why));
+        }
+        self.back_off(parcel).await
+    }
+
     /// A quota can stop unstamped messages for a day, while a reply would go at once.
     async fn back_off(&self, parcel: &mut Parcel) -> Result<(), Undelivered> {
         parcel.repairs.backoff.wait().await;
@@ -145,7 +175,7 @@ impl Courier {
     ) -> Option<Result<Option<MessageId>, SendError>> {
         let has_room = match op {
             Op::Draft { .. } | Op::Typing => self.pacer.hint(chat),
-            Op::Post { .. } | Op::Edit { .. } | Op::Media(_) => self.pacer.progress(chat),
+            Op::Post { .. } | Op::Edit { .. } | Op::Finish { .. } | Op::Media(_) => self.pacer.progress(chat),
         };
         if !has_room {
             return None;

@@ -28,7 +28,7 @@ pub use message::{
     Update,
 };
 pub use pace::{Pace, Rate};
-pub use parcel::{Notice, Parcel};
+pub use parcel::{Notice, Parcel, Shape};
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

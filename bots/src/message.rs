@@ -37,6 +37,9 @@ pub struct Sender {
     pub language: Option<String>,
     /// Whether they run the group, where the platform tells.
     pub is_admin: Option<bool>,
+    /// Many people can write under this id.
+    #[serde(default)]
+    pub is_anonymous: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

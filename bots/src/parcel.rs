@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::markdown::{Limits, LinkKind, Rich};
 use crate::net::Backoff;
 use crate::{Chat, Keyboard, Media, MessageId, Stamp};
@@ -32,7 +34,17 @@ pub struct Parcel {
     pub is_stamp_in_doubt: bool,
     /// The next part may have arrived already.
     pub may_repeat: bool,
+    /// It is not given up for failures that the platform does not explain.
+    pub insists: bool,
+    pub shape: Shape,
     pub(crate) repairs: Repairs,
+}
+
+/// What decides where the next part ends. A part that is sent again after a crash must end in the same place.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Shape {
+    shortenings: u32,
+    removed_links: Option<LinkKind>,
 }
 
 /// Plain text, in the reader's language, for what the courier has to say about a part.
@@ -50,13 +62,12 @@ pub type Wording<'a> = &'a (dyn Fn(Notice) -> String + Sync);
 pub(crate) struct Repairs {
     pub backoff: Backoff,
     pub plain: bool,
-    limits: Option<Limits>,
-    removed_links: Option<LinkKind>,
+    pub failures: u32,
 }
 
 impl Default for Repairs {
     fn default() -> Self {
-        Self { backoff: Backoff::up_to(LONGEST_RETRY_WAIT), plain: false, limits: None, removed_links: None }
+        Self { backoff: Backoff::up_to(LONGEST_RETRY_WAIT), plain: false, failures: 0 }
     }
 }
 
@@ -81,6 +92,8 @@ impl Parcel {
             stamp: None,
             is_stamp_in_doubt: false,
             may_repeat: false,
+            insists: false,
+            shape: Shape::default(),
             repairs: Repairs::default(),
         }
     }
@@ -94,8 +107,7 @@ impl Parcel {
     }
 
     pub(crate) fn next_part(&self, limits: Limits, wording: Wording<'_>) -> Part {
-        let Repairs { plain, removed_links, .. } = self.repairs;
-        let limits = self.repairs.limits.unwrap_or(limits);
+        let (plain, removed_links, limits) = (self.repairs.plain, self.shape.removed_links, self.shape.limits(limits));
         let notice = |notice, is_due: bool| if is_due { wording(notice) } else { String::new() };
         let lead = notice(Notice::MayRepeat, self.may_repeat);
         let unlinked = notice(Notice::LinksRemoved, removed_links.is_some());
@@ -122,20 +134,24 @@ impl Parcel {
             (self.sent, self.replace, self.draft) = (part.end, None, None);
         }
         (self.stamp, self.is_stamp_in_doubt, self.may_repeat) = (None, false, false);
-        self.repairs = Repairs { limits: self.repairs.limits, ..Repairs::default() };
+        (self.repairs, self.shape.removed_links) = (Repairs::default(), None);
     }
 }
 
-impl Repairs {
-    /// Says whether parts can still get shorter.
-    pub fn shorten(&mut self, usual: Limits) -> bool {
-        let limits = self.limits.unwrap_or(usual);
-        self.limits = Some(limits.less_a_quarter());
-        limits.length > SHORTEST_LIMIT
+impl Shape {
+    fn limits(self, usual: Limits) -> Limits {
+        (0..self.shortenings).fold(usual, |limits, _| limits.less_a_quarter())
+    }
+
+    /// Says whether parts could still get shorter.
+    pub(crate) fn shorten(&mut self, usual: Limits) -> bool {
+        let has_room = self.limits(usual).length > SHORTEST_LIMIT;
+        self.shortenings += u32::from(has_room);
+        has_room
     }
 
     /// Says whether there were more to remove. Bare names go last, since `main.rs` looks like one.
-    pub fn remove_more_links(&mut self) -> bool {
+    pub(crate) fn remove_more_links(&mut self) -> bool {
         let next = if self.removed_links.is_none() { LinkKind::Whole } else { LinkKind::Bare };
         self.removed_links.replace(next) != Some(next)
     }

@@ -86,7 +86,7 @@ impl Channel for Terminal {
 
     async fn send(&self, _: &Chat, op: Op<'_>, _: Option<&Stamp>) -> Result<Option<MessageId>, SendError> {
         match op {
-            Op::Post { content, draft: Some(_), .. } => self.finish(content.text),
+            Op::Finish { content, .. } => self.finish(content.text),
             Op::Post { content, .. } => self.print(content.text, 0, "\n\n"),
             Op::Draft { text, .. } => self.stream(text),
             Op::Edit { .. } | Op::Media(_) | Op::Typing => return Err(SendError::Unsupported),
@@ -128,7 +128,7 @@ fn update(text: String) -> Update {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let id = now.as_nanos().to_string();
     let name = first_variable(&["USER", "USERNAME"]).unwrap_or_else(|| USER.to_owned());
-    let sender = Sender { id: USER.to_owned(), name, language: locale(), is_admin: None };
+    let sender = Sender { id: USER.to_owned(), name, language: locale(), ..Sender::default() };
     let message = Message { id: id.clone(), sent_at: now.as_secs().cast_signed(), text, ..Message::default() };
     Update {
         id,

@@ -25,8 +25,8 @@ pub enum Action {
     RemoveParty(OwnerId),
     /// Joins the presser to this person, whose link code they have sent.
     Join(OwnerId),
-    /// A place among so many linked accounts.
-    Unlink(usize, usize),
+    /// By a hash of the account's id, which may be too long for a button.
+    Unlink(u64),
     Language(Option<Language>),
 }
 

@@ -17,7 +17,7 @@ use crate::route::Route;
 use crate::runs::{Audience, Event, Journal, Launch, Outcome, Playbook, Run, RunId, Status, StepId};
 use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::{one_line, say};
-use crate::{oasis, teams};
+use crate::{oasis, people, teams};
 
 const OPEN: Queue<OpenCard> = Queue::new("open cards");
 const MOST_RUNS_AT_ONCE: usize = 5;
@@ -58,13 +58,21 @@ pub async fn open(call: &Call, mut journal: Journal, also: Option<Rider>) -> sto
 }
 
 pub async fn resume_all(chats: &Arc<Chats>) -> store::Result<()> {
-    for open in chats.store.read(|reader| OPEN.recover(reader)).await? {
-        if let Some(mut journal) = chats.store.read(|reader| Journal::load(reader, open.route.owner, open.run)).await? {
-            if chats.store.crashed() {
-                journal.record(Event::Interrupted);
-            }
-            launch(chats, open, journal);
+    for OpenCard { run, route } in chats.store.read(|reader| OPEN.recover(reader)).await? {
+        let Some(bot) = chats.bots.named(&route.bot) else { continue };
+        let read = chats.store.read(|reader| {
+            let route = route.clone().followed(reader)?;
+            let Some(journal) = Journal::load(reader, route.owner, run)? else { return Ok(None) };
+            let parties = [people::get(reader, route.owner)?, people::get(reader, journal.run().brief.actor)?];
+            Ok(Some((route, journal, parties.iter().flatten().any(|party| bot.gate.admits(party)))))
+        });
+        let Some((route, mut journal, is_served)) = read.await? else { continue };
+        if !is_served {
+            journal.record(Event::Ended(Outcome::Stopped));
+        } else if chats.store.crashed() {
+            journal.record(Event::Interrupted);
         }
+        launch(chats, OpenCard { run, route }, journal);
     }
     Ok(())
 }

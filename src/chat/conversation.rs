@@ -78,7 +78,7 @@ impl Conversation {
 
     async fn try_handle(&mut self, mut call: Call, intent: Option<Intent>) -> store::Result<()> {
         let store = &self.chats.store;
-        // Asked now, since they may have been removed, or have chosen a language, while the entry waited.
+        // Asked now, since they may have been removed, linked, or have chosen a language, while the entry waited.
         let parties =
             store.read(|reader| Ok(people::get(reader, call.owner())?.zip(people::get(reader, call.entry.actor)?)));
         let gate = &self.bot.gate;
@@ -87,8 +87,9 @@ impl Conversation {
             return call.dismiss().await;
         };
         let language = people::language(&owner, &actor, &call.entry.sender);
-        if language != call.language() {
-            Arc::make_mut(&mut call.entry).route.language = language;
+        if (language, owner.id, actor.id) != (call.language(), call.owner(), call.entry.actor) {
+            let entry = Arc::make_mut(&mut call.entry);
+            (entry.route.language, entry.route.owner, entry.actor) = (language, owner.id, actor.id);
         }
         call.is_operator = gate.is_operator(&actor);
         let intent = match intent {

@@ -112,7 +112,7 @@ impl Intent {
                 Action::Language(choice) => settings::set_language(call, choice).await,
                 Action::Do(Command::Link) => link::offer_or_redeem(call, &text).await,
                 Action::Join(person) => link::confirm(call, person).await,
-                Action::Unlink(place, of) => link::unlink(call, place, of).await,
+                Action::Unlink(account) => link::unlink(call, account).await,
                 Action::Do(Command::Invite) => people::invite(call).await,
                 Action::Do(Command::People) => people::list(call, 0).await,
                 Action::People(page) => people::list(call, page).await,

@@ -4,6 +4,9 @@ use super::layer::{Layer, VARIABLES};
 use super::{BadLine, likely_meant};
 use crate::text::tell;
 
+/// They are read before this file, or by libraries, so here they would do nothing.
+const ONLY_IN_ENVIRONMENT: [&str; 6] =
+    ["CARAVAN_HOME", "CARAVAN_LOG", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
 
 pub fn parse(text: &str) -> Result<Layer, BadLine> {
@@ -11,6 +14,9 @@ pub fn parse(text: &str) -> Result<Layer, BadLine> {
     for (index, line) in text.lines().enumerate() {
         let bad = |problem| BadLine { line: index + 1, problem };
         let Some((name, value)) = assignment(line).map_err(bad)? else { continue };
+        if ONLY_IN_ENVIRONMENT.contains(&name.as_str()) {
+            return Err(bad(format!("{name}: {}", tell!("config-only-in-environment"))));
+        }
         if let Some(meant) =
             likely_meant(&name, VARIABLES.iter().map(|(known, _)| *known)).filter(|meant| *meant != name)
         {

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use anyhow::{Context, Result, bail};
 
 use super::layer::{Layer, ModelLayer};
-use super::{BotSettings, Config, Kind, ModelSettings, vendors};
+use super::{BotSettings, Config, ModelSettings, vendors};
 use crate::text::tell;
 
 const PORT: u16 = 51200;
@@ -30,7 +30,9 @@ fn model(
     if layer.address().is_none() && layer.name.is_none() && layer.api_key.is_none() {
         return Ok(None);
     }
-    let Some(base_url) = layer.address().or(first.map(|first| &first.base_url)).cloned() else {
+    // A key with no address may be another vendor's.
+    let inherited = first.filter(|_| layer.api_key.is_none()).map(|first| &first.base_url);
+    let Some(base_url) = layer.address().or(inherited).cloned() else {
         bail!(tell!("config-no-address", prefix = prefix, section = section));
     };
     let same_origin = first.filter(|first| first.base_url.origin() == base_url.origin());
@@ -59,12 +61,9 @@ fn refuse_twins(bots: &[BotSettings]) -> Result<()> {
     Ok(())
 }
 
-/// Only a platform's main bot does, so that a second bot for the family makes none of them an operator.
+/// Only a bot that is named for its kind does, so that a bot for the family makes none of them an operator.
 fn name_operators(bots: &mut [BotSettings]) {
-    for kind in Kind::ALL {
-        let of_kind = bots.iter_mut().filter(|bot| bot.platform.kind() == kind);
-        if let Some(main) = of_kind.min_by_key(|bot| bot.name != kind.name()) {
-            main.operator = main.allowed.people.first().cloned();
-        }
+    for main in bots.iter_mut().filter(|bot| bot.name == bot.platform.kind().name()) {
+        main.operator = main.allowed.people.first().cloned();
     }
 }

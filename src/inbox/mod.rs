@@ -57,7 +57,8 @@ impl Entry {
 }
 
 pub fn recover(reader: &impl Reader) -> store::Result<Vec<Entry>> {
-    Ok(ENTRIES.recover(reader)?.into_iter().map(|entry| Entry { is_recovered: true, ..entry }).collect())
+    let recovered = |entry: Entry| Ok(Entry { is_recovered: true, route: entry.route.followed(reader)?, ..entry });
+    ENTRIES.recover(reader)?.into_iter().map(recovered).collect()
 }
 
 pub struct Inbox {
@@ -110,7 +111,10 @@ impl Inbox {
             return Ok(());
         }
         SEEN.put(tx, &key, &now)?;
-        let actor = people::meet(tx, &person, &update.sender.name)?;
+        let mut actor = people::meet(tx, &person, &update.sender.name)?;
+        if group.is_none() && !std::mem::replace(&mut actor.has_own_chat, true) {
+            actor.save(tx)?;
+        }
         let owner = match &group {
             Some(group) => people::meet(tx, group, update.title.as_deref().unwrap_or_default())?,
             None => actor.clone(),
@@ -126,7 +130,8 @@ impl Inbox {
             ticket: update.ticket.clone(),
             language: people::language(&owner, &actor, &update.sender),
         };
-        let sender = Sender { name: actor.name, ..update.sender.clone() };
+        let name = if group.is_some() { actor.name_in_group(&update.sender) } else { actor.name };
+        let sender = Sender { name, ..update.sender.clone() };
         let entry =
             Entry { id: tx.next_id(), route, actor: actor.id, sender, event, parts: Vec::new(), is_recovered: false };
         self.enter(tx, entry)
@@ -137,7 +142,12 @@ impl Inbox {
             Event::Message(message) => message.addressee == Addressee::Us,
             event => !matches!(event, Event::Opened),
         };
-        self.outbox.open_window(tx, &entry.route, is_for_us)?;
+        let sent_at = if let Event::Message(message) = &entry.event {
+            Timestamp::from_second(message.sent_at).ok()
+        } else {
+            None
+        };
+        self.outbox.open_window(tx, &entry.route, sent_at, is_for_us)?;
         if self.messages.check_key(&entry.actor).is_err() {
             let notice = say!(entry.route.language, "too-fast", limit = u64::from(MESSAGES_PER_MINUTE.get()));
             let is_due = is_for_us && self.may_notify(&entry.route.bot, &entry.route.chat);

@@ -67,6 +67,7 @@ async fn deliver(outbox: &Arc<Outbox>, bot: &Arc<Bot>, mut queued: Queued) -> st
                 progress.buttons_refused = true;
             }
             Err(Undelivered::Stamp { spent }) => progress.spent_ticket.clone_from(spent),
+            Err(Undelivered::Reshaped) => {}
             Err(Undelivered::Hold) => progress.must_wait = true,
             // The bot's listener reports this. The letter stays stored for a start with good credentials.
             Err(Undelivered::Bot) => return Ok(()),
@@ -92,7 +93,9 @@ async fn pack(outbox: &Outbox, bot: &Bot, queued: &Queued) -> store::Result<Parc
     }
     parcel.replace.take_if(|_| !bot.courier.abilities(&route.chat).edits);
     (parcel.sent, parcel.buttons, parcel.reply_to) = (queued.sent, buttons.clone(), route.reply_to.clone());
-    (parcel.stamp, parcel.may_repeat) = (queued.stamp.clone(), queued.may_repeat);
+    (parcel.stamp, parcel.shape, parcel.may_repeat) = (queued.stamp.clone(), queued.shape, queued.may_repeat);
+    // In an outage, this is all that tells the chat of the letter before it.
+    parcel.insists = *place == Place::Excuse;
     parcel.is_stamp_in_doubt = queued.is_recovered && queued.stamp.is_some();
     Ok(parcel)
 }
@@ -107,7 +110,8 @@ async fn record(
 ) -> store::Result<Queued> {
     let old_id = &queued.letter.route.chat.id;
     let moved = (parcel.chat.id != *old_id).then(|| (bot.gate.group(old_id), bot.gate.group(&parcel.chat.id)));
-    let queued = Queued { sent: parcel.sent, stamp: parcel.stamp.clone(), may_repeat: parcel.may_repeat, ..queued };
+    let Parcel { sent, shape, may_repeat, .. } = *parcel;
+    let queued = Queued { sent, stamp: parcel.stamp.clone(), shape, may_repeat, ..queued };
     let (writer, is_done, is_renumbered) = (Arc::clone(outbox), parcel.is_done(), progress.buttons_refused);
     let change = move |tx: &mut Tx| {
         moved.iter().try_for_each(|(from, to)| people::move_group(tx, from, to))?;

@@ -13,7 +13,7 @@ mod window;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use caravan_bots::Stamp;
+use caravan_bots::{Shape, Stamp};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::task::TaskTracker;
@@ -38,6 +38,7 @@ struct Queued {
     sent: usize,
     /// For the next part.
     stamp: Option<Stamp>,
+    shape: Shape,
     may_repeat: bool,
     /// It waits for the chat's next update.
     is_held: bool,
@@ -48,7 +49,16 @@ struct Queued {
 
 impl Queued {
     fn new(tx: &mut Tx, letter: Letter) -> Self {
-        Self { id: tx.next_id(), letter, sent: 0, stamp: None, may_repeat: false, is_held: false, is_recovered: false }
+        Self {
+            id: tx.next_id(),
+            letter,
+            sent: 0,
+            stamp: None,
+            shape: Shape::default(),
+            may_repeat: false,
+            is_held: false,
+            is_recovered: false,
+        }
     }
 }
 

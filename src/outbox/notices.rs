@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use caravan_bots::{Chat, Content, Notice, Op, Parcel, Stamp, Update, markdown};
+use caravan_bots::{Chat, Content, Notice, Op, Parcel, Stamp, Undelivered, Update, markdown};
 
 use super::Outbox;
 use super::progress::DELAY;
@@ -28,7 +28,12 @@ impl Outbox {
     pub fn notify(&self, bot: Arc<Bot>, chat: Chat, language: Language, markdown: &str) {
         let mut parcel = Parcel::new(chat, markdown::render(markdown));
         self.work.spawn(async move {
-            while !parcel.is_done() && bot.courier.send_part(&mut parcel, &wording(language)).await.is_ok() {}
+            while !parcel.is_done()
+                && matches!(
+                    bot.courier.send_part(&mut parcel, &wording(language)).await,
+                    Ok(_) | Err(Undelivered::Reshaped)
+                )
+            {}
         });
     }
 
@@ -37,8 +42,7 @@ impl Outbox {
         let (chat, reply_to, text) = (update.chat.clone(), reply_to.to_owned(), markdown::render(markdown));
         let stamp = update.ticket.clone().map(|ticket| Stamp { ticket, number: 1, is_last: true });
         self.work.spawn(async move {
-            let op =
-                Op::Post { content: Content { text: &text, buttons: &[] }, reply_to: Some(&reply_to), draft: None };
+            let op = Op::Post { content: Content { text: &text, buttons: &[] }, reply_to: Some(&reply_to) };
             for attempt in 1..=ATTEMPTS {
                 if bot.courier.show(&chat, op, stamp.as_ref()).await.is_some() {
                     break;

@@ -164,10 +164,7 @@ impl Screen {
             }
         }
         let Ok(stamp) = self.stamp(Claim::Progress).await else { return false };
-        match self
-            .show(Op::Post { content, reply_to: self.route.reply_to.as_deref(), draft: None }, stamp.as_ref())
-            .await
-        {
+        match self.show(Op::Post { content, reply_to: self.route.reply_to.as_deref() }, stamp.as_ref()).await {
             Some(Ok(Some(message))) => {
                 let (route, run) = (self.route.clone(), self.run);
                 self.outbox.store.write(move |tx| shown::add(tx, &route, run, &message)).await.is_ok()

@@ -1,8 +1,9 @@
 //! Keeps each conversation's [`Budget`], and wakes the letters that wait for one.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use caravan_bots::Stamp;
+use caravan_bots::{ReplyWindow, Stamp};
 use jiff::Timestamp;
 
 use super::budget::{Budget, Claim};
@@ -25,11 +26,21 @@ pub fn change<T>(tx: &mut Tx, route: &Route, change: impl FnOnce(&mut Budget) ->
 
 impl Outbox {
     /// Takes in the route's ticket. Letters that were held leave now, ahead of whatever answers its update.
-    pub fn open_window(self: &Arc<Self>, tx: &mut Tx, route: &Route, is_owed_answer: bool) -> store::Result<()> {
+    pub fn open_window(
+        self: &Arc<Self>,
+        tx: &mut Tx,
+        route: &Route,
+        sent_at: Option<Timestamp>,
+        is_owed_answer: bool,
+    ) -> store::Result<()> {
         let window = self.bots.abilities(route).and_then(|abilities| abilities.window);
         let Some((ticket, window)) = route.ticket.as_deref().zip(window) else { return Ok(()) };
+        // A lag longer than the window may be a wrong clock, so the ticket is tried all the same.
+        let now = Timestamp::now();
+        let lag = sent_at.and_then(|sent_at| Duration::try_from(now.duration_since(sent_at)).ok());
+        let lasts = lag.and_then(|lag| window.lasts.checked_sub(lag)).unwrap_or(window.lasts);
         let held = change(tx, route, |budget| {
-            budget.add(ticket, window, is_owed_answer, Timestamp::now());
+            budget.add(ticket, ReplyWindow { lasts, ..window }, is_owed_answer, now);
             std::mem::take(&mut budget.held)
         })?;
         for id in held {

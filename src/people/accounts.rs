@@ -19,6 +19,7 @@ pub fn join(tx: &mut Tx, mut kept: Party, joining: Party) -> store::Result<()> {
     kept.aliases.extend(joining.aliases);
     kept.admitted_by.extend(joining.admitted_by);
     kept.is_operator |= joining.is_operator;
+    kept.has_own_chat |= joining.has_own_chat;
     kept.language = kept.language.or(joining.language);
     kept.save(tx)
 }

@@ -50,6 +50,11 @@ impl Gate {
         party.is_operator || party.aliases.iter().any(|alias| self.listed_operators.contains(alias))
     }
 
+    /// Whether `id` is sure to be a person's. A list of QQ's openids may start with a group's.
+    pub fn is_person(&self, reader: &impl Reader, id: &str) -> store::Result<bool> {
+        Ok(!self.listed.contains(&self.group(id)) || find(reader, &self.person(id))?.is_some())
+    }
+
     /// The platform ids of the operators whom this bot can reach, each with the language that they chose.
     pub fn operators(&self, reader: &impl Reader) -> store::Result<BTreeMap<String, Option<Language>>> {
         let mut parties = invitations::paired_operators(reader)?;

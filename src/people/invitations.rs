@@ -49,7 +49,9 @@ impl Code {
     /// The code that a message is, alone or after `/start` or `/link`.
     pub fn in_message(text: &str) -> Option<Self> {
         let text = half_width(text.get(..text.floor_char_boundary(100))?).to_ascii_uppercase();
-        let code = text.trim().trim_start_matches("/START").trim_start_matches("/LINK").trim_start();
+        let command = text.trim().strip_prefix(['/', '、']);
+        let code =
+            command.and_then(|rest| rest.strip_prefix("START").or(rest.strip_prefix("LINK"))).unwrap_or(&text).trim();
         (code.len() == CODE_LENGTH && code.bytes().all(|sign| ALPHABET.contains(&sign))).then(|| Self(code.to_owned()))
     }
 

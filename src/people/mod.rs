@@ -55,6 +55,8 @@ pub struct Party {
     /// The bots that an invitation opened to them.
     pub admitted_by: BTreeSet<String>,
     pub is_operator: bool,
+    /// They have been served in private, and so may own rules, history and runs.
+    pub has_own_chat: bool,
     /// Their own choice, which outranks what the platform says.
     pub language: Option<Language>,
 }
@@ -62,6 +64,15 @@ pub struct Party {
 impl Party {
     pub fn is_group(&self) -> bool {
         self.aliases.iter().any(|alias| alias.is_group)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        !self.has_own_chat && self.admitted_by.is_empty() && self.aliases.len() == 1
+    }
+
+    /// What a group may call them. Their name may have come from another account, which the group must not learn of.
+    pub fn name_in_group(&self, sender: &Sender) -> String {
+        if sender.name.is_empty() && self.aliases.len() > 1 { stand_in_name(&sender.id) } else { self.name.clone() }
     }
 
     pub fn save(&self, tx: &mut Tx) -> store::Result<()> {
@@ -96,18 +107,23 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
         None => {
             let id = OwnerId::allocate(tx);
             ALIASES.put(tx, &alias.key(), &id)?;
-            let name = if name.is_empty() { shorten(&alias.id, LONGEST_STAND_IN_NAME) } else { name };
+            let name = if name.is_empty() { stand_in_name(&alias.id) } else { name };
             Party {
                 id,
                 name,
                 aliases: vec![alias.clone()],
                 admitted_by: BTreeSet::new(),
                 is_operator: false,
+                has_own_chat: false,
                 language: None,
             }
         }
     };
     party.save(tx).map(|()| party)
+}
+
+fn stand_in_name(id: &str) -> String {
+    shorten(id, LONGEST_STAND_IN_NAME)
 }
 
 /// Gives a group its new id. The old one stays, since the allow list may name it.

@@ -53,6 +53,11 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == owner).cloned().collect()
     }
 
+    /// Those, and the runs that they started for a group.
+    pub fn live_involving(&self, party: OwnerId) -> Vec<LiveRun> {
+        self.live.lock().values().filter(|run| run.owner == party || run.brief.actor == party).cloned().collect()
+    }
+
     /// For when one owner has been joined to another.
     pub fn reassign(&self, from: OwnerId, to: OwnerId) {
         self.live.lock().values_mut().filter(|run| run.owner == from).for_each(|run| run.owner = to);

@@ -68,7 +68,7 @@ async fn sixty_kills_at_random_moments() {
         tokio::time::sleep(Duration::from_micros(random.u64(0..200_000) >> random.u32(0..4))).await;
         stage.kill();
         // What the dead process had already sent is read before the next one starts.
-        tokio::time::sleep(Duration::from_millis(20)).await;
+        tokio::time::sleep(Duration::from_millis(50)).await;
         log.lock().push(Seen::Kill);
     }
     stage.start();

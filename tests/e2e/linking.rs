@@ -1,5 +1,7 @@
 //! `/link`: one person on many channels.
 
+use serde_json::json;
+
 use crate::support::*;
 
 async fn on_telegram_and_qq() -> Stage {
@@ -82,4 +84,33 @@ async fn the_terminal_links_too() {
     stage.process().type_lines(&[&code]).prints("[1] Yes, that is me").await;
     stage.process().type_lines(&["1"]).prints("Your accounts are linked").await;
     operator.ask("/rule", "1. From the terminal").await;
+}
+
+#[tokio::test]
+async fn a_code_that_a_group_has_read_or_that_was_forwarded_joins_nobody() {
+    let stage = Stage::serving().await;
+    let (operator, friend) = (stage.telegram.private(OPERATOR), stage.telegram.private(FRIEND));
+    let code = code_of(&operator).await;
+    stage.telegram.in_group(GROUP, OPERATOR).ask(&code, "unknown, used or too old").await;
+    stage.telegram.private(STRANGER).ask(&code, "This bot is private").await;
+
+    let code = code_of(&operator).await;
+    friend.send(json!({"text": code, "forward_origin": {"sender_user_name": "Someone"}}));
+    friend.sees("I am Caravan").await;
+    let member = stage.telegram.in_group(GROUP, 301);
+    member.send(json!({"text": code, "sender_chat": member.chat()}));
+    member.ask(&code, "unknown, used or too old").await;
+    assert!(!operator.ask("/link", "Within").await.text.contains("Linked") && stage.model.asked().is_empty());
+}
+
+#[tokio::test]
+async fn a_run_from_before_a_link_can_be_stopped_after_a_restart() {
+    let mut stage = on_telegram_and_qq().await;
+    let (telegram, qq) = (stage.telegram.private(FRIEND), stage.qq.private(qq::FRIEND));
+    stage.model.script(|_| Answer::never());
+    qq.ask("/team 慢慢来", "正在规划").await;
+    qq.press(&qq.ask(&code_of(&telegram).await.replace('/', "、"), "是你本人吗").await, "是我本人");
+    qq.sees("已关联").await;
+    stage.restart().await;
+    qq.ask("/stop", "已停止").await;
 }

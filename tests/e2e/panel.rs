@@ -152,4 +152,29 @@ async fn a_chat_has_five_runs_at_most_and_nobody_else_reads_them() {
     let (card, other) = (user.sees("question 0").await, stage.telegram.private(OPERATOR));
     other.press(&card, "Stop");
     other.sees("Nothing is running").await;
+    stage.model.answers([]);
+    let verdict = other.ask("/oasis a secret", "The verdict is yes.").await;
+    user.press(&verdict, "Posts");
+    user.sees("Nobody has posted").await;
+}
+
+#[tokio::test]
+async fn a_second_retry_does_not_pay_for_a_finished_panel_once_more() {
+    let stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    user.ask("/oasis Open?", "The verdict is yes.").await;
+    stage.model.script(|_| Answer::never());
+    user.ask("/retry", "round 1").await;
+    user.ask("/retry", "nothing to retry").await;
+}
+
+#[tokio::test]
+async fn stop_and_new_take_back_the_request_for_a_question() {
+    let stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    for (command, reply) in [("/stop", "Cancelled"), ("/new", "fresh conversation")] {
+        user.press(&user.ask("/oasis", "A panel discusses").await, "Ask a question");
+        user.ask(command, reply).await;
+        user.ask("hello", "re: hello").await;
+    }
 }

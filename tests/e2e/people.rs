@@ -78,3 +78,21 @@ async fn a_name_stays_text() {
     let member = stage.telegram.in_group(GROUP, 301).with_profile("first_name", name);
     assert_eq!(member.ask("/rule mine", name).await.entities, []);
 }
+
+#[tokio::test]
+async fn a_run_does_not_resume_for_someone_who_was_taken_off_the_list() {
+    let mut stage = Stage::serving().await;
+    stage.model.answers([Answer::never()]);
+    let user = stage.telegram.private(FRIEND);
+    user.say("/team plan");
+    stage.model.is_asked(1).await;
+    stage.set("TELEGRAM_ALLOWED_USERS", &OPERATOR.to_string()).restart().await;
+    user.sees("Stopped").await;
+    assert_eq!(stage.model.asked().len(), 1);
+}
+
+#[tokio::test]
+async fn pairing_is_offered_while_the_first_openid_may_be_a_groups() {
+    let mut stage = Stage::new().await;
+    stage.with_qq().set("QQ_ALLOWED_USERS", qq::GROUP).start().prints("Send this code to the bot qq").await;
+}

@@ -1,16 +1,13 @@
 //! Results get through, whatever QQ's windows and counts.
 
-use std::time::Duration;
-
 use crate::support::model::Piece;
 use crate::support::qq::{FRIEND, GROUP, Mishap, Seat};
 use crate::support::*;
 
-/// A group whose window lasts three seconds, and a panel there that has outlasted it. The latch lets it end.
+/// A group whose window lasts six seconds, and a panel there that has outlasted it. The latch lets it end.
 async fn late_panel(forbids_proactive: bool) -> (Stage, Seat, Latch) {
     let (mut stage, latch) = (Stage::new().await, Latch::default());
-    stage.write("caravan.yaml", "bots:\n  qq:\n    group_window_seconds: 3");
-    stage.qq.world().group_window = Duration::from_secs(3);
+    stage.write("caravan.yaml", "bots:\n  qq:\n    group_window_seconds: 6");
     stage.qq.world().forbids_proactive = forbids_proactive;
     let wait = Piece::Wait(latch.clone());
     stage.model.script(move |asked| {
@@ -22,16 +19,16 @@ async fn late_panel(forbids_proactive: bool) -> (Stage, Seat, Latch) {
     let warning = member.ask("/oasis 周日开门吗？", "快要超过").await;
     assert_holds(&warning.text, &["/status", "机器人主动在群聊内发言"]);
     assert!(warning.ticket.is_some());
-    tokio::time::sleep(Duration::from_millis(1600)).await;
+    stage.qq.expire_tickets();
     (stage, member, latch)
 }
 
 #[tokio::test]
 async fn a_late_verdict_goes_proactive_where_that_is_allowed() {
-    let (stage, member, latch) = late_panel(false).await;
+    let (_stage, member, latch) = late_panel(false).await;
     latch.open();
     assert_eq!(member.sees("The verdict is yes.").await.ticket, None);
-    assert_eq!(stage.qq.calls("/messages").len(), 3);
+    assert_eq!(member.texts().len(), 3);
 }
 
 #[tokio::test]
@@ -46,7 +43,6 @@ async fn a_late_verdict_is_held_across_restarts_and_leads_the_next_reply_exactly
     stage
         .qq
         .trap(|_, body| (body.to_string().contains("verdict") && body.get("msg_id").is_some()).then_some(Mishap::Hang));
-    stage.qq.world().group_window = Duration::from_mins(5);
     stage.write("caravan.yaml", "");
     member.say("好了吗");
     stage.start();

@@ -31,7 +31,7 @@ async fn a_token_is_renewed_before_it_expires() {
     let mut stage = Stage::new().await;
     stage.qq.world().token_lifetime = 2;
     stage.with_qq().start();
-    stage.qq.is_connected().await;
+    stage.qq.is_called("POST /v2/panels", |panel| panel["scope"] == "dm").await;
     tokio::time::sleep(Duration::from_millis(2100)).await;
     stage.qq.private(FRIEND).ask("hi", "re: hi").await;
     assert_eq!(stage.qq.calls("/messages").len(), 1);
@@ -218,4 +218,42 @@ async fn under_review_counts_as_sent() {
     }
     user.settles().await;
     assert_eq!(stage.qq.calls("/messages").len(), 3);
+}
+
+#[tokio::test]
+async fn a_message_that_qq_always_fails_on_is_given_up_with_a_word_and_holds_up_no_other() {
+    let stage = Stage::serving_qq().await;
+    stage.qq.trap(|_, body| (body["content"] == "re: cursed").then_some(Mishap::Refuse(500, 123_456)));
+    let user = stage.qq.private(FRIEND);
+    user.ask("cursed", "123456").await;
+    user.ask("next", "re: next").await;
+}
+
+#[tokio::test]
+async fn a_secret_that_stops_working_is_told_to_the_operator_and_loses_nothing() {
+    let mut stage = Stage::new().await;
+    stage.with_qq().start();
+    stage.qq.is_called("POST /v2/panels", |panel| panel["scope"] == "dm").await;
+    stage.qq.trap(|call, _| call.ends_with("Token").then_some(Mishap::Refuse(200, 100_016)));
+    stage.qq.world().tokens.clear();
+    let user = stage.qq.private(FRIEND);
+    user.say("hi");
+    stage.telegram.private(OPERATOR).sees("QQ refused the bot's credentials").await;
+    stage.qq.mend();
+    user.sees("re: hi").await;
+}
+
+#[tokio::test]
+async fn a_part_that_was_shortened_ends_in_the_same_place_after_a_crash() {
+    let mut stage = Stage::serving_qq().await;
+    let answer = format!("{}end", "word ".repeat(700));
+    stage.model.answers([Answer::text(&answer)]);
+    stage.qq.fail_once("/messages", Mishap::Refuse(400, 40_054_007));
+    stage.qq.fail_once("/messages", Mishap::Hang);
+    let user = stage.qq.private(FRIEND);
+    user.ask("hi", "word").await;
+    stage.kill();
+    stage.start();
+    user.sees("end").await;
+    assert_eq!(user.texts().join(" "), answer);
 }

@@ -61,7 +61,9 @@ async fn too_fast_waits_and_then_resumes() {
     let mut stage = Stage::new().await;
     stage.with_qq().set("QQ_TIMEOUT_SECONDS", "2").start();
     stage.qq.is_connected().await;
+    let closed = std::time::Instant::now();
     assert_eq!(after_close(&stage, Some(4008)).await["op"], RESUME);
+    assert!(closed.elapsed().as_secs() >= 2, "it came back without resting");
     stage.process().prints("connecting too often").await;
 }
 

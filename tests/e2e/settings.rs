@@ -24,6 +24,7 @@ async fn a_bad_setting_names_its_file_line_key_and_cure() {
         (".env", "# note\nTELEGRAM_ALLOWED_USERS=@name", "line 2: TELEGRAM_ALLOWED_USERS: @name is not an id"),
         (".env", "LLM_APIKEY=hunter2", "line 1: LLM_APIKEY: there is no such setting; write LLM_API_KEY"),
         (".env", "LLM_API_KEY=\"hunter2", "line 1: LLM_API_KEY: put one pair of quotes"),
+        (".env", "NO_PROXY=localhost", "line 1: NO_PROXY: this has no effect in a file"),
         (".env", "\n\nhunter2", "line 3: write NAME=value"),
     ] {
         let mut stage = Stage::new().await;

@@ -68,7 +68,8 @@ async fn a_full_disk() {
     latch.open();
     operator.sees("the disk is full. Free some space").await;
     user.say("during");
-    stage.telegram.is_called("getUpdates", |poll| poll["offset"] == 2).await;
+    // Long enough for a gateway that acknowledged early to have done so.
+    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
     assert_eq!(stage.telegram.unconfirmed(), 1);
     limit(None);
     user.sees("re: during").await;

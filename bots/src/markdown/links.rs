@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use linkify::LinkFinder;
+use serde::{Deserialize, Serialize};
 
 use super::{Rich, Span, Style};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum LinkKind {
     /// Those with a scheme, which give way to a numbered mark.
     Whole,

@@ -1,5 +1,6 @@
 //! Markdown, rendered to text plus styled ranges. No platform ever parses a model's or a user's words as markup.
 
+mod flanking;
 mod links;
 mod render;
 mod split;

@@ -7,13 +7,14 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 use url::Url;
 
 use super::table::Table;
-use super::{Rich, Span, Style};
+use super::{Rich, Span, Style, flanking};
 
 const DEEPEST_INDENT: usize = 8;
 const LONGEST_LINK: usize = 2000;
 const LONGEST_LANGUAGE: usize = 32;
 
-pub fn render(source: &str) -> Rich {
+pub fn render(written: &str) -> Rich {
+    let source = &*flanking::loosen(written);
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut events = Parser::new_ext(source, options).into_offset_iter();
     let mut renderer = Renderer { source, ..Renderer::default() };
@@ -32,7 +33,7 @@ pub fn render(source: &str) -> Rich {
         renderer.break_lines(1);
     }
     let rich = renderer.finish();
-    if rich.text.is_empty() { Rich::plain(source.trim()) } else { rich }
+    if rich.text.is_empty() { Rich::plain(written.trim()) } else { rich }
 }
 
 /// What to do when a tag closes.
@@ -272,12 +273,12 @@ impl Renderer<'_> {
     }
 
     fn write_styled(&mut self, text: &str, styles: &[Style]) {
-        if text.is_empty() {
+        if text.chars().all(|each| each == flanking::FILLER) {
             return;
         }
         self.start_text();
         let start = self.out.text.len();
-        self.out.push(text);
+        self.out.text.extend(text.split(flanking::FILLER));
         let end = self.out.text.len();
         for style in styles {
             // A span that reaches here is among the last few: at most one of each inline style is open.

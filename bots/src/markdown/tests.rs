@@ -59,6 +59,17 @@ fn code_interrupts_other_styles_and_quotes_do_not_nest() {
 }
 
 #[test]
+fn bold_works_beside_chinese_punctuation() {
+    let rich = render("**结论：**可以，这是**“重点”**之一，**不是**，`（**a`");
+    assert_eq!(rich.text, "结论：可以，这是“重点”之一，不是，（**a");
+    let bold = ["结论：", "“重点”", "不是"].map(|text| (text, Style::Bold));
+    assert_eq!(styled(&rich)[..3], bold);
+    let written = rich.to_markdown();
+    let strong = pulldown_cmark::Event::Start(pulldown_cmark::Tag::Strong);
+    assert_eq!(pulldown_cmark::Parser::new(&written).filter(|event| *event == strong).count(), 3);
+}
+
+#[test]
 fn plain_text_keeps_link_targets() {
     assert_eq!(render("see [this](https://example.com/a).").spelled_out(), "see this (https://example.com/a).");
 }

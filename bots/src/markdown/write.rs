@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Rich, Span, Style};
+use super::{Rich, Span, Style, flanking};
 
 impl Rich {
     pub fn to_markdown(&self) -> String {
@@ -51,6 +51,9 @@ impl Writer<'_> {
                     self.out.push('\u{200b}');
                 }
                 self.out.push_str(opening(style));
+                if is_emphasis(style) {
+                    self.pad(inner.chars().next(), self.text[..span.range.start].chars().next_back());
+                }
                 return self.open.push(span);
             }
         };
@@ -65,7 +68,11 @@ impl Writer<'_> {
             match &span.style {
                 Style::Link(url) => self.out += &format!("]({})", url.as_str().replace('(', "%28").replace(')', "%29")),
                 Style::Quote => {}
-                style => self.out.push_str(opening(style)),
+                style => {
+                    let (inside, outside) = self.text.split_at(span.range.end);
+                    self.pad(inside.chars().next_back(), outside.chars().next());
+                    self.out.push_str(opening(style));
+                }
             }
         }
         self.copy(self.written..end);
@@ -90,9 +97,19 @@ impl Writer<'_> {
         self.written = self.written.max(range.end);
     }
 
+    /// A zero-width space is neither a space nor punctuation to a parser, so it lets the mark beside it count.
+    fn pad(&mut self, inner: Option<char>, outer: Option<char>) {
+        self.out
+            .extend(inner.zip(outer).filter(|&(inner, outer)| flanking::is_blocked(inner, outer)).map(|_| '\u{200b}'));
+    }
+
     fn line_break(&self) -> &'static str {
         if self.open.iter().any(|span| span.style == Style::Quote) { "\n> " } else { "\n" }
     }
+}
+
+fn is_emphasis(style: &Style) -> bool {
+    matches!(style, Style::Bold | Style::Italic | Style::Strike)
 }
 
 fn opening(style: &Style) -> &'static str {

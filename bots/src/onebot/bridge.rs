@@ -48,8 +48,9 @@ struct Frame {
     echo: Option<Loose>,
     retcode: Option<i64>,
     data: Option<Box<RawValue>>,
-    #[serde(alias = "msg")]
+    /// The standard gives both, and bridges either.
     wording: Option<String>,
+    msg: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -100,7 +101,7 @@ impl Bridge {
             _ if self.is_signed_out.load(Ordering::Relaxed) => {
                 Err(SendError::Retry("the account is signed out".to_owned()))
             }
-            code => Err(SendError::Refused(format!("{code} {}", reply.wording.unwrap_or_default()))),
+            code => Err(SendError::Refused(format!("{code} {}", reply.wording.or(reply.msg).unwrap_or_default()))),
         }
     }
 

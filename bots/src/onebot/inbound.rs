@@ -84,7 +84,13 @@ pub async fn translate(bridge: &Bridge, posted: Posted) -> Option<Update> {
         id: format!("{me}:{}:{id}:{}", chat.id, posted.time),
         chat,
         title: posted.group_name,
-        sender: Sender { id: user.clone(), name: posted.sender.name(), language: Some("zh".to_owned()), is_admin },
+        sender: Sender {
+            id: user.clone(),
+            name: posted.sender.name(),
+            language: Some("zh".to_owned()),
+            is_admin,
+            is_anonymous: false,
+        },
         ticket: None,
         event: Event::Message(Box::new(message)),
     })

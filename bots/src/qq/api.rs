@@ -60,7 +60,10 @@ impl Api {
             SendError::Blocked(_) => error,
             other => SendError::Retry(other.to_string()),
         };
-        let granted: Granted = exchange(request).await.and_then(|reply| Ok(reply?)).map_err(not_sent)?;
+        let granted: Granted = match exchange(request).await.map_err(not_sent)? {
+            Err(refusal) if refusal.blames_credentials() => return Err(SendError::Blocked(Trouble::Credentials)),
+            reply => reply.map_err(|refusal| not_sent(refusal.into()))?,
+        };
         let lifetime = Duration::from_secs(granted.expires_in.0.parse::<u32>().unwrap_or_default().into());
         let renew_at = Instant::now() + lifetime.saturating_sub(RENEW_BEFORE).max(lifetime / 2);
         let authorization = format!("QQBot {}", granted.access_token);

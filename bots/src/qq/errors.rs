@@ -31,13 +31,17 @@ impl Refusal {
         is_bare_401 || self.codes().any(|code| matches!(code, 11243 | 11244))
     }
 
+    /// These codes mean that only where a token was asked for.
+    pub fn blames_credentials(&self) -> bool {
+        self.codes().any(|code| matches!(code, 100_007 | 100_016 | 10004))
+    }
+
     fn codes(&self) -> impl Iterator<Item = i64> {
         [self.err_code, self.code].into_iter().filter(|&code| code != 0)
     }
 
     fn by_code(&self, code: i64) -> Option<SendError> {
         Some(match code {
-            100_007 | 100_016 | 10004 => SendError::Blocked(Trouble::Credentials),
             11298 | 40_023_002 => SendError::Blocked(Trouble::Address),
             11253 => SendError::Blocked(Trouble::Rights(self.to_string())),
             40_034_005 | 40_034_024..=40_034_027 | 40_034_128 | 304_103 | 304_027 => SendError::TicketSpent,
@@ -71,7 +75,9 @@ impl From<Refusal> for SendError {
     fn from(refusal: Refusal) -> Self {
         let (why, is_from_qq) = (refusal.to_string(), refusal.codes().next().is_some());
         refusal.codes().find_map(|code| refusal.by_code(code)).unwrap_or(match refusal.status {
+            status if status.is_server_error() && is_from_qq => Self::Unexplained(why),
             status if status.is_server_error() => Self::MayHaveArrived(why),
+            StatusCode::PAYLOAD_TOO_LARGE => Self::Split,
             StatusCode::TOO_MANY_REQUESTS => Self::Retry(why),
             _ if is_from_qq => Self::Refused(why),
             _ => Self::Retry(why),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::*;
+use jiff::Timestamp;
 use reqwest::Method;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,13 @@ fn update(id: String, frame: &Frame, group: Option<&str>, user: &str, event: Eve
 }
 
 fn sender(id: &str, name: Option<&String>, is_admin: Option<bool>) -> Sender {
-    Sender { id: id.to_owned(), name: name.cloned().unwrap_or_default(), language: Some("zh".to_owned()), is_admin }
+    Sender {
+        id: id.to_owned(),
+        name: name.cloned().unwrap_or_default(),
+        language: Some("zh".to_owned()),
+        is_admin,
+        is_anonymous: false,
+    }
 }
 
 /// Ends the spinner on a pressed button.
@@ -102,7 +109,8 @@ fn read(kind: &str, scene: Scene<'_>, message: &wire::Message) -> Message {
         _ => Addressee::Us,
     };
     let (id, text) = (message.id.clone(), text.trim().to_owned());
-    Message { id, text, addressee, quote: quote(message), attachments, ..Message::default() }
+    let sent_at = message.timestamp.as_ref().and_then(|time| time.0.parse().ok()).map_or(0, Timestamp::as_second);
+    Message { id, sent_at, text, addressee, quote: quote(message), attachments, ..Message::default() }
 }
 
 fn quote(message: &wire::Message) -> Option<Quote> {

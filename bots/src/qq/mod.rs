@@ -140,10 +140,8 @@ impl Channel for Qq {
     async fn send(&self, chat: &Chat, op: Op<'_>, stamp: Option<&Stamp>) -> Result<Option<MessageId>, SendError> {
         let scene = Scene::of(chat);
         match op {
-            Op::Post { content, draft, .. } => match self.finish_stream(scene, draft, content).await? {
-                Some(message) => Ok(Some(message)),
-                None => self.post(scene, content, stamp).await,
-            },
+            Op::Post { content, .. } => self.post(scene, content, stamp).await,
+            Op::Finish { draft, content } => self.finish_stream(scene, draft, content).await,
             Op::Draft { id, text } => self.stream(scene, id, text, stamp).await.map(|()| None),
             Op::Media(media) => self.post_media(scene, media, stamp).await,
             Op::Edit { .. } | Op::Typing => Err(SendError::Unsupported),

@@ -1,6 +1,7 @@
 //! Streaming in one-to-one chats. Each frame must begin with the last, and a stream that is not closed is taken back.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -15,11 +16,10 @@ use crate::{Content, MessageId, SendError, Stamp};
 const RUNNING: u8 = 1;
 const DONE: u8 = 10;
 
-/// By draft.
+/// By draft. A stream is locked while one of its frames is on the way, since they are numbered.
 #[derive(Default)]
-pub struct Streams(Mutex<HashMap<u64, Stream>>);
+pub struct Streams(Mutex<HashMap<u64, Arc<tokio::sync::Mutex<Stream>>>>);
 
-#[derive(Clone)]
 struct Stream {
     stamp: Stamp,
     is_markdown: bool,
@@ -27,6 +27,8 @@ struct Stream {
     id: Option<String>,
     frames: u32,
     sent: String,
+    /// A closing frame left, and no response came.
+    may_be_closed: bool,
 }
 
 #[derive(Serialize)]
@@ -50,10 +52,11 @@ impl Qq {
         text: &Rich,
         stamp: Option<&Stamp>,
     ) -> Result<(), SendError> {
+        let stamp = stamp.ok_or(SendError::Unsupported)?.clone();
         let is_markdown = !self.no_markdown.holds();
-        let fresh =
-            stamp.map(|stamp| Stream { stamp: stamp.clone(), is_markdown, id: None, frames: 0, sent: String::new() });
-        let mut stream = self.streams.0.lock().get(&draft).cloned().or(fresh).ok_or(SendError::Unsupported)?;
+        let fresh = Stream { stamp, is_markdown, id: None, frames: 0, sent: String::new(), may_be_closed: false };
+        let stream = Arc::clone(self.streams.0.lock().entry(draft).or_insert_with(|| Arc::new(fresh.into())));
+        let mut stream = stream.lock().await;
         let written = send::write(scene, text, stream.is_markdown);
         // A code block that may go on is left open.
         let in_code = text
@@ -66,41 +69,46 @@ impl Qq {
             return Ok(());
         }
         let sent = self.send_frame(scene, &stream, written, RUNNING).await?;
-        stream.id = stream.id.or(sent.id);
+        stream.id = stream.id.take().or(sent.id);
         (stream.frames, stream.sent) = (stream.frames + 1, written.to_owned());
-        self.streams.0.lock().insert(draft, stream);
         Ok(())
     }
 
-    /// Closes the draft's stream, if it has one. Returns the message if the stream could end in `content`.
+    /// Closes the draft's stream, in `content` if it can.
     pub(super) async fn finish_stream(
         &self,
         scene: Scene<'_>,
-        draft: Option<u64>,
+        draft: u64,
         content: Content<'_>,
     ) -> Result<Option<MessageId>, SendError> {
-        let Some((draft, stream)) = draft.and_then(|draft| self.streams.0.lock().remove_entry(&draft)) else {
-            return Ok(None);
-        };
+        let shared = self.streams.0.lock().remove(&draft).ok_or(SendError::Unsupported)?;
+        let mut stream = shared.lock().await;
+        if stream.frames == 0 {
+            return Err(SendError::Unsupported);
+        }
         let written = send::write(scene, content.text, stream.is_markdown);
         if content.buttons.is_empty() && written.starts_with(&stream.sent) {
-            match self.send_frame(scene, &stream, &written, DONE).await {
-                Ok(sent) => return Ok(sent.quoted_as().or(stream.id).or(Some(String::new()))),
-                Err(
-                    error @ (SendError::Retry(_)
-                    | SendError::MayHaveArrived(_)
-                    | SendError::DropLinks
-                    | SendError::Split),
-                ) => {
-                    self.streams.0.lock().insert(draft, stream);
-                    return Err(error);
+            let again = match self.send_frame(scene, &stream, &written, DONE).await {
+                Ok(sent) => return Ok(sent.quoted_as().or(stream.id.take())),
+                // A stream closes only once, so trying again cannot double it.
+                Err(SendError::MayHaveArrived(why)) => {
+                    stream.may_be_closed = true;
+                    Some(SendError::Retry(why))
                 }
-                Err(_) => {}
+                Err(error @ (SendError::Retry(_) | SendError::DropLinks | SendError::Split)) => Some(error),
+                Err(SendError::Refused(_) | SendError::StampUsed) if stream.may_be_closed => {
+                    return Ok(stream.id.take());
+                }
+                Err(_) => None,
+            };
+            if let Some(error) = again {
+                self.streams.0.lock().insert(draft, Arc::clone(&shared));
+                return Err(error);
             }
         }
         // The whole text follows as a message, so nothing rests on this.
         let _ = self.send_frame(scene, &stream, &format!("{} …", stream.sent), DONE).await;
-        Ok(None)
+        Err(SendError::Unsupported)
     }
 
     async fn send_frame(&self, scene: Scene<'_>, stream: &Stream, text: &str, state: u8) -> Result<Sent, SendError> {

@@ -4,6 +4,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use crate::net::Loose;
+
 pub const EVENT: u8 = 0;
 
 /// What the WebSocket and the webhook both carry.
@@ -32,6 +34,7 @@ impl Frame {
 pub struct Message {
     pub id: String,
     pub content: Option<String>,
+    pub timestamp: Option<Loose>,
     pub author: User,
     pub group_openid: Option<String>,
     pub guild_id: Option<String>,

@@ -12,6 +12,9 @@ pub fn classify(error: RequestError) -> SendError {
         RequestError::MigrateToChatId(id) => SendError::Moved(id.to_string()),
         RequestError::Network(error) => net::send_error(error),
         // The body is some proxy's page, which may quote the URL and so the token.
+        RequestError::InvalidJson { raw, .. } if raw.contains("504 Gateway") => {
+            SendError::MayHaveArrived("a proxy gave up waiting for the Bot API".to_owned())
+        }
         RequestError::InvalidJson { .. } => SendError::Retry("the response was not the Bot API's".to_owned()),
         RequestError::Io(error) => SendError::Retry(error.to_string()),
         RequestError::Api(ApiError::InvalidToken) => SendError::Blocked(Trouble::Credentials),

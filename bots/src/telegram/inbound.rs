@@ -53,13 +53,17 @@ fn topic(message: &wire::Message) -> Option<i64> {
 }
 
 fn person(user: &wire::User) -> Sender {
-    Sender { id: user.id.to_string(), name: user.name(), language: user.language_code.clone(), is_admin: None }
+    Sender { id: user.id.to_string(), name: user.name(), language: user.language_code.clone(), ..Sender::default() }
 }
 
 /// Behind `sender_chat`, `from` is a placeholder that all anonymous senders share.
 fn author(message: &wire::Message) -> Sender {
-    let anonymous =
-        |chat: &wire::Chat| Sender { id: format!("chat{}", chat.id), name: chat.name(), ..Sender::default() };
+    let anonymous = |chat: &wire::Chat| Sender {
+        id: format!("chat{}", chat.id),
+        name: chat.name(),
+        is_anonymous: true,
+        ..Sender::default()
+    };
     match (&message.sender_chat, &message.from) {
         (None, Some(user)) => person(user),
         (chat, _) => anonymous(chat.as_ref().unwrap_or(&message.chat)),

@@ -56,7 +56,7 @@ pub async fn send(bot: &Bot, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId
                 api::SendMessageDraft { chat_id, message_thread_id, draft_id: id, text, entities, can_stop: true };
             api::call::<_, IgnoredAny>(bot, request).await?;
         }
-        Op::Media(_) => return Err(SendError::Unsupported),
+        Op::Finish { .. } | Op::Media(_) => return Err(SendError::Unsupported),
         Op::Typing => {
             let request = SendChatAction { message_thread_id, ..SendChatAction::new(chat_id, ChatAction::Typing) };
             api::call::<_, IgnoredAny>(bot, request).await?;

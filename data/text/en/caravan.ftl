@@ -277,6 +277,7 @@ config-yaml = { $cause }. Write key: value, and indent with spaces
 config-assignment = write NAME=value, or start the line with # to skip it
 config-quotes = put one pair of quotes around the whole value, or none
 config-twice = this is set twice; keep one
+config-only-in-environment = this has no effect in a file; set it in the environment instead. A file can give each bot and model a proxy, as in TELEGRAM\_PROXY
 config-misspelt = there is no such setting; write { $meant }
 config-unknown = there is no such setting; those here are { $known }
 config-wants-value = this takes a value, not more keys

@@ -266,6 +266,7 @@ config-yaml = { $cause }。请写成 key: value，冒号用半角，缩进用空
 config-assignment = 请写成 NAME=value，或在行首加 # 跳过这一行
 config-quotes = 请用一对引号包住整个值，或者不用引号
 config-twice = 这一项设置了两次，请只保留一个
+config-only-in-environment = 写在文件里不起作用，请改在环境变量中设置。文件里可以为每个机器人和模型单独设置代理，例如 TELEGRAM\_PROXY
 config-misspelt = 没有这项设置，请写 { $meant }
 config-unknown = 没有这项设置，这里可用的有 { $known }
 config-wants-value = 这里需要一个值，而不是更多的键

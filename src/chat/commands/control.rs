@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::convene;
 use crate::chat::call::Call;
 use crate::chat::conversation::Turn;
 use crate::chat::turn::{self, Question};
@@ -13,6 +14,7 @@ use crate::text::say;
 pub async fn new_session(call: &Call) -> store::Result<()> {
     call.commit(|tx, call| {
         call.history().start_session(tx)?;
+        convene::stop_awaiting(tx, &call.entry)?;
         context::forget_talk(tx, call.route(), u64::MAX)?;
         Ok(call.letter(say!(call.language(), "new-session")))
     })
@@ -31,6 +33,9 @@ pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
             }
             Err(why) => refusal = why,
         }
+    }
+    if only.is_none() && call.chats.store.read(|reader| convene::awaited(reader, &call.entry)).await?.is_some() {
+        return convene::cancel(call).await;
     }
     if stopped { Ok(()) } else { call.reply(refusal).await }
 }
@@ -83,9 +88,9 @@ pub async fn retry(call: &Call, only: Option<RunId>) -> store::Result<Turn> {
 
 /// Only a typed `/retry` pays for a finished run again: an old button, or a second tap, must not.
 async fn retry_run(call: &Call, mut journal: Journal, is_typed: bool) -> store::Result<()> {
-    let now = Timestamp::now();
+    let (now, has_successor) = (Timestamp::now(), call.live_runs().iter().any(|live| live.id > journal.id));
     match &journal.run().outcome {
-        Some(Outcome::Answered(_)) if is_typed => {
+        Some(Outcome::Answered(_)) if is_typed && !has_successor => {
             let brief = Brief { actor: call.entry.actor, started_at: now, ..journal.run().brief.clone() };
             journal = Journal::begin(call.owner(), call.entry.id, brief);
         }

@@ -23,6 +23,8 @@ const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
 #[derive(Serialize, Deserialize)]
 struct Awaited {
     command: Command,
+    /// The press that asked for it. Messages from before it are no answer.
+    after: u64,
     until: Timestamp,
 }
 
@@ -30,14 +32,16 @@ fn asker(entry: &Entry) -> String {
     format!("{}/{}", entry.route.conversation(), entry.sender.id)
 }
 
-fn stop_awaiting(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
+pub fn stop_awaiting(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
     AWAITED.remove(tx, entry.route.owner, &asker(entry))
 }
 
 /// The command whose text this sender was asked for.
 pub fn awaited(reader: &impl Reader, entry: &Entry) -> store::Result<Option<Command>> {
     let awaited = AWAITED.get(reader, entry.route.owner, &asker(entry))?;
-    Ok(awaited.filter(|awaited| awaited.until > Timestamp::now()).map(|awaited| awaited.command))
+    Ok(awaited
+        .filter(|awaited| awaited.after < entry.id && awaited.until > Timestamp::now())
+        .map(|awaited| awaited.command))
 }
 
 pub async fn start(call: &Call, command: Command, text: &str) -> store::Result<()> {
@@ -79,7 +83,12 @@ pub async fn ask(call: &Call, command: Command) -> store::Result<()> {
     };
     let letter = call.letter(text).with_buttons(vec![vec![Action::Cancel.button(&say!(language, "button-cancel"))]]);
     call.commit(move |tx, call| {
-        AWAITED.put(tx, call.owner(), &asker(&call.entry), &Awaited { command, until: Timestamp::now() + PATIENCE })?;
+        AWAITED.put(
+            tx,
+            call.owner(),
+            &asker(&call.entry),
+            &Awaited { command, after: call.entry.id, until: Timestamp::now() + PATIENCE },
+        )?;
         Ok(letter.clone())
     })
     .await

@@ -1,5 +1,7 @@
 //! `/link`: joins a person's accounts, and lists and removes them.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
@@ -74,21 +76,24 @@ fn tell_issuer(tx: &mut Tx, call: &Call, issuer: &Route) -> store::Result<()> {
     call.chats.outbox.put(tx, Letter::new(issuer, text))
 }
 
-/// `place` counts among `of` accounts, so that a button from an older list removes nothing.
-pub async fn unlink(call: &Call, place: usize, of: usize) -> store::Result<()> {
+pub async fn unlink(call: &Call, account: u64) -> store::Result<()> {
     if call.route().chat.is_group {
         return call.reply(say!(call.language(), "link-in-private")).await;
     }
     call.commit(move |tx, call| {
         let others = other_accounts(tx, call)?;
         if let Some((alias, person)) =
-            others.get(place).filter(|_| others.len() == of).zip(people::get(tx, call.entry.actor)?)
+            others.iter().find(|alias| hash(alias) == account).zip(people::get(tx, call.entry.actor)?)
         {
             accounts::detach(tx, person, alias)?;
         }
         Ok(listing(tx, call, say!(call.language(), "link-how"))?.at(call.in_place()))
     })
     .await
+}
+
+fn hash(alias: &Alias) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(alias)
 }
 
 fn other_accounts(reader: &impl Reader, call: &Call) -> store::Result<Vec<Alias>> {
@@ -103,8 +108,8 @@ fn listing(reader: &impl Reader, call: &Call, mut text: String) -> store::Result
     if !names.is_empty() {
         text += &format!("\n\n{}", say!(language, "link-accounts", accounts = names.join(", ")));
     }
-    let unlink = |(place, name): (usize, &String)| {
-        vec![Action::Unlink(place, names.len()).button(&say!(language, "button-remove", name = name))]
+    let unlink = |alias: &Alias| {
+        vec![Action::Unlink(hash(alias)).button(&say!(language, "button-remove", name = alias.to_string()))]
     };
-    Ok(call.letter(text).with_buttons(names.iter().enumerate().map(unlink).collect()))
+    Ok(call.letter(text).with_buttons(others.iter().map(unlink).collect()))
 }

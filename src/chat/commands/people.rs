@@ -75,7 +75,7 @@ pub async fn remove(call: &Call, id: OwnerId) -> store::Result<()> {
         listing(tx, call, 0)
     })
     .await?;
-    for run in call.chats.engine.live(id) {
+    for run in call.chats.engine.live_involving(id) {
         let _ = run.stop(Arc::new(|_| Ok(()))).await;
     }
     Ok(())

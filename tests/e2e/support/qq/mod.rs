@@ -6,7 +6,7 @@ mod seat;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -76,7 +76,6 @@ type Trap = Box<dyn FnMut(&str, &Value) -> Option<Mishap> + Send>;
 #[derive(Default)]
 pub struct World {
     pub token_lifetime: u64,
-    pub group_window: Duration,
     pub refuses_links: bool,
     pub refuses_markdown: bool,
     pub refuses_keyboards: bool,
@@ -117,9 +116,7 @@ pub struct Qq {
 
 impl Qq {
     pub async fn start() -> Self {
-        let (token_lifetime, group_window) = (7200, Duration::from_mins(5));
-        let world =
-            World { token_lifetime, group_window, granted_intents: u64::MAX, heartbeat_ms: 40_000, ..World::default() };
+        let world = World { token_lifetime: 7200, granted_intents: u64::MAX, heartbeat_ms: 40_000, ..World::default() };
         let world = Arc::new(Mutex::new(world));
         let router =
             Router::new().route("/socket", get(gateway::accept)).fallback(api::call).layer(DefaultBodyLimit::disable());
@@ -177,6 +174,10 @@ impl Qq {
     pub fn fail_once(&self, path_end: &'static str, mishap: Mishap) {
         let mut mishap = Some(mishap);
         self.trap(move |path, _| mishap.take_if(|_| path.ends_with(path_end)));
+    }
+
+    pub fn expire_tickets(&self) {
+        self.world().tickets.values_mut().for_each(|ticket| ticket.expires = Instant::now());
     }
 
     pub fn mend(&self) {

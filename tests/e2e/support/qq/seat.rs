@@ -59,7 +59,7 @@ impl Seat {
         let (outer, inner) = (world.next_id("event"), world.next_id("ROBOT1.0_"));
         let (lasts, allowed) = match self.kind {
             "C2C_MESSAGE_CREATE" => (Duration::from_mins(60), 4),
-            "GROUP_AT_MESSAGE_CREATE" => (world.group_window, 5),
+            "GROUP_AT_MESSAGE_CREATE" => (Duration::from_mins(5), 5),
             _ => (Duration::from_mins(5), usize::MAX),
         };
         let ticket =
