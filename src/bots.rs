@@ -10,11 +10,17 @@ use caravan_bots::terminal::{self, Terminal};
 use caravan_bots::{Abilities, Channel, Courier, Trouble};
 
 use crate::config::{Answerer, BotSettings, Kind, Platform};
-use crate::people::{Alias, Gate};
+use crate::people::credentials::API;
+use crate::people::{Alias, Gate, Party};
 use crate::route::Route;
 use crate::text::{Language, say};
 
 const TERMINAL: &str = "terminal";
+
+/// Whoever starts the process, who is always an operator.
+pub fn at_terminal() -> Alias {
+    Alias::person(TERMINAL, terminal::USER)
+}
 
 pub struct Bot {
     pub gate: Gate,
@@ -73,10 +79,9 @@ pub struct Bots(pub Arc<[Arc<Bot>]>);
 
 impl Bots {
     pub fn new(settings: &[BotSettings], with_terminal: bool) -> reqwest::Result<Self> {
-        let at_terminal = Alias::person(TERMINAL, terminal::USER);
         let listed =
             settings.iter().filter_map(|bot| Some(Alias::person(&realm(&bot.platform), bot.operator.as_ref()?)));
-        let operators: Arc<HashSet<Alias>> = Arc::new(listed.chain([at_terminal]).collect());
+        let operators: Arc<HashSet<Alias>> = Arc::new(listed.chain([at_terminal()]).collect());
         let mut bots = Vec::new();
         for BotSettings { name, platform, allowed, answerer, .. } in settings {
             let channel: Arc<dyn Channel> = match platform {
@@ -103,6 +108,17 @@ impl Bots {
     /// Stored work can name a bot that this process does not run. It waits for one that does.
     pub fn named(&self, name: &str) -> Option<&Arc<Bot>> {
         self.0.iter().find(|bot| bot.name() == name)
+    }
+
+    pub fn is_operator(&self, party: &Party) -> bool {
+        party.is_operator
+            || party.aliases.contains(&at_terminal())
+            || self.0.iter().any(|bot| bot.gate.is_operator(party))
+    }
+
+    /// Whether they are served through any door.
+    pub fn serves(&self, party: &Party) -> bool {
+        party.admitted_by.contains(API) || self.is_operator(party) || self.0.iter().any(|bot| bot.gate.admits(party))
     }
 
     pub fn abilities(&self, route: &Route) -> Option<Abilities> {

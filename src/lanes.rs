@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedMutexGuard, mpsc};
 
 type Open<K, T> = Arc<Mutex<HashMap<K, mpsc::UnboundedSender<T>>>>;
 
@@ -53,5 +54,32 @@ impl<K: Eq + Hash, T> Lane<K, T> {
             open.remove(&self.key);
         }
         item
+    }
+}
+
+/// As [`Lanes`], for callers who wait for their own turn.
+pub struct Turnstiles<K>(Mutex<HashMap<K, Weak<tokio::sync::Mutex<()>>>>);
+
+impl<K> Default for Turnstiles<K> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash> Turnstiles<K> {
+    /// The place in the queue is taken now, and not when the future is first polled.
+    pub fn enter(&self, key: K) -> impl Future<Output = OwnedMutexGuard<()>> + Send + use<K> {
+        let mut all = self.0.lock();
+        all.retain(|_, turnstile| turnstile.strong_count() > 0);
+        let turnstile = all.get(&key).and_then(Weak::upgrade).unwrap_or_default();
+        all.insert(key, Arc::downgrade(&turnstile));
+        let mut turn = Box::pin(turnstile.lock_owned());
+        let at_once = turn.as_mut().now_or_never();
+        async move {
+            match at_once {
+                Some(guard) => guard,
+                None => turn.await,
+            }
+        }
     }
 }

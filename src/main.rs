@@ -1,22 +1,28 @@
 //! Caravan puts a team of AI agents in a chat. `docs/architecture.md` maps the modules.
 
 mod agent;
+mod assistant;
 mod bots;
 mod catalogue;
 mod chat;
 mod cli;
 mod config;
+mod cost;
 mod gateway;
 mod http;
 mod inbox;
 mod lanes;
 mod models;
 mod oasis;
+mod openclaw;
+mod operations;
 mod operator;
 mod outbox;
 mod people;
 mod route;
 mod runs;
+mod services;
+mod sessions;
 mod store;
 mod teams;
 mod text;

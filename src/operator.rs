@@ -9,10 +9,14 @@ use caravan_bots::{Chat, Link, Trouble, terminal};
 use tokio::sync::broadcast;
 use tokio::time::{Instant, timeout};
 
-use crate::bots::{Bot, Bots};
-use crate::outbox::Outbox;
+use crate::bots::{self, Bot, Bots};
+use crate::models::outages::Incident;
+use crate::outbox::{Letter, Outbox};
+use crate::people;
 use crate::people::invitations::{Code, Grant};
-use crate::store::{Snapshot, Store};
+use crate::route::Route;
+use crate::services::Services;
+use crate::store::{self, Directory, OwnerId, Reader, Snapshot, Store, Tx};
 use crate::text::{Language, plain, say};
 
 /// A fault that comes and goes is sent to the operator's chats this often at most.
@@ -105,6 +109,62 @@ impl Attendant {
         self.store.write(move |tx| code.issue(tx, grant.clone())).await?;
         self.announce(&offer);
         Ok(())
+    }
+}
+
+/// The private chat of each operator, on each bot that can reach them.
+pub fn routes(tx: &mut Tx, bots: &Bots) -> store::Result<Vec<Route>> {
+    let mut routes = Vec::new();
+    for bot in bots.0.iter() {
+        for (id, chosen) in bot.gate.operators(tx)? {
+            if bot.gate.is_person(tx, &id)? {
+                let person = people::meet(tx, &bot.gate.person(&id), "")?;
+                let language =
+                    chosen.or(person.route().map(|route| route.language)).unwrap_or_else(Language::of_system);
+                let (bot, chat) = (bot.name().to_owned(), Chat::private(&id));
+                routes.push(Route { owner: person.id, bot, chat, reply_to: None, ticket: None, language });
+            }
+        }
+    }
+    Ok(routes)
+}
+
+/// Who the operator is to the API and the CLI. It is settled once, so that their sessions stay theirs.
+pub async fn identity(services: &Services) -> store::Result<OwnerId> {
+    const IDENTITY: Directory<OwnerId> = Directory::new("operator identity");
+    let is_current =
+        |reader: &Snapshot, id| Ok(people::get(reader, id)?.filter(|person| services.bots.is_operator(person)));
+    let known = services.store.read(|reader| IDENTITY.get(reader, "")?.map_or(Ok(None), |id| is_current(reader, id)));
+    if let Some(person) = known.await? {
+        return Ok(person.id);
+    }
+    let bots = services.bots.clone();
+    let settle = move |tx: &mut Tx| {
+        let in_chat = routes(tx, &bots)?.first().map(|route| route.owner);
+        let id = in_chat.map_or_else(|| people::meet(tx, &bots::at_terminal(), "").map(|person| person.id), Ok)?;
+        IDENTITY.put(tx, "", &id).map(|()| id)
+    };
+    services.store.write(settle).await
+}
+
+/// Tells of each switch, return and exhausted chain, for as long as the process lives.
+pub async fn report_incidents(services: Arc<Services>, mut incidents: broadcast::Receiver<Incident>) {
+    loop {
+        let incident = match incidents.recv().await {
+            // The operator's own doing.
+            Ok(Incident::Forced { .. } | Incident::Restored) | Err(broadcast::error::RecvError::Lagged(_)) => continue,
+            Ok(incident) => incident,
+            Err(broadcast::error::RecvError::Closed) => return,
+        };
+        tracing::info!("{}", plain(&incident.describe(Language::of_system())));
+        let seen_by = if let Incident::Exhausted { seen_by, .. } = incident { seen_by } else { None };
+        let (bots, outbox) = (services.bots.clone(), Arc::clone(&services.outbox));
+        let tell = move |tx: &mut Tx| {
+            let seen_by = seen_by.map(|id| tx.heir(id)).transpose()?;
+            let mut unaware = routes(tx, &bots)?.into_iter().filter(|route| Some(route.owner) != seen_by);
+            unaware.try_for_each(|route| outbox.put(tx, Letter::new(&route, incident.describe(route.language))))
+        };
+        let _ = services.store.write(tell).await;
     }
 }
 

@@ -1,5 +1,6 @@
 //! Interface text, from `data/text`. Messages are Markdown; whatever is put into them stays text.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::LazyLock;
 
 use caravan_bots::{Sender, markdown};
@@ -149,4 +150,9 @@ pub fn half_width(text: &str) -> String {
         _ => wide,
     };
     text.chars().map(narrow).collect()
+}
+
+/// A short stand-in for a value. It is no secret, and may differ between releases.
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }

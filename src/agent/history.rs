@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::models::Message;
+use crate::models::routing::Verdict;
 use crate::store::{self, Log, OwnerId, Reader, Records, Tx};
 
 /// Past this, the window drops to half at once. Sliding it each turn would defeat the vendors' prefix caches.
 const LARGEST_WINDOW_BYTES: usize = 64 << 10;
 
 const EXCHANGES: Log<Exchange> = Log::new("history");
+const PINS: Records<String> = Records::new("pinned models");
 const MARKS: Records<Marks> = Records::new("history marks");
 
 /// A message, and all that answered it.
@@ -20,9 +22,17 @@ pub struct Exchange {
     pub messages: Vec<Message>,
     /// Kept so that it can be retried, and shown to no model.
     pub is_hidden: bool,
+    /// Why a turn went where it did.
+    pub verdict: Option<Verdict>,
 }
 
 impl Exchange {
+    /// The label of the model that answered.
+    pub fn model(&self) -> Option<&str> {
+        let Message::Assistant(reply) = self.messages.last()? else { return None };
+        Some(reply.model.as_str()).filter(|model| !model.is_empty())
+    }
+
     fn bytes(&self) -> usize {
         if self.is_hidden { 0 } else { self.messages.iter().map(|message| message.text().len()).sum() }
     }
@@ -78,6 +88,18 @@ impl History {
         });
         let window = kept.last().map_or(newest, |(position, _)| *position);
         MARKS.put(tx, self.owner, &self.conversation, &Marks { window, ..marks })
+    }
+
+    /// The name of the model that the conversation is pinned to.
+    pub fn pin(&self, reader: &impl Reader) -> store::Result<Option<String>> {
+        PINS.get(reader, self.owner, &self.conversation)
+    }
+
+    pub fn set_pin(&self, tx: &mut Tx, model: Option<&String>) -> store::Result<()> {
+        match model {
+            Some(model) => PINS.put(tx, self.owner, &self.conversation, model),
+            None => PINS.remove(tx, self.owner, &self.conversation),
+        }
     }
 
     pub fn remove(&self, tx: &mut Tx, position: u64) -> store::Result<()> {

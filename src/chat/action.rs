@@ -1,6 +1,6 @@
 //! What a button does. It comes back from the chat, so it proves nothing: rights are checked on each press.
 
-use caravan_bots::Button;
+use caravan_bots::{Button, Event};
 use serde::{Deserialize, Serialize};
 
 use super::commands::Command;
@@ -28,11 +28,23 @@ pub enum Action {
     /// By a hash of the account's id, which may be too long for a button.
     Unlink(u64),
     Language(Option<Language>),
+    /// By a hash of the model's label. `None` takes the pin out.
+    Pin(Option<u64>),
+    /// Raises the cap of this owner's run, or else of their day.
+    GoOn(OwnerId, Option<RunId>),
 }
 
 impl Action {
     pub fn button(self, label: &str) -> Button {
-        Button { label: plain(label), action: serde_json::to_string(&self).unwrap_or_default() }
+        Button { label: plain(label), action: self.encode() }
+    }
+
+    pub fn press(self) -> Event {
+        Event::Press { action: self.encode(), message: None }
+    }
+
+    fn encode(self) -> String {
+        serde_json::to_string(&self).unwrap_or_default()
     }
 
     pub fn parse(action: &str) -> Option<Self> {

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use caravan_bots::{Event, Message};
 
-use super::{Chats, turn};
+use super::Chats;
 use crate::agent::history::History;
-use crate::agent::{prompt, rules};
+use crate::assistant;
 use crate::bots::Bot;
 use crate::inbox::Entry;
 use crate::outbox::{Letter, Place};
-use crate::people::{self, admins};
+use crate::people::admins;
 use crate::route::Route;
-use crate::runs::LiveRun;
+use crate::runs::{Brief, LiveRun};
 use crate::store::{self, OwnerId, Reader, Rider, Tx};
 use crate::text::{Language, say};
 
@@ -57,17 +57,13 @@ impl Call {
         let conversation = self.route().conversation();
         let mut runs = self.chats.engine.live(self.owner());
         runs.retain(|run| {
-            run.brief.conversation == conversation || !self.route().chat.is_group && run.brief.kind != turn::KIND
+            run.brief.conversation == conversation || !self.route().chat.is_group && run.brief.kind != assistant::KIND
         });
         runs
     }
 
-    /// What agents must follow here: the chat's rules, after its language if one was chosen.
-    pub fn rules(&self, reader: &impl Reader) -> store::Result<Vec<String>> {
-        let chosen = people::get(reader, self.owner())?.and_then(|party| party.language);
-        let language =
-            chosen.map(|language| prompt!(self.chats.prompts, "agent/language", language = language.english_name()));
-        Ok(language.into_iter().chain(rules::texts(reader, self.owner())?).collect())
+    pub fn brief(&self, reader: &impl Reader) -> store::Result<Brief> {
+        assistant::brief(reader, &self.chats, &self.history(), self.entry.actor, self.language())
     }
 
     pub fn letter(&self, markdown: String) -> Letter {

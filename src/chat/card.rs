@@ -9,18 +9,18 @@ use tokio::sync::watch;
 use super::Chats;
 use super::action::Action;
 use super::call::Call;
-use super::turn::{self, conclusion};
+use super::pauses::{self, Pause};
 use crate::agent::history::Exchange;
+use crate::assistant::conclusion;
 use crate::models::Message;
 use crate::outbox::{Frame, Letter, Place};
 use crate::route::Route;
-use crate::runs::{Audience, Event, Journal, Launch, Outcome, Playbook, Run, RunId, Status, StepId};
+use crate::runs::{Audience, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Outcome, Playbook, Run, RunId, Status, StepId};
 use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::{one_line, say};
 use crate::{oasis, people, teams};
 
 const OPEN: Queue<OpenCard> = Queue::new("open cards");
-const MOST_RUNS_AT_ONCE: usize = 5;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct OpenCard {
@@ -40,7 +40,7 @@ pub fn playbook(chats: &Chats, run: &Run) -> Arc<dyn Playbook> {
 /// Starts a new or reopened run. The run, its card and the end of the entry are one commit.
 pub async fn open(call: &Call, mut journal: Journal, also: Option<Rider>) -> store::Result<()> {
     let chats = &call.chats;
-    if chats.engine.live(call.owner()).iter().filter(|run| run.brief.kind != turn::KIND).count() >= MOST_RUNS_AT_ONCE {
+    if chats.engine.is_full(call.owner()) {
         return call.reply(say!(call.language(), "too-many-runs", limit = MOST_RUNS_AT_ONCE)).await;
     }
     let playbook = playbook(chats, journal.run());
@@ -90,6 +90,7 @@ fn frame(playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
     let phase = match &run.outcome {
         None => playbook.phase(run),
         Some(Outcome::Answered(_)) => say!(language, "card-done"),
+        Some(Outcome::Paused(_)) => say!(language, "card-paused"),
         Some(Outcome::Stopped) => say!(language, "card-stopped"),
         Some(Outcome::Failed(_) | Outcome::Parked) => say!(language, "card-failed"),
     };
@@ -110,7 +111,7 @@ fn frame(playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
             escape(&one_line(&run.brief.title)),
             marks.join("  ")
         ),
-        cost: say!(language, "tokens", count = run.usage.tokens()),
+        cost: run.usage.describe(language),
         since: run.since,
         buttons: vec![stop.into_iter().chain([Action::Posts(id).button(&say!(language, "button-posts"))]).collect()],
     }
@@ -141,7 +142,8 @@ impl Card {
                 failure.explain(language)
             );
         }
-        let resume = (!is_answered).then(|| Action::Retry(id).button(&say!(language, "button-resume")));
+        let may_resume = !is_answered && !matches!(outcome, Outcome::Paused(_));
+        let resume = may_resume.then(|| Action::Retry(id).button(&say!(language, "button-resume")));
         let buttons = resume.into_iter().chain([Action::Posts(id).button(&say!(language, "button-posts"))]);
         Letter::new(&self.open.route, text).with_buttons(vec![buttons.collect()])
     }
@@ -153,12 +155,13 @@ impl Audience for Card {
     }
 
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
-        let (open, outbox, result) = (self.open.clone(), Arc::clone(&self.chats.outbox), self.result(run, outcome));
+        let (open, chats, result) = (self.open.clone(), Arc::clone(&self.chats), self.result(run, outcome));
+        let pause = Pause::of(run, open.run, &open.route, outcome);
         let card = letter(&open, &frame(&*self.playbook, run, open.run));
         // The answer leaves first. Where the card cannot be edited, the answer alone closes the run.
-        let letters = match self.chats.bots.abilities(&open.route).is_some_and(|abilities| abilities.edits) {
-            true => vec![result, card.at(Place::Closing(open.run))],
-            false => vec![result.at(Place::Closing(open.run))],
+        let (result, card) = match self.chats.bots.abilities(&open.route).is_some_and(|abilities| abilities.edits) {
+            true => (result, Some(card.at(Place::Closing(open.run)))),
+            false => (result.at(Place::Closing(open.run)), None),
         };
         let answer = if let Outcome::Answered(text) = outcome { Some(Message::assistant(text)) } else { None };
         let asked = Message::User(format!("/{} {}", run.brief.kind, run.brief.goal));
@@ -168,15 +171,17 @@ impl Audience for Card {
             actor: run.brief.actor,
             messages: [asked].into_iter().chain(answer).collect(),
             is_hidden,
+            verdict: None,
         };
         Arc::new(move |tx| {
             OPEN.remove(tx, open.route.owner, open.run)?;
             open.route.history().append(tx, &exchange)?;
-            letters.iter().try_for_each(|letter| outbox.put(tx, letter.clone()))
+            let result = pauses::note(tx, &chats, pause.as_ref(), result.clone())?;
+            [result].into_iter().chain(card.clone()).try_for_each(|letter| chats.outbox.put(tx, letter))
         })
     }
 
-    fn keeps_log(&self) -> bool {
+    fn keeps_log(&self, _: &Outcome) -> bool {
         true
     }
 }

@@ -4,9 +4,9 @@ use caravan_bots::{Addressee, Event, Message};
 
 use super::action::Action;
 use super::call::Call;
-use super::commands::{self, Command, control, convene, help, link, people, rule, settings, status};
+use super::commands::{self, Command, control, convene, help, link, model, people, rule, settings, status};
 use super::conversation::Turn;
-use super::{card, context, turn};
+use super::{card, context, pauses, turn};
 use crate::config::Answerer;
 use crate::inbox::Entry;
 use crate::outbox;
@@ -108,6 +108,10 @@ impl Intent {
                 Action::Do(Command::Steer) => control::steer(call, None, &text).await,
                 Action::Posts(run) => control::posts(call, run).await,
                 Action::Do(Command::Status) => status::show(call).await,
+                Action::Do(Command::Model) => model::show_or_pin(call, &text).await,
+                Action::Pin(model) => model::pin(call, model).await,
+                Action::Do(Command::Cost) => model::cost(call).await,
+                Action::GoOn(owner, run) => pauses::go_on(call, owner, run).await,
                 Action::Do(Command::Settings) => settings::show_or_set(call, &text).await,
                 Action::Language(choice) => settings::set_language(call, choice).await,
                 Action::Do(Command::Link) => link::offer_or_redeem(call, &text).await,

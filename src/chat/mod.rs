@@ -7,49 +7,38 @@ mod commands;
 mod context;
 mod conversation;
 mod intent;
+pub mod pauses;
 mod turn;
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use tokio::time::Instant;
-use tokio_util::task::TaskTracker;
 
 pub use commands::menu;
 
-use crate::agent::Prompts;
-use crate::bots::Bots;
 use crate::inbox::{self, Entry};
 use crate::lanes::Lanes;
-use crate::models::Models;
-use crate::outbox::Outbox;
-use crate::runs::Engine;
-use crate::store::{self, OwnerId, Store};
+use crate::services::Services;
+use crate::store::{self, OwnerId};
 
 pub struct Chats {
-    store: Store,
-    bots: Bots,
-    outbox: Arc<Outbox>,
-    engine: Arc<Engine>,
-    models: Arc<Models>,
-    prompts: Arc<Prompts>,
-    work: TaskTracker,
+    services: Arc<Services>,
     lanes: Lanes<(OwnerId, String), Entry>,
     started: Instant,
 }
 
+impl Deref for Chats {
+    type Target = Services;
+
+    fn deref(&self) -> &Services {
+        &self.services
+    }
+}
+
 impl Chats {
-    pub fn new(
-        store: Store,
-        bots: Bots,
-        outbox: Arc<Outbox>,
-        models: Models,
-        prompts: Prompts,
-        work: TaskTracker,
-    ) -> Self {
-        let models = Arc::new(models);
-        let engine = Arc::new(Engine::new(store.clone(), Arc::clone(&models), work.clone()));
-        let (prompts, lanes, started) = (Arc::new(prompts), Lanes::default(), Instant::now());
-        Self { store, bots, outbox, engine, models, prompts, work, lanes, started }
+    pub fn new(services: Arc<Services>) -> Self {
+        Self { services, lanes: Lanes::default(), started: Instant::now() }
     }
 
     /// Takes up what an earlier process left. Runs come first, so that a waiting `/stop` finds them.

@@ -4,17 +4,27 @@ mod questions;
 mod setup;
 mod setup_bot;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::{Parser, Subcommand};
+use serde::Serialize;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::config::{Config, Home};
+use crate::config::{Claim, Class, Config, Home};
 use crate::gateway;
+use crate::http::control::Control;
+use crate::models::{Wish, routing};
+use crate::operations::{self, Operation};
+use crate::services::Services;
+use crate::store::Store;
 use crate::text::tell;
+
+/// For a gateway that is starting, or another command that has the store.
+const WAIT_FOR_HOME: Duration = Duration::from_secs(5);
 
 #[derive(Parser)]
 #[command(version, about = tell!("cli-about"))]
@@ -27,23 +37,92 @@ struct Arguments {
 enum Verb {
     #[command(about = tell!("cli-serve"))]
     Serve,
+    #[command(about = tell!("cli-route"))]
+    Route {
+        #[arg(long, help = tell!("cli-json"))]
+        json: bool,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    #[command(flatten)]
+    Operation(Operation),
+}
+
+/// Who has the home folder.
+enum Holder {
+    Us(Claim),
+    Gateway(Control),
 }
 
 pub async fn run() -> Result<()> {
     let arguments = Arguments::parse();
     start_logging()?;
-    let home = Home::claim()?;
-    let config = Config::load(&home)?;
-    match arguments.verb {
-        Some(Verb::Serve) => {
-            let path = home.env_file().display().to_string();
-            ensure!(!config.models.is_empty(), tell!("serve-no-model", path = path));
-            ensure!(!config.bots.is_empty(), tell!("serve-no-bot", path = path));
-            gateway::run(&home, &config, false).await
+    let home = Home::find()?;
+    let output = match arguments.verb {
+        Some(Verb::Route { json, text }) => route(&Config::load(&home)?, &text, json)?,
+        Some(Verb::Operation(operation)) => operate(&home, operation).await?,
+        Some(Verb::Serve) => return serve(&home, false).await,
+        None => return serve(&home, true).await,
+    };
+    // A reader that has seen enough, such as `head`, is no fault.
+    let _ = writeln!(std::io::stdout(), "{output}");
+    Ok(())
+}
+
+async fn holder(home: &Home) -> Result<Holder> {
+    let started = Instant::now();
+    loop {
+        if let Some(holder) = home.claim()?.map(Holder::Us).or_else(|| Control::find(home).map(Holder::Gateway)) {
+            return Ok(holder);
         }
-        None if config.models.is_empty() => gateway::run(&home, &setup::first_run(&home, &config).await?, true).await,
-        None => gateway::run(&home, &config, true).await,
+        ensure!(started.elapsed() < WAIT_FOR_HOME, tell!("home-taken", path = home.name()));
+        tokio::time::sleep(Duration::from_millis(10)).await;
     }
+}
+
+async fn serve(home: &Home, with_terminal: bool) -> Result<()> {
+    let Holder::Us(_claim) = holder(home).await? else { bail!(tell!("home-taken", path = home.name())) };
+    let mut config = Config::load(home)?;
+    if config.chains.models.is_empty() {
+        ensure!(with_terminal, tell!("serve-no-model", path = home.env_file().display().to_string()));
+        config = setup::first_run(home, &config).await?;
+    }
+    gateway::run(home, &config, with_terminal).await
+}
+
+fn route(config: &Config, text: &str, as_json: bool) -> Result<String> {
+    #[derive(Serialize)]
+    struct Routed<'a> {
+        class: Class,
+        models: Vec<&'a str>,
+    }
+    let class = routing::classify(text).class;
+    let ids = Wish { class, ..Wish::default() }.models(&config.chains, None);
+    let models: Vec<&str> = ids.into_iter().map(|id| config.chains.models[id].label.as_str()).collect();
+    Ok(if as_json {
+        serde_json::to_string(&Routed { class, models })?
+    } else {
+        format!("{}: {}", class.name(), models.join(" → "))
+    })
+}
+
+async fn operate(home: &Home, mut operation: Operation) -> Result<String> {
+    match &mut operation {
+        Operation::AddUser { password: unset @ None, .. } => {
+            *unset = Some(questions::ask_secret(&tell!("user-password-ask"))?)
+        }
+        Operation::Connect(_) => eprintln!("{}\n", tell!("connect-openclaw")),
+        _ => {}
+    }
+    let _claim = match holder(home).await? {
+        Holder::Gateway(gateway) => return gateway.perform(&operation).await,
+        Holder::Us(claim) => claim,
+    };
+    let (config, store) = (Config::load(home)?, Store::visit(&home.store_file()).map_err(gateway::store_fault(home))?);
+    let services = Services::new(home, &config, store, false).await?;
+    let output = operations::perform(&services, config.http.address, operation).await;
+    services.close_store().await;
+    output
 }
 
 /// Libraries stay silent at every level: their logs hold URLs, and a bot's URL holds its token.

@@ -7,11 +7,9 @@ use futures_util::future::join_all;
 use url::Url;
 
 use super::questions::{ask, ask_secret, choose};
-use crate::agent::{Prompts, prompt};
 use crate::config::vendors::{self, Vendor};
-use crate::config::{self, Config, Home, ModelSettings};
-use crate::models::meter::Reading;
-use crate::models::{LiveText, Message, Provider, Request};
+use crate::config::{Config, Home, ModelSettings, ProviderSettings};
+use crate::models::Provider;
 use crate::text::{Language, plain, tell};
 
 const LOCAL_SERVER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -23,9 +21,9 @@ pub type Variables = Vec<(&'static str, String)>;
 enum Source {
     /// A local server that answers, or a vendor whose key is in the environment.
     Found {
+        vendor: &'static Vendor,
         url: Url,
         key: Option<String>,
-        model: Option<String>,
     },
     Vendor(&'static Vendor),
     Address(Option<String>),
@@ -53,24 +51,24 @@ pub async fn first_run(home: &Home, config: &Config) -> Result<Config> {
 
 /// What was found comes first. A key that was found is only named here, and goes nowhere until it is chosen.
 async fn sources() -> Vec<(String, Source)> {
-    let (local, hosted): (Vec<&Vendor>, Vec<&Vendor>) =
-        vendors::all().iter().partition(|vendor| vendor.key_variables.is_empty());
+    let (local, hosted): (Vec<&Vendor>, Vec<&Vendor>) = vendors::all().iter().partition(|vendor| vendor.is_local());
     let running = join_all(local.into_iter().map(|vendor| async move {
-        let url = address(vendor)?;
-        let settings =
-            ModelSettings { timeout: LOCAL_SERVER_TIMEOUT, ..ModelSettings::new(url.clone(), None, String::new()) };
+        let url = vendor.address(variable)?;
+        let settings = ProviderSettings {
+            timeout: Some(LOCAL_SERVER_TIMEOUT),
+            ..ProviderSettings::at("", url.clone(), None, None)
+        };
         let server = Provider::new(&settings).ok()?;
-        server.list().await.ok()?;
+        server.list().await?;
         let label = tell!("setup-local", name = vendor.name, host = server.host());
-        Some((label, Source::Found { url, key: None, model: None }))
+        Some((label, Source::Found { vendor, url, key: None }))
     }));
     let mut sources: Vec<_> = running.await.into_iter().flatten().collect();
     for vendor in &hosted {
         let found = vendor.key_variables.iter().find_map(|name| Some((name, variable(name)?)));
-        if let Some(((name, key), url)) = found.zip(address(vendor)) {
+        if let Some(((name, key), url)) = found.zip(vendor.address(variable)) {
             let label = tell!("setup-found-key", name = vendor.name, variable = name, host = url.authority());
-            let model = vendor.model.clone().filter(|_| url.origin() == vendor.base_url.origin());
-            sources.push((label, Source::Found { url, key: Some(key), model }));
+            sources.push((label, Source::Found { vendor, url, key: Some(key) }));
         }
     }
     sources.extend(hosted.into_iter().map(|vendor| (vendor.name.clone(), Source::Vendor(vendor))));
@@ -82,66 +80,51 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-/// Where the vendor's own tools would go. A key beside such a variable was issued for that address.
-fn address(vendor: &Vendor) -> Option<Url> {
-    let mut url = match vendor.address_variable.as_deref().and_then(variable) {
-        Some(whole) if whole.contains("://") => config::base_url(&whole).ok()?,
-        Some(host) => {
-            let mut url = config::base_url(&format!("http://{host}")).ok()?;
-            url.set_port(url.port().or(vendor.base_url.port())).ok()?;
-            url
-        }
-        None => vendor.base_url.clone(),
-    };
-    if let Some(port) = vendor.port_variable.as_deref().and_then(variable) {
-        url.set_port(port.parse().ok()).ok()?;
-    }
-    Some(url)
-}
-
 /// The inner error is a problem that another answer can mend.
 async fn set_up_model(home: &Home, source: Source) -> Result<Result<Variables, String>> {
-    let (url, key, model) = match source {
-        Source::Found { url, key, model } => (url.to_string(), key.unwrap_or_default(), model),
+    let (vendor, url, key) = match source {
+        Source::Found { vendor, url, key } => (Some(vendor), url.to_string(), key.unwrap_or_default()),
         Source::Vendor(vendor) => {
-            let key = ask_secret(&tell!("setup-key", name = vendor.name))?;
-            (vendor.base_url.to_string(), key, vendor.model.clone())
+            (Some(vendor), vendor.base_url.to_string(), ask_secret(&tell!("setup-key", name = vendor.name))?)
         }
         Source::Address(typed) => {
             let url = typed.map_or_else(|| ask(&tell!("setup-address")), Ok)?;
-            (url, ask_secret(&tell!("setup-optional-key"))?, None)
+            (None, url, ask_secret(&tell!("setup-optional-key"))?)
         }
     };
     let variables = |model: &str| {
-        vec![("LLM_BASE_URL", url.clone()), ("LLM_API_KEY", key.clone()), ("LLM_MODEL", model.to_owned())]
+        let vendor = vendor.map_or("", Vendor::id).to_owned();
+        let all = [
+            ("LLM_PROVIDER", vendor),
+            ("LLM_BASE_URL", url.clone()),
+            ("LLM_API_KEY", key.clone()),
+            ("LLM_MODEL", model.to_owned()),
+        ];
+        all.into_iter().filter(|(_, value)| !value.is_empty()).collect::<Variables>()
     };
-    let model = match (model, provider(home, &variables("?"))) {
-        (_, Err(problem)) => return Ok(Err(problem.to_string())),
-        (Some(model), _) => model,
-        (None, Ok(server)) => pick_model(&server).await?,
+    // With no model named, a vendor's own are used, each for its class of message.
+    let has_own_models = |settings: &ProviderSettings| {
+        settings.vendor.is_some_and(|vendor| vendor.is_at(&settings.base_url) && !vendor.models.is_empty())
     };
-    let provider = match provider(home, &variables(&model)) {
-        Ok(provider) => provider,
+    let variables = match first_model(home, &variables("?")) {
+        Ok((server, _)) if has_own_models(&server.settings) => variables(""),
+        Ok((server, _)) => variables(&pick_model(&server).await?),
         Err(problem) => return Ok(Err(problem.to_string())),
     };
-    println!("{}", tell!("setup-checking", model = model));
-    let request =
-        Request { messages: vec![Message::User(prompt!(Prompts::default(), "setup/probe"))], ..Request::default() };
-    let (live, mut reading) = (LiveText::default(), Reading::default());
-    let mut first_words = live.subscribe();
-    tokio::select! {
-        Err(fault) = provider.stream(&request, 0, &live, &mut reading) => {
-            return Ok(Err(plain(&provider.blame(fault).explain(Language::of_system(), false))));
-        }
-        _ = first_words.changed() => println!("{}", tell!("setup-model-works", model = model)),
-    }
-    Ok(Ok(variables(&model)))
+    let (server, model) = match first_model(home, &variables) {
+        Ok(found) => found,
+        Err(problem) => return Ok(Err(problem.to_string())),
+    };
+    println!("{}", tell!("setup-checking", model = model.id));
+    let checked = server.check(&model).await.map_err(|fault| plain(&fault.explain(Language::of_system())));
+    Ok(checked.inspect(|()| println!("{}", tell!("setup-model-works", model = model.id))).map(|()| variables))
 }
 
 /// Goes through the settings, so that it is checked exactly as it will be used.
-fn provider(home: &Home, variables: &Variables) -> Result<Provider> {
-    let settings = Config::load_with(home, variables)?.models.into_iter().next();
-    Ok(Provider::new(&settings.ok_or_else(|| anyhow::anyhow!(tell!("setup-no-model")))?)?)
+fn first_model(home: &Home, variables: &Variables) -> Result<(Provider, ModelSettings)> {
+    let chains = Config::load_with(home, variables)?.chains;
+    let model = chains.models.first().ok_or_else(|| anyhow::anyhow!(tell!("setup-no-model")))?;
+    Ok((Provider::new(&chains.providers[model.provider])?, model.clone()))
 }
 
 async fn pick_model(server: &Provider) -> Result<String> {

@@ -7,8 +7,8 @@ use caravan_bots::net::Proxy;
 use caravan_bots::{ReplyWindow, onebot, qq, telegram};
 use url::Url;
 
-use super::Kind;
 use super::values::{self, Parsed};
+use super::{BadKey, Chains, Kind};
 use crate::agent;
 use crate::text::tell;
 
@@ -60,9 +60,8 @@ pub struct AllowList {
 pub enum Answerer {
     #[default]
     Assistant,
-    Agent {
-        persona: String,
-    },
+    /// With its id.
+    Agent(String),
     Team,
 }
 
@@ -98,7 +97,7 @@ impl BotLayer {
             ("url", _) => self.url = Some(values::socket_url(value)?),
             ("allowed_users", kind) => self.allowed = Some(allow_list(kind, value)?),
             ("agent" | "team", _) if self.answerer.is_some() => return Err(tell!("config-agent-or-team")),
-            ("agent", _) => self.answerer = Some(named_agent(value)?),
+            ("agent", _) => self.answerer = Some(Answerer::Agent(value.to_lowercase())),
             ("team", _) if value.eq_ignore_ascii_case("general") => self.answerer = Some(Answerer::Team),
             ("team", _) => return Err(tell!("config-one-of", choices = "general")),
             ("proxy", _) => self.proxy = Some(values::proxy(value)?),
@@ -131,7 +130,7 @@ impl BotLayer {
     }
 
     /// `None` where variables have set some of a bot's options, and nothing that would start it.
-    pub fn resolve(self, name: String) -> Result<Option<BotSettings>> {
+    pub fn resolve(self, name: String, chains: &Chains) -> Result<Option<BotSettings>> {
         let Some(kind) = self.kind else { return Ok(None) };
         let is_wanted = self.token.is_some() || self.app_id.is_some() || kind == Kind::OneBot && self.url.is_some();
         if !is_wanted && name == kind.name() {
@@ -166,6 +165,9 @@ impl BotLayer {
             }),
         };
         let (allowed, answerer) = (self.allowed.unwrap_or_default(), self.answerer.unwrap_or_default());
+        if let Answerer::Agent(id) = &answerer {
+            check_agent(id, chains).map_err(|cure| BadKey::new(&["bots", &name, "agent"], cure))?;
+        }
         Ok(Some(BotSettings { name, platform, allowed, operator: None, answerer }))
     }
 }
@@ -176,13 +178,9 @@ fn kind(value: &str, known: Option<Kind>) -> Parsed<Kind> {
     found.ok_or_else(|| tell!("config-one-of", choices = choices.map(Kind::name).collect::<Vec<_>>().join(", ")))
 }
 
-fn named_agent(id: &str) -> Parsed<Answerer> {
-    match agent::catalogue().find(|(known, _)| known.eq_ignore_ascii_case(id)) {
-        Some((_, persona)) => Ok(Answerer::Agent { persona: persona.trim().to_owned() }),
-        None => {
-            Err(tell!("config-one-of", choices = agent::catalogue().map(|(id, _)| id).collect::<Vec<_>>().join(", ")))
-        }
-    }
+fn check_agent(id: &str, chains: &Chains) -> Parsed<()> {
+    let known = agent::catalogue().map(|(id, _)| id).chain(chains.agents.iter().map(|agent| agent.id.as_str()));
+    values::one_of(id, &known.map(|id| (id, ())).collect::<Vec<_>>())
 }
 
 /// Telegram's groups have negative ids, and a QQ group's number can be a person's too. Openids tell nothing, and

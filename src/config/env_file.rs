@@ -62,7 +62,7 @@ mod tests {
             comment in "( # note)?",
         ) {
             let layer = parse(&format!("\n# first\n{pad}{name}{pad}={pad}{quote}{value}{quote}{comment}{pad}\n\n")).unwrap();
-            prop_assert_eq!(layer.model.name, Some(value));
+            prop_assert_eq!(layer.variables.get("LLM_MODEL"), Some(&value));
         }
 
         #[test]

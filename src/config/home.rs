@@ -2,39 +2,60 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 use crate::text::tell;
 
+#[derive(Clone)]
 pub struct Home {
     path: PathBuf,
-    /// Held for the life of the process. The store's own lock lapses whenever the store is reopened.
+}
+
+/// Keeps other processes out of the store. The store's own lock lapses whenever it is reopened.
+pub struct Claim {
     _lock: File,
 }
 
 impl Home {
-    /// Makes the folder if need be, and keeps other copies of Caravan out of it.
-    pub fn claim() -> Result<Self> {
+    pub fn find() -> Result<Self> {
         let path = (std::env::var_os("CARAVAN_HOME").filter(|path| !path.is_empty()).map(PathBuf::from))
-            .or_else(|| Some(dirs::data_dir()?.join("caravan")))
-            .with_context(|| tell!("home-none"))?;
-        let unusable = || tell!("home-unusable", path = path.display().to_string());
+            .or_else(|| Some(dirs::data_dir()?.join("caravan")));
+        Ok(Self { path: path.with_context(|| tell!("home-none"))? })
+    }
+
+    /// Makes the folder if need be. `None` if another process has it.
+    pub fn claim(&self) -> Result<Option<Claim>> {
+        let unusable = || tell!("home-unusable", path = self.name());
         let mut folder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&path).with_context(unusable)?;
-        let lock = private_file().open(path.join("lock")).with_context(unusable)?;
+        folder.recursive(true).create(&self.path).with_context(unusable)?;
+        let lock = private_file().open(self.path.join("lock")).with_context(unusable)?;
         match lock.try_lock() {
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) => bail!(tell!("home-taken", path = path.display().to_string())),
+            Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(error).with_context(unusable),
         }
-        let home = Self { path: path.clone(), _lock: lock };
         // Made here so that it is private even in a folder that others may read.
-        private_file().open(home.store_file()).with_context(unusable)?;
-        Ok(home)
+        private_file().open(self.store_file()).with_context(unusable)?;
+        // A crash leaves it behind, and its port may be another program's by now.
+        let _ = fs::remove_file(self.control_file());
+        Ok(Some(Claim { _lock: lock }))
+    }
+
+    pub fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// Says how to reach the gateway that runs here.
+    pub fn control_file(&self) -> PathBuf {
+        self.path.join("control")
+    }
+
+    pub fn health_file(&self) -> PathBuf {
+        self.path.join("health-state.json")
     }
 
     pub fn settings_file(&self) -> PathBuf {
@@ -65,6 +86,13 @@ impl Home {
         };
         save().with_context(|| tell!("home-unwritable", path = self.env_file().display().to_string()))
     }
+}
+
+/// Readers find the old content or the new, and never a part.
+pub fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let draft = path.with_extension("new");
+    private_file().append(false).write(true).truncate(true).open(&draft)?.write_all(content)?;
+    fs::rename(draft, path)
 }
 
 fn private_file() -> fs::OpenOptions {

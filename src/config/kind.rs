@@ -1,6 +1,6 @@
 //! The kinds of bot, and the settings that each takes.
 
-use super::layer::VARIABLES;
+use super::layer::name_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -53,9 +53,8 @@ impl Kind {
         [own, &COMMON_KEYS].concat()
     }
 
-    /// What to call one of a bot's settings in advice: its variable, if it has one.
+    /// What to call one of a bot's settings in advice.
     pub fn setting(self, bot: &str, key: &str) -> String {
-        let variable = VARIABLES.iter().find(|(_, path)| **path == ["bots", bot, key]);
-        variable.map_or_else(|| format!("bots.{bot}.{key}"), |(name, _)| (*name).to_owned())
+        name_of(&["bots", bot, key])
     }
 }

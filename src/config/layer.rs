@@ -1,27 +1,29 @@
 //! The settings that one source gives, and the names that they go by.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use caravan_bots::net::Proxy;
-use url::Url;
-
 use super::bot::BotLayer;
-use super::likely_meant;
+use super::chains::{AgentLayer, ChainsLayer};
+use super::facts::Facts;
+use super::provider::ProviderLayer;
 use super::values::{self, Parsed};
-use super::vendors::{self, Vendor};
+use super::{Caps, Class, likely_meant};
 use crate::text::tell;
 
 /// Each variable, and the place in `caravan.yaml` that it stands for.
 pub const VARIABLES: &[(&str, &[&str])] = &[
     ("LLM_PROVIDER", &["model", "provider"]),
     ("LLM_BASE_URL", &["model", "base_url"]),
+    ("LLM_API", &["model", "api"]),
     ("LLM_API_KEY", &["model", "api_key"]),
     ("LLM_MODEL", &["model", "name"]),
     ("LLM_PROXY", &["model", "proxy"]),
     ("LLM_TIMEOUT_SECONDS", &["model", "timeout_seconds"]),
     ("LLM_FALLBACK_PROVIDER", &["fallback", "provider"]),
     ("LLM_FALLBACK_BASE_URL", &["fallback", "base_url"]),
+    ("LLM_FALLBACK_API", &["fallback", "api"]),
     ("LLM_FALLBACK_API_KEY", &["fallback", "api_key"]),
     ("LLM_FALLBACK_MODEL", &["fallback", "name"]),
     ("LLM_FALLBACK_PROXY", &["fallback", "proxy"]),
@@ -45,30 +47,90 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("ONEBOT_TIMEOUT_SECONDS", &["bots", "onebot", "timeout_seconds"]),
     ("CARAVAN_BIND", &["http", "bind"]),
     ("PORT_AGENT", &["http", "port"]),
+    ("PORT_OASIS", &["http", "oasis_port"]),
+    ("PORT_SCHEDULER", &["http", "scheduler_port"]),
+    ("PORT_FRONTEND", &["http", "frontend_port"]),
+    ("CARAVAN_API_KEY", &["http", "api_key"]),
+    ("INTERNAL_TOKEN", &["http", "internal_token"]),
+    ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
+    ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
+    ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
+    ("CARAVAN_DAY_TOKENS", &["caps", "day_tokens"]),
 ];
 
-const SECTIONS: &[&str] = &["model", "fallback", "bots", "http"];
-const MODEL_KEYS: &[&str] = &["provider", "base_url", "api_key", "name", "proxy", "timeout_seconds"];
-const HTTP_KEYS: &[&str] = &["bind", "port"];
+const SECTIONS: &[&str] =
+    &["model", "fallback", "providers", "models", "routing", "agents", "preset", "failover", "caps", "bots", "http"];
+const HTTP_KEYS: &[&str] =
+    &["bind", "port", "oasis_port", "scheduler_port", "frontend_port", "api_key", "internal_token"];
+const PRESETS: [(&str, &str); 1] = [("eight-agents", include_str!("../../data/presets/eight-agents.yaml"))];
 
+/// Every variable that is set, ours or not, for `${NAME}` and for vendors' own.
+pub type Variables = HashMap<String, String>;
+
+/// What to call a setting in advice: its variable, if it has one.
+pub fn name_of(path: &[&str]) -> String {
+    VARIABLES.iter().find(|(_, known)| *known == path).map_or_else(|| path.join("."), |(name, _)| (*name).to_owned())
+}
+
+/// Entries in the order that they were written.
+#[derive(Clone)]
+pub struct Named<T>(pub Vec<(String, T)>);
+
+impl<T> Default for Named<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Named<T> {
+    pub fn entry_or(&mut self, name: &str, new: impl FnOnce() -> T) -> &mut T {
+        let place = self.0.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+            self.0.push((name.to_owned(), new()));
+            self.0.len() - 1
+        });
+        &mut self.0[place].1
+    }
+
+    pub fn entry(&mut self, name: &str) -> &mut T
+    where
+        T: Default,
+    {
+        self.entry_or(name, T::default)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().map(|(_, value)| value)
+    }
+}
+
+/// What only `caravan.yaml` can say.
 #[derive(Default)]
-pub struct Layer {
-    pub model: ModelLayer,
-    pub fallback: ModelLayer,
-    /// In the order that they were written.
-    pub bots: Vec<(String, BotLayer)>,
-    pub bind: Option<IpAddr>,
-    pub port: Option<u16>,
+pub struct FileOnly {
+    pub providers: Named<ProviderLayer>,
+    pub facts: Named<Facts>,
+    pub chains: ChainsLayer,
+    pub preset: Option<&'static str>,
+    pub probe_after: Option<Duration>,
 }
 
 #[derive(Default)]
-pub struct ModelLayer {
-    pub provider: Option<&'static Vendor>,
-    pub base_url: Option<Url>,
+pub struct Layer {
+    pub model: ProviderLayer,
+    pub fallback: ProviderLayer,
+    pub bots: Named<BotLayer>,
+    pub bind: Option<IpAddr>,
+    /// By key.
+    pub ports: HashMap<String, u16>,
     pub api_key: Option<String>,
-    pub name: Option<String>,
-    pub proxy: Option<Proxy>,
-    pub timeout: Option<Duration>,
+    pub internal_token: Option<String>,
+    /// By key: dollars or tokens.
+    pub caps: HashMap<String, f64>,
+    pub variables: Variables,
+    pub file_only: FileOnly,
 }
 
 impl Layer {
@@ -76,9 +138,18 @@ impl Layer {
     pub fn check_key(&mut self, parent: &[&str], key: &str) -> Parsed<()> {
         let known = match parent {
             [] => SECTIONS.to_vec(),
-            ["bots"] => return values::bot_name(key),
+            ["model" | "fallback"] => [&ProviderLayer::KEYS[..], &["name"]].concat(),
+            // A vendor's name alone is a whole provider.
+            ["providers"] => return values::name(key).map(|()| _ = self.file_only.providers.entry(key)),
+            ["providers", _] => [&ProviderLayer::KEYS[..], &["models"]].concat(),
+            ["models"] | ["agents", _, "keys"] => return Ok(()),
+            ["models", _] => Facts::KEYS.to_vec(),
+            ["routing"] => Class::ALL.map(Class::name).to_vec(),
+            ["bots" | "agents"] => return values::name(key),
+            ["agents", _] => AgentLayer::KEYS.to_vec(),
+            ["failover"] => vec!["probe_seconds"],
+            ["caps"] => Caps::KEYS.to_vec(),
             ["http"] => HTTP_KEYS.to_vec(),
-            [_] => MODEL_KEYS.to_vec(),
             ["bots", _] if key == "kind" => return Ok(()),
             ["bots", name] => self.bot(name).kind.ok_or_else(|| tell!("config-no-kind"))?.keys(),
             _ => return Err(tell!("config-wants-value")),
@@ -91,75 +162,59 @@ impl Layer {
     }
 
     fn bot(&mut self, name: &str) -> &mut BotLayer {
-        let place = self.bots.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
-            self.bots.push((name.to_owned(), BotLayer::new(name)));
-            self.bots.len() - 1
-        });
-        &mut self.bots[place].1
+        self.bots.entry_or(name, || BotLayer::new(name))
     }
 
-    /// Other programs' variables are ignored.
     pub fn set_variable(&mut self, name: &str, value: &str) -> Parsed<()> {
+        if !value.trim().is_empty() {
+            self.variables.insert(name.to_owned(), value.trim().to_owned());
+        }
         VARIABLES.iter().find(|(known, _)| *known == name).map_or(Ok(()), |(_, path)| self.set(path, value))
     }
 
     /// A blank value is no value.
     pub fn set(&mut self, path: &[&str], value: &str) -> Parsed<()> {
-        match (path, value.trim()) {
-            (_, "") => Ok(()),
-            (["model", key], value) => self.model.set(key, value),
-            (["fallback", key], value) => self.fallback.set(key, value),
-            (["bots", name, key], value) => self.bot(name).set(key, value),
-            (["http", "bind"], value) => values::address(value).map(|address| self.bind = Some(address)),
-            (["http", _], value) => values::number(value, 0..=u16::MAX).map(|port| self.port = Some(port)),
-            _ => Err(tell!("config-wants-keys")),
-        }
-    }
-
-    pub fn over(self, mut lower: Self) -> Self {
-        for (name, upper) in self.bots {
-            let bot = lower.bot(&name);
-            *bot = upper.over(std::mem::take(bot));
-        }
-        Self {
-            model: self.model.over(lower.model),
-            fallback: self.fallback.over(lower.fallback),
-            bots: lower.bots,
-            bind: self.bind.or(lower.bind),
-            port: self.port.or(lower.port),
-        }
-    }
-}
-
-impl ModelLayer {
-    pub fn address(&self) -> Option<&Url> {
-        self.base_url.as_ref().or(self.provider.map(|vendor| &vendor.base_url))
-    }
-
-    fn set(&mut self, key: &str, value: &str) -> Parsed<()> {
-        match key {
-            "provider" => self.provider = Some(vendors::named(value)?),
-            "base_url" => self.base_url = Some(values::base_url(value)?),
-            "api_key" => self.api_key = Some(values::secret(value)?),
-            "name" => self.name = Some(value.to_owned()),
-            "proxy" => self.proxy = Some(values::proxy(value)?),
-            _ => self.timeout = Some(values::seconds(value)?),
+        let (value, file) = (value.trim(), &mut self.file_only);
+        match *path {
+            _ if value.is_empty() => {}
+            ["model", key] => self.model.set(key, value)?,
+            ["fallback", key] => self.fallback.set(key, value)?,
+            ["providers", name, key] => file.providers.entry(name).set(key, value)?,
+            ["models", id, key] => file.facts.entry_or(id, || Facts::of(id)).set(key, value)?,
+            ["routing", class] => {
+                let class = values::one_of(class, &Class::ALL.map(|class| (class.name(), class)))?;
+                file.chains.routing.insert(class, values::names(value));
+            }
+            ["agents", id, ref rest @ ..] => file.chains.agents.entry(id).set(rest, value)?,
+            ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
+            ["failover", _] => file.probe_after = Some(values::seconds(value)?),
+            ["caps", key] if key.ends_with("dollars") => _ = self.caps.insert(key.to_owned(), values::dollars(value)?),
+            ["caps", key] => _ = self.caps.insert(key.to_owned(), values::count(value)? as f64),
+            ["bots", name, key] => self.bot(name).set(key, value)?,
+            ["http", "bind"] => self.bind = Some(values::address(value)?),
+            ["http", "api_key"] => self.api_key = Some(values::secret(value)?),
+            ["http", "internal_token"] => self.internal_token = Some(values::secret(value)?),
+            ["http", key] => _ = self.ports.insert(key.to_owned(), values::number(value, 0..=u16::MAX)?),
+            _ => return Err(tell!("config-wants-keys")),
         }
         Ok(())
     }
 
-    /// What was set beside one address, its key above all, does not follow to another.
-    fn over(self, lower: Self) -> Self {
-        if self.address().zip(lower.address()).is_some_and(|(upper, lower)| upper.origin() != lower.origin()) {
-            return Self { name: self.name.or(lower.name.filter(|_| self.provider.is_none())), ..self };
+    pub fn over(self, mut lower: Self) -> Self {
+        for (name, upper) in self.bots.0 {
+            let bot = lower.bot(&name);
+            *bot = upper.over(std::mem::take(bot));
         }
+        lower.ports.extend(self.ports);
+        lower.caps.extend(self.caps);
+        lower.variables.extend(self.variables);
         Self {
-            provider: self.provider.or(lower.provider),
-            base_url: self.base_url.or(lower.base_url),
+            model: self.model.over(lower.model),
+            fallback: self.fallback.over(lower.fallback),
+            bind: self.bind.or(lower.bind),
             api_key: self.api_key.or(lower.api_key),
-            name: self.name.or(lower.name),
-            proxy: self.proxy.or(lower.proxy),
-            timeout: self.timeout.or(lower.timeout),
+            internal_token: self.internal_token.or(lower.internal_token),
+            ..lower
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Settings, from `caravan.yaml`, then `.env`, then the environment; each outranks the one before.
 
 mod bot;
+mod chains;
 mod env_file;
+pub mod facts;
 mod home;
 mod kind;
 mod layer;
+mod provider;
 mod resolve;
 mod values;
 pub mod vendors;
@@ -15,38 +18,46 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use caravan_bots::net::Proxy;
-use url::Url;
 
 pub use bot::{AllowList, Answerer, BotSettings, Platform};
-pub use home::Home;
+pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
+pub use home::{Claim, Home, replace_file};
 pub use kind::Kind;
 use layer::Layer;
-pub use values::base_url;
+pub use provider::{ProviderSettings, provider_setting};
 
 use crate::text::tell;
 
 pub struct Config {
-    /// The first model, then its fallback. Empty until the first run is done.
-    pub models: Vec<ModelSettings>,
+    /// It has no model until the first run is done.
+    pub chains: Chains,
+    /// How long after a model fails it is first probed.
+    pub probe_after: Duration,
+    pub caps: Caps,
     pub bots: Vec<BotSettings>,
-    pub address: SocketAddr,
+    pub http: HttpSettings,
+}
+
+#[derive(Clone, Copy)]
+pub struct Caps {
+    pub run_dollars: f64,
+    pub day_dollars: f64,
+    /// For models with no known price.
+    pub run_tokens: f64,
+    pub day_tokens: f64,
+}
+
+impl Caps {
+    const KEYS: [&str; 4] = ["run_dollars", "day_dollars", "run_tokens", "day_tokens"];
 }
 
 #[derive(Clone)]
-pub struct ModelSettings {
-    pub base_url: Url,
+pub struct HttpSettings {
+    pub address: SocketAddr,
+    /// They serve the same routes.
+    pub other_ports: Vec<u16>,
     pub api_key: Option<String>,
-    pub name: String,
-    pub proxy: Proxy,
-    /// How long the model may stay silent.
-    pub timeout: Duration,
-}
-
-impl ModelSettings {
-    pub fn new(base_url: Url, api_key: Option<String>, name: String) -> Self {
-        Self { base_url, api_key, name, proxy: Proxy::default(), timeout: Duration::from_secs(120) }
-    }
+    pub internal_token: Option<String>,
 }
 
 impl Config {
@@ -67,7 +78,27 @@ impl Config {
         }
         let yaml = read(&home.settings_file(), yaml::parse)?;
         let env_file = read(&home.env_file(), env_file::parse)?;
-        resolve::resolve(environment.over(env_file.over(yaml)))
+        resolve::resolve(environment.over(env_file.over(yaml))).map_err(|error| match error.downcast::<BadKey>() {
+            Ok(fault) => {
+                let find = |text: &str| yaml::locate(text, fault.clone()).map_or(Ok(()), Err);
+                read(&home.settings_file(), find).err().unwrap_or(fault.into())
+            }
+            Err(other) => other,
+        })
+    }
+}
+
+/// A fault in a key of `caravan.yaml`, whose line is still to be found.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}: {cure}.", path.join("."))]
+struct BadKey {
+    path: Vec<String>,
+    cure: String,
+}
+
+impl BadKey {
+    fn new(path: &[&str], cure: String) -> Self {
+        Self { path: path.iter().map(|&key| key.to_owned()).collect(), cure }
     }
 }
 
@@ -79,7 +110,7 @@ struct BadLine {
     problem: String,
 }
 
-fn read(path: &Path, parse: fn(&str) -> Result<Layer, BadLine>) -> Result<Layer> {
+fn read<T>(path: &Path, parse: impl Fn(&str) -> Result<T, BadLine>) -> Result<T> {
     let text = read_text(path)?.unwrap_or_default();
     parse(&text).map_err(|BadLine { line, problem }| {
         anyhow!(tell!("config-in-file", path = path.display().to_string(), line = line, problem = problem))

@@ -1,52 +1,60 @@
 //! Fills in defaults, and checks what only the settings together can show.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Error, Result, bail};
 
-use super::layer::{Layer, ModelLayer};
-use super::{BotSettings, Config, ModelSettings, vendors};
+use super::layer::Layer;
+use super::{BadKey, BotSettings, Caps, Chains, Config, HttpSettings, yaml};
 use crate::text::tell;
 
 const PORT: u16 = 51200;
+const PROBE_AFTER: Duration = Duration::from_secs(5);
 
-pub fn resolve(layer: Layer) -> Result<Config> {
-    let first = model(layer.model, None, "LLM", "model")?;
-    let fallback = model(layer.fallback, first.as_ref(), "LLM_FALLBACK", "fallback")?;
-    let bots = layer.bots.into_iter().filter_map(|(name, layer)| layer.resolve(name).transpose());
+pub fn resolve(mut layer: Layer) -> Result<Config> {
+    let chains = chains(&mut layer)?;
+    let bots = layer.bots.0.into_iter().filter_map(|(name, layer)| layer.resolve(name, &chains).transpose());
     let mut bots: Vec<BotSettings> = bots.collect::<Result<_>>()?;
     refuse_twins(&bots)?;
     name_operators(&mut bots);
-    let address = SocketAddr::new(layer.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), layer.port.unwrap_or(PORT));
-    Ok(Config { models: first.into_iter().chain(fallback).collect(), bots, address })
+    let port = layer.ports.remove("port").unwrap_or(PORT);
+    let http = HttpSettings {
+        address: SocketAddr::new(layer.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), port),
+        other_ports: layer.ports.into_values().filter(|&other| other != port).collect(),
+        api_key: layer.api_key,
+        internal_token: layer.internal_token,
+    };
+    let cap = |key: &str, usual| layer.caps.get(key).copied().unwrap_or(usual);
+    let caps = Caps {
+        run_dollars: cap("run_dollars", 2.0),
+        day_dollars: cap("day_dollars", 10.0),
+        run_tokens: cap("run_tokens", 2e6),
+        day_tokens: cap("day_tokens", 50e6),
+    };
+    Ok(Config { chains, probe_after: layer.file_only.probe_after.unwrap_or(PROBE_AFTER), caps, bots, http })
 }
 
-fn model(
-    layer: ModelLayer,
-    first: Option<&ModelSettings>,
-    prefix: &str,
-    section: &str,
-) -> Result<Option<ModelSettings>> {
-    if layer.address().is_none() && layer.name.is_none() && layer.api_key.is_none() {
-        return Ok(None);
+fn chains(layer: &mut Layer) -> Result<Chains> {
+    let (file, variables, mut providers) = (&mut layer.file_only, &layer.variables, Vec::new());
+    for (name, section) in [("model", &mut layer.model), ("fallback", &mut layer.fallback)] {
+        if !section.is_unset() {
+            providers.push(std::mem::take(section).resolve(name, providers.first(), variables).map_err(Error::msg)?);
+        }
     }
-    // A key with no address may be another vendor's.
-    let inherited = first.filter(|_| layer.api_key.is_none()).map(|first| &first.base_url);
-    let Some(base_url) = layer.address().or(inherited).cloned() else {
-        bail!(tell!("config-no-address", prefix = prefix, section = section));
-    };
-    let same_origin = first.filter(|first| first.base_url.origin() == base_url.origin());
-    let name = (layer.name)
-        .or_else(|| vendors::at(&base_url)?.model.clone())
-        .with_context(|| tell!("config-no-name", prefix = prefix, section = section))?;
-    let defaults = same_origin.cloned().unwrap_or_else(|| ModelSettings::new(base_url.clone(), None, String::new()));
-    Ok(Some(ModelSettings {
-        base_url,
-        name,
-        api_key: layer.api_key.or(defaults.api_key),
-        proxy: layer.proxy.unwrap_or(defaults.proxy),
-        timeout: layer.timeout.unwrap_or(defaults.timeout),
-    }))
+    for (name, provider) in file.providers.0.drain(..) {
+        let at_fault =
+            |problem: String| BadKey::new(&["providers", &name], problem.trim_end_matches(['.', '。']).to_owned());
+        providers.push(provider.resolve(&name, None, variables).map_err(at_fault)?);
+    }
+    let preset = file.preset.and_then(|preset| yaml::parse(preset).ok()).map(|preset| preset.file_only.chains);
+    let mut chains = Chains::build(providers, std::mem::take(&mut file.chains), preset, variables)?;
+    for model in &mut chains.models {
+        if let Some((_, facts)) = file.facts.iter().find(|(id, _)| id.eq_ignore_ascii_case(&model.id)) {
+            model.facts = facts.clone();
+        }
+    }
+    Ok(chains)
 }
 
 fn refuse_twins(bots: &[BotSettings]) -> Result<()> {

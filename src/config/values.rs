@@ -8,6 +8,7 @@ use std::time::Duration;
 use caravan_bots::net::Proxy;
 use url::Url;
 
+use super::layer::Variables;
 use crate::text::{half_width, tell};
 
 pub type Parsed<T> = Result<T, String>;
@@ -22,18 +23,6 @@ pub fn url(text: &str) -> Parsed<Url> {
 pub fn socket_url(text: &str) -> Parsed<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "ws" | "wss"));
     url.ok_or_else(|| tell!("config-url", schemes = "ws://, wss://"))
-}
-
-/// The address that `/chat/completions` and `/models` hang from.
-pub fn base_url(text: &str) -> Parsed<Url> {
-    let mut url = url(text)?;
-    let path = match url.path().strip_suffix("/chat/completions") {
-        Some(base) => base.to_owned(),
-        None if url.path() == "/" => "/v1".to_owned(),
-        None => return Ok(url),
-    };
-    url.set_path(&path);
-    Ok(url)
 }
 
 pub fn secret(text: &str) -> Parsed<String> {
@@ -80,10 +69,14 @@ pub fn address(text: &str) -> Parsed<IpAddr> {
 }
 
 /// It is part of a URL, and of keys in the store.
-pub fn bot_name(name: &str) -> Parsed<()> {
+pub fn name(name: &str) -> Parsed<()> {
     let is_word = (1..=32).contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    if is_word && name != "terminal" { Ok(()) } else { Err(tell!("config-bot-name")) }
+    if is_word && !["terminal", "api", "model", "fallback"].contains(&name) {
+        Ok(())
+    } else {
+        Err(tell!("config-name"))
+    }
 }
 
 pub fn list(text: &str) -> Vec<String> {
@@ -91,18 +84,35 @@ pub fn list(text: &str) -> Vec<String> {
     text.split(is_separator).filter(|item| !item.is_empty()).map(half_width).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn completes_a_base_url() {
-        for (typed, base) in [
-            ("http://host:11434", "http://host:11434/v1"),
-            ("https://host/v1/", "https://host/v1"),
-            ("https://host/v1/chat/completions/", "https://host/v1"),
-            ("https://host/chat/completions", "https://host/"),
-            ("HTTPS://Host/api/paas/v4", "https://host/api/paas/v4"),
-        ] {
-            assert_eq!(super::base_url(typed).unwrap().as_str(), base);
-        }
-    }
+/// Names that are separated by commas, and are otherwise as written.
+pub fn names(text: &str) -> Vec<String> {
+    text.split([',', '，']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+pub fn secrets(text: &str) -> Parsed<Vec<String>> {
+    names(text).iter().map(|key| secret(key)).collect()
+}
+
+/// Replaces each secret that is written `${NAME}` with those in that variable.
+pub fn expand(written: Vec<String>, variables: &Variables) -> Parsed<Vec<String>> {
+    let expand = |key: String| match key.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
+        Some(name) => secrets(variables.get(name).ok_or_else(|| tell!("config-variable-unset", name = name))?),
+        None => Ok(vec![key]),
+    };
+    Ok(written.into_iter().map(expand).collect::<Parsed<Vec<_>>>()?.concat())
+}
+
+pub fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Parsed<T> {
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, value)| *value);
+    let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    found.ok_or_else(|| tell!("config-one-of", choices = names()))
+}
+
+pub fn dollars(text: &str) -> Parsed<f64> {
+    number(half_width(text).trim_start_matches('$'), 0.0..=1_000_000.0)
+}
+
+/// A large whole number, whose digits may be grouped.
+pub fn count(text: &str) -> Parsed<u64> {
+    number(&text.replace([',', '_'], ""), 1..=1_000_000_000_000)
 }

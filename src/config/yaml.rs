@@ -4,16 +4,25 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::BadLine;
 use super::layer::Layer;
 use super::values::Parsed;
+use super::{BadKey, BadLine};
 use crate::text::tell;
 
 pub fn parse(text: &str) -> Result<Layer, BadLine> {
+    walk(text, None)
+}
+
+/// The line of a key whose fault showed only beside other settings.
+pub fn locate(text: &str, fault: BadKey) -> Option<BadLine> {
+    walk(text, Some(fault)).err()
+}
+
+fn walk(text: &str, sought: Option<BadKey>) -> Result<Layer, BadLine> {
     // A bot's keys depend on its kind, which may be written after them.
     let mut kinds = Walk { only_kinds: true, ..Walk::default() };
     let first_pass = (&mut kinds).deserialize(serde_yaml::Deserializer::from_str(text));
-    let mut walk = Walk { layer: kinds.layer, problem: kinds.problem, ..Walk::default() };
+    let mut walk = Walk { layer: kinds.layer, problem: kinds.problem, sought, ..Walk::default() };
     match first_pass.and_then(|()| (&mut walk).deserialize(serde_yaml::Deserializer::from_str(text))) {
         Ok(()) => Ok(walk.layer),
         Err(error) => Err(BadLine {
@@ -29,6 +38,7 @@ struct Walk {
     path: Vec<String>,
     problem: Option<String>,
     only_kinds: bool,
+    sought: Option<BadKey>,
 }
 
 impl Walk {
@@ -37,7 +47,8 @@ impl Walk {
         if self.only_kinds && !matches!(path[..], ["bots", _, "kind"]) {
             return Ok(());
         }
-        step(&mut self.layer, &path).map_err(|cure| {
+        let found = self.sought.take_if(|fault| fault.path == self.path);
+        found.map_or_else(|| step(&mut self.layer, &path), |fault| Err(fault.cure)).map_err(|cure| {
             let key = if path.is_empty() { "caravan.yaml".to_owned() } else { path.join(".") };
             E::custom(self.problem.insert(format!("{key}: {cure}")))
         })
@@ -86,6 +97,10 @@ impl<'de> Visitor<'de> for &mut Walk {
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<(), E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
         self.visit_str(&value.to_string())
     }
 

@@ -4,7 +4,7 @@ mod codes;
 mod gather;
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -17,7 +17,7 @@ pub use gather::Gatherer;
 
 use crate::bots::Bot;
 use crate::outbox::{Letter, Outbox};
-use crate::people::{self, admins};
+use crate::people::{self, OwnChat, admins};
 use crate::route::Route;
 use crate::store::{self, Directory, OwnerId, Queue, Reader, Store, Tx};
 use crate::text::{Language, say};
@@ -65,17 +65,22 @@ pub struct Inbox {
     store: Store,
     outbox: Arc<Outbox>,
     /// Given each entry once it is stored, in order.
-    dispatch: Box<dyn Fn(Entry) + Send + Sync>,
+    dispatch: OnceLock<Box<dyn Fn(Entry) + Send + Sync>>,
     messages: DefaultKeyedRateLimiter<OwnerId>,
     /// Turning someone away must not become a flood of its own.
     notices: DefaultKeyedRateLimiter<String>,
 }
 
 impl Inbox {
-    pub fn new(store: Store, outbox: Arc<Outbox>, dispatch: impl Fn(Entry) + Send + Sync + 'static) -> Self {
+    pub fn new(store: Store, outbox: Arc<Outbox>) -> Self {
         let messages = RateLimiter::keyed(Quota::per_minute(MESSAGES_PER_MINUTE).allow_burst(MESSAGES_AT_ONCE));
         let notices = RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN));
-        Self { store, outbox, dispatch: Box::new(dispatch), messages, notices }
+        Self { store, outbox, dispatch: OnceLock::new(), messages, notices }
+    }
+
+    /// Without this, entries are only stored.
+    pub fn dispatch_to(&self, dispatch: impl Fn(Entry) + Send + Sync + 'static) {
+        let _ = self.dispatch.set(Box::new(dispatch));
     }
 
     /// Forgets old update ids and idle senders, for as long as the process lives.
@@ -112,7 +117,10 @@ impl Inbox {
         }
         SEEN.put(tx, &key, &now)?;
         let mut actor = people::meet(tx, &person, &update.sender.name)?;
-        if group.is_none() && !std::mem::replace(&mut actor.has_own_chat, true) {
+        let here =
+            OwnChat { bot: gate.bot.clone(), chat: update.chat.clone(), language: Language::spoken_by(&update.sender) };
+        // Only messages say what language the app is in.
+        if group.is_none() && matches!(event, Event::Message(_)) && actor.own_chat.replace(here.clone()) != Some(here) {
             actor.save(tx)?;
         }
         let owner = match &group {
@@ -153,9 +161,25 @@ impl Inbox {
             let is_due = is_for_us && self.may_notify(&entry.route.bot, &entry.route.chat);
             return if is_due { self.outbox.put(tx, Letter::new(&entry.route, notice)) } else { Ok(()) };
         }
+        self.keep(tx, entry)
+    }
+
+    /// As if `actor` had made the event in that chat.
+    pub fn inject(self: &Arc<Self>, tx: &mut Tx, route: &Route, actor: OwnerId, event: Event) -> store::Result<()> {
+        let name =
+            people::get(tx, actor)?.filter(|_| !route.chat.is_group).map(|person| person.name).unwrap_or_default();
+        let (route, sender) = (
+            route.clone().followed(tx)?,
+            Sender { name, language: Some(route.language.code().to_owned()), ..Sender::default() },
+        );
+        let entry = Entry { id: tx.next_id(), route, actor, sender, event, parts: Vec::new(), is_recovered: false };
+        self.keep(tx, entry)
+    }
+
+    fn keep(self: &Arc<Self>, tx: &mut Tx, entry: Entry) -> store::Result<()> {
         ENTRIES.put(tx, entry.route.owner, entry.id, &entry)?;
         let inbox = Arc::clone(self);
-        tx.after_commit(move || (inbox.dispatch)(entry));
+        tx.after_commit(move || inbox.dispatch.get().map_or((), |dispatch| dispatch(entry)));
         Ok(())
     }
 

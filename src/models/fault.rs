@@ -1,9 +1,10 @@
-//! Why a model call failed, whether to try again, and what to tell the user.
+//! Why a model call failed, what to do next, and what to tell the user.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::{facts, provider_setting};
 use crate::text::{Language, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,73 +13,67 @@ pub enum FaultKind {
     /// No connection, an error of the server's, or a stream that broke off.
     Down,
     Silent,
-    Busy,
+    Overloaded,
+    /// This key has met a rate limit for this model.
+    Throttled,
     Billing,
     Key,
     NoSuchModel,
+    Region,
     TooLong,
-    Content,
-    Rejected,
+    /// The request is sound, and this model cannot take some part of it.
+    Unable,
     /// A finished answer with nothing in it.
     Empty,
+    Content,
+    /// The request itself is at fault.
+    Rejected,
 }
 
 impl FaultKind {
-    pub(super) fn retries(self) -> u32 {
+    /// How often the same model is worth asking again.
+    pub(super) fn retries(self, has_fallback: bool) -> u32 {
         match self {
-            Self::Down | Self::Busy => 2,
-            Self::Silent | Self::Empty => 1,
-            Self::Billing | Self::Key | Self::NoSuchModel | Self::TooLong | Self::Content | Self::Rejected => 0,
+            Self::Down | Self::Throttled if has_fallback => 1,
+            Self::Down | Self::Throttled | Self::Overloaded if !has_fallback => 2,
+            Self::Silent if !has_fallback => 1,
+            Self::Empty => 1,
+            _ => 0,
         }
     }
 
-    /// Vendors use statuses loosely, so the body's words come first.
-    pub(super) fn of(status: u16, body: &str) -> Self {
-        const TOO_LONG: &[&str] = &[
-            "context_length_exceeded",
-            "maximum context length",
-            "prompt is too long",
-            "exceeds the maximum number of tokens",
-            "exceeds the available context size",
-            "range of input length",
-        ];
-        const BILLING: &[&str] = &["credit_balance", "credit balance", "spend_limit", "arrearage", "billing details"];
-        const CONTENT: &[&str] = &["content_filter", "datainspectionfailed", "data_inspection_failed", "moderation"];
-        let body = body.to_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
-        match status {
-            _ if says(TOO_LONG) => Self::TooLong,
-            _ if says(BILLING) => Self::Billing,
-            _ if says(CONTENT) => Self::Content,
-            _ if says(&["api key not valid", "invalid_api_key"]) => Self::Key,
-            _ if says(&["model_not_found", "model not exist"]) => Self::NoSuchModel,
-            401 | 403 => Self::Key,
-            402 => Self::Billing,
-            404 => Self::NoSuchModel,
-            413 => Self::TooLong,
-            429 | 503 | 529 => Self::Busy,
-            408 | 409 | 500.. => Self::Down,
-            _ => Self::Rejected,
-        }
+    /// Whether it says something of the model's health, and not just of one request.
+    pub fn is_outage(self) -> bool {
+        !matches!(self, Self::TooLong | Self::Unable | Self::Empty | Self::Content | Self::Rejected)
+    }
+
+    /// Whether no other model should be asked.
+    pub(super) fn is_final(self) -> bool {
+        matches!(self, Self::Content | Self::Rejected)
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{detail}")]
 pub struct Fault {
     pub kind: FaultKind,
     pub detail: String,
+    /// How long the vendor asks us to stay away.
     pub retry_after: Option<Duration>,
+    pub may_retry: bool,
 }
 
 impl Fault {
     pub(super) fn new(kind: FaultKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), retry_after: None }
+        Self { kind, detail: detail.into(), retry_after: None, may_retry: true }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModelFault {
     pub model: String,
+    /// Its name in the settings.
+    pub provider: String,
     pub host: String,
     pub kind: FaultKind,
     pub detail: String,
@@ -86,23 +81,37 @@ pub struct ModelFault {
 
 impl ModelFault {
     /// The cause and the cure, as Markdown.
-    pub fn explain(&self, language: Language, is_fallback: bool) -> String {
-        let Self { model, host, kind, detail } = self;
-        let prefix = if is_fallback { "LLM_FALLBACK" } else { "LLM" };
+    pub fn explain(&self, language: Language) -> String {
+        let Self { model, provider, host, kind, detail } = self;
+        let setting = |key| provider_setting(provider, key);
         let advice = match kind {
             FaultKind::Down => say!(language, "model-down", model = model, host = host),
-            FaultKind::Silent => say!(language, "model-silent", model = model, host = host, prefix = prefix),
-            FaultKind::Busy => say!(language, "model-busy", model = model),
-            FaultKind::Billing => say!(language, "model-billing", host = host),
-            FaultKind::Key => say!(language, "model-key", host = host, prefix = prefix),
-            FaultKind::NoSuchModel => say!(language, "model-unknown", model = model, host = host, prefix = prefix),
+            FaultKind::Silent => {
+                say!(language, "model-silent", model = model, host = host, setting = setting("timeout_seconds"))
+            }
+            FaultKind::Overloaded => say!(language, "model-overloaded", model = model),
+            FaultKind::Throttled => say!(language, "model-throttled", model = model),
+            FaultKind::Billing => say!(language, "model-billing", model = model, host = host),
+            FaultKind::Key => say!(language, "model-key", host = host, setting = setting("api_key")),
+            FaultKind::NoSuchModel => retired(model, language).unwrap_or_else(|| {
+                let (name, url) = (setting("name"), setting("base_url"));
+                say!(language, "model-unknown", model = model, host = host, name = name, url = url)
+            }),
+            FaultKind::Region => say!(language, "model-region", host = host, setting = setting("proxy")),
             FaultKind::TooLong => say!(language, "model-too-long", model = model),
+            FaultKind::Unable => say!(language, "model-unable", model = model),
+            FaultKind::Empty => say!(language, "model-empty", model = model),
             FaultKind::Content => say!(language, "model-content", model = model),
             FaultKind::Rejected => say!(language, "model-rejected", model = model),
-            FaultKind::Empty => say!(language, "model-empty", model = model),
         };
         format!("{advice} {}", say!(language, "model-detail", detail = detail))
     }
+}
+
+/// For an id that its vendor has retired, or is about to: what to use instead.
+pub fn retired(model: &str, language: Language) -> Option<String> {
+    let facts::Retirement { on, successor } = facts::retirement(model)?;
+    Some(say!(language, "model-retired", model = model, date = on.to_string(), successor = successor))
 }
 
 /// How each model of the chain failed.
@@ -111,12 +120,11 @@ pub struct Failure(pub Vec<ModelFault>);
 
 impl Failure {
     pub fn explain(&self, language: Language) -> String {
-        let explained = self.0.iter().enumerate().map(|(place, fault)| fault.explain(language, place > 0));
-        explained.collect::<Vec<_>>().join("\n\n")
+        self.0.iter().map(|fault| fault.explain(language)).collect::<Vec<_>>().join("\n\n")
     }
 
     /// Whether the message itself was the trouble, and would spoil any later request that held it.
     pub fn blames_the_message(&self) -> bool {
-        self.0.iter().any(|fault| matches!(fault.kind, FaultKind::TooLong | FaultKind::Content | FaultKind::Rejected))
+        self.0.iter().any(|fault| !fault.kind.is_outage() && fault.kind != FaultKind::Empty)
     }
 }

@@ -1,102 +1,178 @@
-//! The one path to a model: retries, the fallback and metering happen here and nowhere else.
+//! The one path to a model: routing, failover, caps and metering happen here and nowhere else.
 
-mod chat_completions;
+mod failover;
 mod fault;
-pub mod meter;
+mod health;
+mod lineup;
+pub mod outages;
+mod report;
+pub mod routing;
+pub mod spend;
+mod target;
 mod transcript;
+mod wire;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Semaphore, watch};
+use anyhow::Result;
+use parking_lot::Mutex;
+use tokio::sync::{Semaphore, broadcast, watch};
 
-pub use chat_completions::Provider;
-pub use fault::{Failure, Fault, FaultKind, ModelFault};
-use meter::Meter;
-pub use meter::Usage;
-pub use transcript::{Message, Reply, Request, Tool, ToolCall};
-
-use crate::config::ModelSettings;
+use self::failover::Errand;
+pub use self::fault::{Failure, Fault, FaultKind, ModelFault, retired};
+pub use self::health::Status;
+pub use self::lineup::Wish;
+use self::outages::Incident;
+pub use self::report::Report;
+pub use self::spend::Usage;
+use self::spend::{Cap, Ledger, Tab};
+use self::target::{Source, Target};
+pub use self::transcript::{
+    Format, Media, Message, Needs, Options, Reply, Request, Schema, Thought, Tool, ToolCall, ToolChoice, raw,
+};
+pub use self::wire::chat::ClientRequest;
+pub use self::wire::{Answer, Provider};
+use crate::config::{Chains, Config};
 use crate::store::{OwnerId, Store};
 
 const MOST_CALLS_AT_ONCE: usize = 512;
-const FIRST_RETRY_WAIT: Duration = Duration::from_millis(200);
-/// A provider that asks for a longer wait is passed over.
-const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(20);
-const LONGEST_WAIT_WITH_FALLBACK: Duration = Duration::from_secs(2);
 
-/// The text of an answer so far. A new attempt starts it afresh.
+/// Is given an answer as it is written.
+pub trait Listener: Send + Sync {
+    fn hear(&self, text: &str);
+
+    /// A chunk of a relayed stream, as the vendor wrote it.
+    fn forward(&self, _chunk: &str) {}
+
+    /// Forgets an attempt that failed. False if its output has gone where it cannot be taken back.
+    fn take_back(&self) -> bool;
+}
+
+/// The text of an answer so far.
 pub type LiveText = watch::Sender<String>;
 
-pub struct Completion {
-    pub reply: Reply,
-    pub usage: Usage,
+impl Listener for LiveText {
+    fn hear(&self, more: &str) {
+        self.send_modify(|text| text.push_str(more));
+    }
+
+    fn take_back(&self) -> bool {
+        self.send_modify(String::clear);
+        true
+    }
+}
+
+/// Who asks, and on whose account.
+pub struct Order {
+    pub payer: OwnerId,
+    /// The name under which its use is counted.
+    pub agent: String,
+    pub tab: Arc<Tab>,
+    /// The payer will be shown a failure in their chat.
+    pub is_watched: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Job<'a> {
+    Ask(&'a Request),
+    /// It goes as it came to a model that speaks its dialect, and is translated for any other.
+    Relay(&'a ClientRequest),
+}
+
+impl<'a> Job<'a> {
+    fn request(self) -> Result<&'a Request, Fault> {
+        match self {
+            Self::Ask(request) => Ok(request),
+            Self::Relay(client) => client.request().map_err(|problem| Fault::new(FaultKind::Unable, problem)),
+        }
+    }
+
+    fn needs(self, remembered: usize) -> Needs {
+        match self {
+            Self::Ask(request) => request.needs(remembered),
+            Self::Relay(client) => client.needs(),
+        }
+    }
+
+    /// How many exchanges it has that may be left out.
+    fn remembered(self) -> usize {
+        if let Self::Ask(request) = self { request.history.len() } else { 0 }
+    }
+
+    fn longest_answer(self) -> Option<u64> {
+        match self {
+            Self::Ask(request) => request.options.longest_answer,
+            Self::Relay(client) => client.longest_answer,
+        }
+    }
+
+    fn copies(self) -> u64 {
+        if let Self::Relay(client) = self { client.copies } else { 1 }
+    }
+}
+
+pub enum Setback {
+    Failure(Failure),
+    Cap(Cap),
 }
 
 pub struct Models {
-    chain: Vec<Provider>,
+    pub chains: Chains,
+    pub ledger: Ledger,
+    /// In the order of `chains.models`.
+    targets: Vec<Target>,
     store: Store,
     slots: Semaphore,
+    probe_after: Duration,
+    forced: Mutex<Option<String>>,
+    incidents: broadcast::Sender<Incident>,
+    changes: watch::Sender<()>,
 }
 
 impl Models {
-    pub fn new(settings: &[ModelSettings], store: Store) -> reqwest::Result<Self> {
-        let chain = settings.iter().map(Provider::new).collect::<Result<_, _>>()?;
-        Ok(Self { chain, store, slots: Semaphore::new(MOST_CALLS_AT_ONCE) })
+    pub async fn new(config: &Config, store: Store) -> Result<Arc<Self>> {
+        let providers = config.chains.providers.iter().map(Provider::new);
+        let sources = providers.map(|provider| Ok(Arc::new(Source::new(provider?)))).collect::<Result<Vec<_>>>()?;
+        let targets =
+            config.chains.models.iter().map(|model| Target::new(model.clone(), Arc::clone(&sources[model.provider])));
+        Ok(Arc::new(Self {
+            chains: config.chains.clone(),
+            ledger: Ledger::new(store.clone(), config.caps),
+            targets: targets.collect(),
+            slots: Semaphore::new(MOST_CALLS_AT_ONCE),
+            probe_after: config.probe_after,
+            forced: Mutex::new(store.read(outages::forced).await?),
+            incidents: broadcast::Sender::new(64),
+            changes: watch::Sender::default(),
+            store,
+        }))
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.chain.iter().map(Provider::model)
+    /// Also returns what all its attempts used.
+    pub async fn complete(
+        self: &Arc<Self>,
+        order: &Order,
+        job: Job<'_>,
+        wish: &Wish,
+        listener: &dyn Listener,
+    ) -> (Result<Answer, Setback>, Usage) {
+        let mut errand = Errand { models: self, order, job, listener, usage: Usage::default() };
+        (errand.run(wish).await, errand.usage)
     }
 
-    pub async fn complete(&self, payer: OwnerId, request: &Request, live: &LiveText) -> Result<Completion, Failure> {
-        let _slot = self.slots.acquire().await;
-        let mut faults = Vec::new();
-        for (place, provider) in self.chain.iter().enumerate() {
-            let patience = if place + 1 < self.chain.len() { LONGEST_WAIT_WITH_FALLBACK } else { LONGEST_RETRY_WAIT };
-            match self.ask(provider, payer, request, live, patience).await {
-                Ok(completion) => return Ok(completion),
-                Err(fault) => {
-                    tracing::warn!("The model {} at {} failed: {}", provider.model(), provider.host(), fault.detail);
-                    let is_final = fault.kind == FaultKind::Content;
-                    faults.push(provider.blame(fault));
-                    if is_final {
-                        break;
-                    }
-                }
-            }
-        }
-        Err(Failure(faults))
+    /// The labels of the models that a wish would try now, while all is well.
+    pub fn labels(&self, wish: &Wish) -> Vec<&str> {
+        let models = wish.models(&self.chains, self.forced.lock().as_deref());
+        models.into_iter().map(|id| self.chains.models[id].label.as_str()).collect()
     }
 
-    async fn ask(
-        &self,
-        provider: &Provider,
-        payer: OwnerId,
-        request: &Request,
-        live: &LiveText,
-        patience: Duration,
-    ) -> Result<Completion, Fault> {
-        let mut remembered = request.history.len();
-        let mut retries = 0;
-        loop {
-            live.send_modify(String::clear);
-            let mut meter = Meter::new(&self.store, payer);
-            let fault = match provider.stream(request, remembered, live, &mut meter.reading).await {
-                Ok(reply) => return Ok(Completion { reply, usage: meter.reading.usage() }),
-                Err(fault) => fault,
-            };
-            drop(meter);
-            if fault.kind == FaultKind::TooLong && remembered > 0 {
-                remembered /= 2;
-                continue;
-            }
-            let backoff = (FIRST_RETRY_WAIT * 3u32.pow(retries)).mul_f64(1.0 + fastrand::f64() / 2.0);
-            let wait = fault.retry_after.unwrap_or(backoff);
-            if retries >= fault.kind.retries() || wait > patience {
-                return Err(fault);
-            }
-            retries += 1;
-            tokio::time::sleep(wait).await;
-        }
+    pub fn incidents(&self) -> broadcast::Receiver<Incident> {
+        self.incidents.subscribe()
+    }
+
+    /// Marked whenever [`Models::report`] has news.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
     }
 }

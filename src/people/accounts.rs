@@ -2,7 +2,7 @@
 
 use super::{ALIASES, Alias, Party};
 use crate::agent::rules;
-use crate::models::meter;
+use crate::models::spend;
 use crate::store::{self, Tx};
 
 /// `kept` gains the accounts, rights and data of `joining`.
@@ -10,7 +10,7 @@ pub fn join(tx: &mut Tx, mut kept: Party, joining: Party) -> store::Result<()> {
     if kept.id == joining.id {
         return Ok(());
     }
-    meter::add_to(tx, kept.id, joining.id)?;
+    spend::add_to(tx, kept.id, joining.id)?;
     tx.bequeath(joining.id, kept.id)?;
     rules::drop_repeats(tx, kept.id)?;
     for alias in &joining.aliases {
@@ -19,7 +19,7 @@ pub fn join(tx: &mut Tx, mut kept: Party, joining: Party) -> store::Result<()> {
     kept.aliases.extend(joining.aliases);
     kept.admitted_by.extend(joining.admitted_by);
     kept.is_operator |= joining.is_operator;
-    kept.has_own_chat |= joining.has_own_chat;
+    kept.own_chat = kept.own_chat.or(joining.own_chat);
     kept.language = kept.language.or(joining.language);
     kept.save(tx)
 }

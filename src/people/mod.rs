@@ -2,16 +2,18 @@
 
 pub mod accounts;
 pub mod admins;
+pub mod credentials;
 mod gate;
 pub mod invitations;
 
 use std::collections::BTreeSet;
 
-use caravan_bots::Sender;
+use caravan_bots::{Chat, Sender};
 use serde::{Deserialize, Serialize};
 
 pub use gate::Gate;
 
+use crate::route::Route;
 use crate::store::{self, Directory, OwnerId, Reader, Records, Tx};
 use crate::text::{Language, one_line, shorten};
 
@@ -55,19 +57,40 @@ pub struct Party {
     /// The bots that an invitation opened to them.
     pub admitted_by: BTreeSet<String>,
     pub is_operator: bool,
-    /// They have been served in private, and so may own rules, history and runs.
-    pub has_own_chat: bool,
+    /// Where they last wrote in private.
+    pub own_chat: Option<OwnChat>,
     /// Their own choice, which outranks what the platform says.
     pub language: Option<Language>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnChat {
+    pub bot: String,
+    pub chat: Chat,
+    pub language: Language,
+}
+
 impl Party {
+    /// Where they can be written to unasked.
+    pub fn route(&self) -> Option<Route> {
+        let OwnChat { bot, chat, language } = self.own_chat.clone()?;
+        Some(Route {
+            owner: self.id,
+            bot,
+            chat,
+            reply_to: None,
+            ticket: None,
+            language: self.language.unwrap_or(language),
+        })
+    }
+
     pub fn is_group(&self) -> bool {
         self.aliases.iter().any(|alias| alias.is_group)
     }
 
+    /// Whether they have nothing that another could gain by joining them.
     pub fn is_blank(&self) -> bool {
-        !self.has_own_chat && self.admitted_by.is_empty() && self.aliases.len() == 1
+        self.own_chat.is_none() && self.admitted_by.is_empty() && self.aliases.len() == 1
     }
 
     /// What a group may call them. Their name may have come from another account, which the group must not learn of.
@@ -98,6 +121,16 @@ pub fn everyone(reader: &impl Reader) -> store::Result<Vec<Party>> {
     ids.into_iter().filter_map(|id| get(reader, id).transpose()).collect()
 }
 
+/// Those who have this name or this platform id.
+pub fn called(reader: &impl Reader, name: &str) -> store::Result<Vec<Party>> {
+    let (mut parties, name) = (everyone(reader)?, name.trim().to_lowercase());
+    let has_id = |party: &Party| party.aliases.iter().any(|alias| alias.id.to_lowercase() == name);
+    // People choose their own names, so an id outranks one.
+    let is_an_id = parties.iter().any(has_id);
+    parties.retain(|party| if is_an_id { has_id(party) } else { party.name.to_lowercase() == name });
+    Ok(parties)
+}
+
 /// Finds or makes the party behind an alias, and keeps its name current. Being known admits nobody.
 pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
     let name = shorten(&one_line(name), LONGEST_NAME);
@@ -114,7 +147,7 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
                 aliases: vec![alias.clone()],
                 admitted_by: BTreeSet::new(),
                 is_operator: false,
-                has_own_chat: false,
+                own_chat: None,
                 language: None,
             }
         }

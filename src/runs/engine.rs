@@ -14,6 +14,7 @@ use crate::models::Models;
 use crate::store::{OwnerId, Rider, Store};
 
 pub const MOST_STEERS: usize = 20;
+pub const MOST_RUNS_AT_ONCE: usize = 5;
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -58,6 +59,11 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == party || run.brief.actor == party).cloned().collect()
     }
 
+    /// Whether the owner has as many panels and teams going as they may.
+    pub fn is_full(&self, owner: OwnerId) -> bool {
+        self.live(owner).iter().filter(|run| !run.brief.cast.is_empty()).count() >= MOST_RUNS_AT_ONCE
+    }
+
     /// For when one owner has been joined to another.
     pub fn reassign(&self, from: OwnerId, to: OwnerId) {
         self.live.lock().values_mut().filter(|run| run.owner == from).for_each(|run| run.owner = to);
@@ -77,6 +83,11 @@ pub struct LiveRun {
 }
 
 impl LiveRun {
+    /// Says whether it was still going.
+    pub async fn cancel(&self) -> bool {
+        self.stop(Arc::new(|_| Ok(()))).await.is_ok()
+    }
+
     /// `rider` is committed with the stop, or not at all.
     pub async fn stop(&self, rider: Rider) -> Result<(), Refusal> {
         self.control(Event::Ended(Outcome::Stopped), rider).await

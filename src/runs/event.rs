@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::Agent;
-use crate::models::{Failure, Reply, Usage};
+use crate::models::spend::Cap;
+use crate::models::{Failure, Reply, Usage, Wish};
 use crate::store::OwnerId;
 use crate::text::Language;
 
@@ -23,6 +24,7 @@ pub struct Brief {
     pub goal: String,
     pub rules: Vec<String>,
     pub cast: Vec<Agent>,
+    pub wish: Wish,
     pub actor: OwnerId,
     pub conversation: String,
     pub language: Language,
@@ -56,6 +58,10 @@ pub enum Event {
         step: StepId,
         failure: Failure,
     },
+    /// By a step that came to nothing.
+    Spent(Usage),
+    /// The operator has added another run's cap.
+    Raised,
     Steered(String),
     /// A crash cut the run off.
     Interrupted,
@@ -73,6 +79,8 @@ pub enum Outcome {
     Answered(String),
     Failed(Failure),
     Stopped,
+    /// Until the operator lets it go on.
+    Paused(Cap),
     /// Crashes kept cutting it off, so it may be their cause.
     Parked,
 }

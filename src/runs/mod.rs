@@ -11,21 +11,26 @@ mod state;
 
 use std::sync::Arc;
 
-pub use engine::{Engine, LiveRun, MOST_STEERS, Refusal};
+pub use engine::{Engine, LiveRun, MOST_RUNS_AT_ONCE, MOST_STEERS, Refusal};
 pub use event::{Brief, Event, Outcome, RunId, Step, StepId};
 pub use journal::Journal;
 pub use state::{Run, Status};
 
-use crate::models::{LiveText, Request};
+use crate::models::{Listener, LiveText, Request, Wish};
 use crate::store::Rider;
 
-/// Decides what a run does. Both methods are pure functions of the run, so a resumed run carries on the same way.
+/// Decides what a run does. Its methods are pure functions of the run, so a resumed run carries on the same way.
 pub trait Policy: Send + Sync {
     /// Asked after every change. `None` waits for the steps that are open.
     fn next(&self, run: &Run) -> Option<Next>;
 
     /// The model call that a step is.
     fn request(&self, run: &Run, step: StepId) -> Request;
+
+    /// Which model it would like.
+    fn wish(&self, run: &Run, step: StepId) -> Wish {
+        run.wish_of(step)
+    }
 }
 
 pub enum Next {
@@ -47,8 +52,12 @@ pub trait Playbook: Policy {
 /// Whoever waits for a run.
 pub trait Audience: Send + Sync {
     /// Where a step's text goes as the model writes it.
-    fn live_text(&self) -> LiveText {
-        LiveText::default()
+    fn listener(&self) -> Arc<dyn Listener> {
+        Arc::new(LiveText::default())
+    }
+
+    fn is_in_chat(&self) -> bool {
+        true
     }
 
     /// Called once the change is on disk.
@@ -58,7 +67,7 @@ pub trait Audience: Send + Sync {
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider;
 
     /// Whether the log is worth keeping afterwards.
-    fn keeps_log(&self) -> bool;
+    fn keeps_log(&self, outcome: &Outcome) -> bool;
 }
 
 pub struct Launch {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{Brief, Event, Outcome, Step, StepId};
 use crate::agent::Agent;
-use crate::models::{Failure, Reply, Usage};
+use crate::models::{Failure, Reply, Usage, Wish};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -29,6 +29,7 @@ pub struct Run {
     pub brief: Brief,
     pub steers: Vec<String>,
     pub usage: Usage,
+    pub(super) raises: u64,
     pub outcome: Option<Outcome>,
     /// When it started, or was last reopened.
     pub since: Timestamp,
@@ -46,6 +47,7 @@ impl Run {
             brief,
             steers: Vec::new(),
             usage: Usage::default(),
+            raises: 0,
             outcome: None,
             stalls: 0,
             nodes: Vec::new(),
@@ -69,6 +71,12 @@ impl Run {
 
     pub fn agent(&self, id: StepId) -> &Agent {
         &self.brief.cast[self.step(id).agent]
+    }
+
+    /// The run's wish, as the step's agent makes it.
+    pub fn wish_of(&self, id: StepId) -> Wish {
+        let agent = self.brief.cast.get(self.step(id).agent).map(|agent| agent.id.clone());
+        Wish { agent: agent.or_else(|| self.brief.wish.agent.clone()), ..self.brief.wish.clone() }
     }
 
     pub fn reply(&self, id: StepId) -> Option<&Reply> {
@@ -119,6 +127,8 @@ impl Run {
                 self.settle(step, Status::Finished { heard, reply });
             }
             Event::Failed { step, failure } => self.settle(step, Status::Failed(failure)),
+            Event::Spent(usage) => self.usage += usage,
+            Event::Raised => self.raises += 1,
             Event::Steered(text) => self.steers.push(text),
             Event::Interrupted => self.stalls += 1,
             Event::Ended(outcome) => self.outcome = Some(outcome),
@@ -183,7 +193,7 @@ mod tests {
     use super::*;
 
     fn empty_run() -> Run {
-        let brief = r#"{"kind": "", "title": "", "goal": "", "rules": [], "cast": [], "actor": 1, "conversation": "",
+        let brief = r#"{"kind": "", "title": "", "goal": "", "rules": [], "cast": [], "wish": {}, "actor": 1, "conversation": "",
             "language": "en", "started_at": "2027-01-01T00:00:00Z"}"#;
         Run::new(serde_json::from_str(brief).unwrap())
     }

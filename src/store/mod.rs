@@ -24,6 +24,9 @@ use writer::{Command, Job};
 pub struct OwnerId(u64);
 
 impl OwnerId {
+    /// Has what finds an owner and so cannot be keyed by one, and pays for probes.
+    pub const GATEWAY: Self = Self(0);
+
     pub fn allocate(tx: &mut Tx) -> Self {
         Self(tx.next_id())
     }
@@ -45,7 +48,12 @@ pub struct Store {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        writer::start(path)
+        writer::start(path, true)
+    }
+
+    /// For one operation. It leaves a crash for the next gateway to find.
+    pub fn visit(path: &Path) -> Result<Self> {
+        writer::start(path, false)
     }
 
     /// Whether the last process ended without [`Store::close`].

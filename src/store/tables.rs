@@ -15,8 +15,6 @@ use super::{Error, OwnerId, Result, Tx};
 type Key<'a> = (u64, &'a str, u64);
 pub(super) type Definition<'name> = TableDefinition<'name, Key<'static>, &'static [u8]>;
 
-/// Holds what finds an owner, and so cannot be keyed by one.
-const NOBODY: OwnerId = OwnerId(0);
 pub(super) const LAST_NAME: &str = "\u{10FFFF}";
 
 /// A transaction of either kind.
@@ -29,7 +27,7 @@ pub trait Reader: Sized {
 
     /// The owner itself, unless it has been joined to another.
     fn heir(&self, owner: OwnerId) -> Result<OwnerId> {
-        if owner == NOBODY { Ok(owner) } else { heirs::heir(self, owner) }
+        if owner == OwnerId::GATEWAY { Ok(owner) } else { heirs::heir(self, owner) }
     }
 }
 
@@ -204,6 +202,11 @@ impl<V: Serialize + DeserializeOwned> Queue<V> {
         self.0.remove(tx, key(tx, owner, "", id)?)
     }
 
+    pub fn count(&self, reader: &impl Reader, owner: OwnerId) -> Result<usize> {
+        let keys = keys(reader, owner, "", 0..=u64::MAX)?;
+        reader.open(self.0.definition())?.map_or(Ok(0), |table| Ok(table.range(keys)?.count()))
+    }
+
     /// Everyone's, each owner's in order. For start-up only.
     pub fn recover(&self, reader: &impl Reader) -> Result<Vec<V>> {
         self.0.values(reader, (0, "", 0)..=(u64::MAX, "", u64::MAX))
@@ -219,19 +222,19 @@ impl<V: Serialize + DeserializeOwned> Directory<V> {
     }
 
     pub fn get(&self, reader: &impl Reader, name: &str) -> Result<Option<V>> {
-        self.0.get(reader, NOBODY, name)
+        self.0.get(reader, OwnerId::GATEWAY, name)
     }
 
     pub fn put(&self, tx: &mut Tx, name: &str, value: &V) -> Result<()> {
-        self.0.put(tx, NOBODY, name, value)
+        self.0.put(tx, OwnerId::GATEWAY, name, value)
     }
 
     pub fn remove(&self, tx: &mut Tx, name: &str) -> Result<()> {
-        self.0.remove(tx, NOBODY, name)
+        self.0.remove(tx, OwnerId::GATEWAY, name)
     }
 
     pub fn values(&self, reader: &impl Reader) -> Result<Vec<V>> {
-        self.0.values(reader, NOBODY)
+        self.0.values(reader, OwnerId::GATEWAY)
     }
 
     pub fn retain(&self, tx: &mut Tx, keep: impl Fn(&V) -> bool) -> Result<()> {

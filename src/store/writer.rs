@@ -82,7 +82,7 @@ impl<F: Fn(&mut Tx) -> Result<T> + Send, T: Send> Change for Job<F, T> {
     }
 }
 
-pub(super) fn start(path: &Path) -> Result<Store> {
+pub(super) fn start(path: &Path, is_gateway: bool) -> Result<Store> {
     let database = open(path)?;
     let tx = database.begin_write()?;
     let (crashed, counter) = {
@@ -91,7 +91,7 @@ pub(super) fn start(path: &Path) -> Result<Store> {
         if found > FORMAT {
             return Err(Error::Newer { found, known: FORMAT });
         }
-        let crashed = meta.insert("in use", 1)?.is_some();
+        let crashed = is_gateway && meta.insert("in use", 1)?.is_some();
         (crashed, meta.get("counter")?.map_or(0, |counter| counter.value()))
     };
     tx.commit()?;
@@ -99,7 +99,7 @@ pub(super) fn start(path: &Path) -> Result<Store> {
     let database = Arc::new(RwLock::new(Some(database)));
     let (commands, received) = mpsc::channel();
     let (trouble, trouble_seen) = watch::channel(None);
-    let writer = Writer { path: path.to_owned(), database: Arc::clone(&database), counter, trouble };
+    let writer = Writer { path: path.to_owned(), database: Arc::clone(&database), counter, trouble, is_gateway };
     let runtime = tokio::runtime::Handle::current();
     std::thread::spawn(move || {
         let _hooks_may_spawn = runtime.enter();
@@ -117,6 +117,7 @@ struct Writer {
     database: SharedDatabase,
     counter: u64,
     trouble: watch::Sender<Option<String>>,
+    is_gateway: bool,
 }
 
 impl Writer {
@@ -136,7 +137,7 @@ impl Writer {
                     (false, _) => None,
                 };
             }
-            if closing.is_some() {
+            if closing.is_some() && self.is_gateway {
                 batch.push(Job::boxed(|tx| Ok(tx.inner.open_table(META)?.remove("in use").map(drop)?), None));
             }
             self.commit(batch);

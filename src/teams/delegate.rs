@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{LEADER, MOST_ROUNDS};
 use crate::agent::{Agent, Prompts, prompt};
-use crate::models::{Tool, ToolCall};
+use crate::models::{Tool, ToolCall, raw};
 use crate::runs::{Run, StepId};
 
 const NAME: &str = "delegate";
@@ -34,7 +34,7 @@ pub fn tool(prompts: &Prompts, members: &[Agent]) -> Tool {
         "properties": {"assignee": {"type": "string", "enum": ids}, "task": {"type": "string"}},
         "required": ["assignee", "task"],
     });
-    Tool { name: NAME, description: prompt!(prompts, "team/delegate"), parameters }
+    Tool { name: NAME.to_owned(), description: prompt!(prompts, "team/delegate"), parameters: raw(&parameters) }
 }
 
 /// What becomes of each call that the leader made in `step`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use self::delegate::Declined;
 use crate::agent::{Agent, GENERAL_TEAM, Prompts, prompt};
-use crate::models::{Message, Request};
+use crate::models::{Message, Request, Wish, routing};
 use crate::runs::{Next, Outcome, Playbook, Policy, Run, Status, Step, StepId};
 use crate::text::{Language, say, shorten};
 
@@ -39,6 +39,12 @@ impl Policy for Team {
         let mut steps: Vec<Step> = delegate::assignments(run, last).into_iter().flatten().map(assign).collect();
         steps.push(Step { agent: LEADER, round, task: String::new(), after: (last..=last + steps.len()).collect() });
         Some(Next::Steps(steps))
+    }
+
+    /// A member's task may call for another model than the goal does.
+    fn wish(&self, run: &Run, step: StepId) -> Wish {
+        let (wish, Step { agent, task, .. }) = (run.wish_of(step), run.step(step));
+        if *agent == LEADER { wish } else { Wish { class: routing::classify(task).class, ..wish } }
     }
 
     fn request(&self, run: &Run, step: StepId) -> Request {

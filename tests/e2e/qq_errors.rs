@@ -41,7 +41,7 @@ async fn a_token_is_renewed_before_it_expires() {
 async fn wrong_credentials_stop_the_bot_with_the_cure() {
     let mut stage = Stage::new().await;
     let told = stage.unset("TELEGRAM_BOT_TOKEN").with_qq().set("QQ_BOT_SECRET", "hunter2").start().fails().await;
-    assert!(told.lines().count() == 1 && !told.contains("hunter2"), "{told}");
+    assert!(told.lines().filter(|line| !line.contains("INFO")).count() == 1 && !told.contains("hunter2"), "{told}");
     assert_holds(&told, &["QQ refused", "QQ_APP_ID", "QQ_BOT_SECRET"]);
 }
 

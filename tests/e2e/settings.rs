@@ -40,7 +40,7 @@ async fn serve_never_asks() {
     let mut stage = Stage::bare().await;
     assert_holds(&stage.start().fails().await, &["No model is set", "LLM_BASE_URL"]);
     let told = stage.set("LLM_TIMEOUT_SECONDS", "soon").start().fails().await;
-    assert_holds(&told, &["LLM_TIMEOUT_SECONDS in the environment: write a whole number"]);
+    assert_holds(&told, &["LLM_TIMEOUT_SECONDS in the environment: write a number"]);
 }
 
 #[tokio::test]

@@ -73,8 +73,8 @@ async fn a_bot_that_is_set_wrongly_is_named() {
             "line 4: bots.work.kind: write one of: telegram, qq, onebot",
         ),
         ("bots:\n  work:\n    token: t\n    kind: qq", "line 3: bots.work.token: there is no such setting"),
-        ("bots:\n  my bot:\n    kind: qq", "line 2: bots.my bot: name a bot with"),
-        ("bots:\n  qq:\n    agent: nobody", "line 3: bots.qq.agent: write one of: researcher"),
+        ("bots:\n  my bot:\n    kind: qq", "line 2: bots.my bot: use up to 32"),
+        ("bots:\n  telegram:\n    agent: nobody", "line 3: bots.telegram.agent: write one of: researcher"),
         ("bots:\n  work:\n    kind: qq\n    app_id: 1", "cannot start without bots.work.secret"),
         (&twin, "again and telegram are the same account"),
     ] {

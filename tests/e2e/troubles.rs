@@ -34,7 +34,7 @@ async fn a_wrong_bot_token() {
     let user = stage.telegram.private(FRIEND);
     user.say("hello");
     let told = stage.set("TELEGRAM_BOT_TOKEN", "42:wrong").start().fails().await;
-    assert!(told.lines().count() == 1 && !told.contains("42:wrong"), "{told}");
+    assert!(told.lines().filter(|line| !line.contains("INFO")).count() == 1 && !told.contains("42:wrong"), "{told}");
     assert_holds(&told, &["refused the bot token", "@BotFather", "TELEGRAM_BOT_TOKEN"]);
     stage.set("TELEGRAM_BOT_TOKEN", telegram::TOKEN).start();
     user.sees("re: hello").await;

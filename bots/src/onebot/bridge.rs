@@ -178,7 +178,7 @@ impl Bridge {
                     match serde_json::from_str::<Frame>(&text) {
                         Ok(frame) if frame.post_type.is_some() => self.take_event(&frame, &text, events, health).await,
                         Ok(Frame { echo: None, retcode: Some(WRONG_TOKEN), .. }) => return Trouble::Credentials,
-                        Ok(reply) => drop(reply.echo.as_ref().and_then(|echo| pending.remove(&echo.0)).map(|done| done.send(reply))),
+                        Ok(reply) => _ = reply.echo.as_ref().and_then(|echo| pending.remove(&echo.0)).map(|done| done.send(reply).is_ok()),
                         Err(_) => tracing::warn!("The OneBot bridge sent a frame that Caravan cannot read."),
                     }
                 }

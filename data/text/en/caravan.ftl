@@ -10,6 +10,8 @@ about-stop = Stop what is running here
 about-retry = Do the last thing again
 about-steer = Add a word to the running panel or team
 about-status = See what is running, and today's use
+about-model = See which model answers and why, or pin one
+about-cost = See what has been used, and its cost
 about-settings = Choose the language
 about-link = Join your accounts on other chats
 about-invite = Let a person or a group in
@@ -26,6 +28,8 @@ terminal-ready = Caravan is ready. Type to chat, /help for the commands, Ctrl-D 
 button-ask = ✍️ Ask a question
 button-cancel = Cancel
 button-goal = ✍️ Give a goal
+button-go-on = Raise it, and go on
+button-pin = 📌 { $model }
 button-join = Yes, that is me
 button-more = More
 button-new = Start afresh
@@ -73,16 +77,32 @@ store-trouble = ⚠️ Caravan cannot store anything: { $cause }. Nothing is los
 ## Models
 
 model-down = The model { $model } at { $host } is down. Check that its server is running and can be reached.
-model-silent = The model { $model } at { $host } did not answer in time. If it is only slow, raise { $prefix }\_TIMEOUT\_SECONDS.
-model-busy = The model { $model } is overloaded, or its rate limit is reached. Give it a minute.
-model-billing = The account at { $host } is out of credit. The operator needs to top it up.
-model-key = The API key was refused by { $host }. The operator needs to correct { $prefix }\_API\_KEY and restart Caravan.
-model-unknown = There is no model { $model } at { $host }. The operator needs to check { $prefix }\_MODEL and { $prefix }\_BASE\_URL.
+model-silent = The model { $model } at { $host } did not answer in time. If it is only slow, raise { $setting }.
+model-overloaded = The model { $model } is overloaded. Give it a minute.
+model-throttled = The rate limit of { $model } is reached. Give it a minute.
+model-billing = The account for { $model } at { $host } is out of credit. The operator needs to top it up.
+model-key = The API key was refused by { $host }. The operator needs to correct { $setting } and restart Caravan.
+model-unknown = There is no model { $model } at { $host }. The operator needs to check { $name } and { $url }.
+model-retired = The model { $model } is retired as of { $date }. Its successor is { $successor }: name that in the settings.
+model-region = { $host } does not serve this region. The operator needs another vendor, or { $setting }.
 model-too-long = This is more text than { $model } can read at once. Send less.
 model-content = The vendor of { $model } refused this content. Try other words.
-model-rejected = The model { $model } rejected the request. It may lack something that this needs, such as tools.
+model-rejected = The model { $model } rejected the request.
+model-unable = The model { $model } cannot take some part of this, such as a picture or tools. The operator can add one that does.
 model-empty = The model { $model } gave an empty answer.
 model-detail = ({ $detail })
+model-automatic = **Model:** chosen for each message.
+model-pinned = **Model:** pinned to { $model }.
+model-last = The last answer came from { $model }.
+model-why-signs = The message read as { $class }, by: { $signs }.
+model-why-follow-up = The message followed up on { $class }.
+model-why-unsure = Nothing in the message called for more than chat.
+model-chain = { $class }: { $models }
+model-not-here = There is no { $name } here. There are: { $known }.
+class-chat = chat
+class-writing = writing
+class-reasoning = reasoning
+class-coding = coding
 
 ## Rules
 
@@ -100,6 +120,7 @@ rules-none = There are no rules yet. Add one, as in: /rule Answer in two sentenc
 
 card-done = done
 card-failed = failed
+card-paused = paused
 card-stopped = stopped
 tokens = { $count } tokens
 no-posts = Nobody has posted in this run.
@@ -251,7 +272,7 @@ bot-no-listener = Caravan cannot listen ({ $cause }). Stop what has that port, o
 cli-about = A team of AI agents in your chat. Alone, it asks for what is missing, then serves the bots with a chat in the terminal.
 cli-serve = Serve the bots in the foreground, and never ask anything
 serve-no-model = No model is set. Run `caravan` once, or set LLM\_BASE\_URL and LLM\_MODEL in the environment or in { $path }.
-serve-no-bot = No bot is set, so there is nobody to serve. Set TELEGRAM\_BOT\_TOKEN, or QQ\_APP\_ID and QQ\_BOT\_SECRET, in the environment or in { $path }.
+serve-no-key = { $name } needs an API key. Set { $setting }.
 home-none = This account has no data folder. Set CARAVAN\_HOME to a folder for Caravan's state.
 home-unusable = { $path } cannot be Caravan's home. Set CARAVAN\_HOME to a writable folder
 home-taken = Another Caravan is already running on { $path }. Stop it first, or give this one its own CARAVAN\_HOME.
@@ -277,6 +298,12 @@ config-yaml = { $cause }. Write key: value, and indent with spaces
 config-assignment = write NAME=value, or start the line with # to skip it
 config-quotes = put one pair of quotes around the whole value, or none
 config-twice = this is set twice; keep one
+config-website = that is the vendor's website; write { $url }
+config-variable-unset = the variable { $name } is not set; set it in .env or in the environment
+config-name-misspelt = there is no { $name }; write { $meant }
+config-name-unknown = there is no { $name }; write one of { $known }, or provider/model for a provider that is set up
+config-keys-unused = none of this agent's models is from that provider; list one under its models
+config-name = use up to 32 ASCII letters, digits, - or \_ for a name, and not terminal, api, model or fallback
 config-only-in-environment = this has no effect in a file; set it in the environment instead. A file can give each bot and model a proxy, as in TELEGRAM\_PROXY
 config-misspelt = there is no such setting; write { $meant }
 config-unknown = there is no such setting; those here are { $known }
@@ -285,17 +312,99 @@ config-wants-keys = this takes indented key: value lines below it, not a value
 config-one-of = write one of: { $choices }
 config-provider = write one of { $choices }, or leave it out and give the base URL
 config-url = write a whole address that starts with one of: { $schemes }
-config-number = write a whole number from { $least } to { $most }
+config-number = write a number from { $least } to { $most }
 config-proxy = write an address such as http://127.0.0.1:7890 or socks5h://127.0.0.1:1080, or none
 config-address = write an IP address, such as 127.0.0.1, or 0.0.0.0 for all of this machine's
 config-secret = it holds a space or a character outside ASCII; paste it again, alone
 config-telegram-token = paste the whole token from @BotFather, which looks like 123456:ABC-DEF
 config-app-id = write the bot's AppID from q.qq.com, which is a number
 config-bad-id = { $id } is not an id; the bot tells anyone who writes to it their id
-config-bot-name = name a bot with up to 32 ASCII letters, digits, - or \_, and not "terminal"
 config-no-kind = this bot needs a line that says kind: telegram, kind: qq or kind: onebot
 config-agent-or-team = a bot has an agent or a team; keep one
 config-bot-lacks = The bot { $bot } cannot start without { $setting }. Set it.
 config-twins = The bots { $one } and { $other } are the same account, and would take each other's messages. Keep one.
-config-no-address = The model has no address. Set { $prefix }\_BASE\_URL or { $prefix }\_PROVIDER, or { $section }.base\_url in caravan.yaml.
-config-no-name = The model has no name. Set { $prefix }\_MODEL, or { $section }.name in caravan.yaml.
+config-no-address = The model has no address. Set { $url } or { $provider }.
+config-no-name = The model has no name. Set { $setting }.
+
+## Failover
+
+failover-switched = 🔀 Switched from { $from } to { $to }.
+failover-returned = ✅ { $model } answers again, and is back in use.
+failover-exhausted = 🚨 No model of the chain answers.
+failover-forced = { $to } comes first in every chain, until: caravan failover restore
+failover-restored = The chains are restored, and every fault is forgotten.
+failover-active = Chat goes to { $name }.
+failover-no-log = No model has failed over.
+
+## Spending
+
+cap-run = Going on could pass the cap of { $limit } for one run.
+cap-day = Going on could pass the cap of { $limit } for one day (UTC).
+cap-asked = It is paused, and the operator has been asked whether it may go on.
+cap-of = Work for { $name } is paused.
+cap-raised = The cap is raised by as much again, and paused work goes on.
+cap-raised-already = That cap has been raised already, or nothing waits for it.
+cost-today = **Today (UTC):** { $cost } of { $cap }. Model calls: { $calls }.
+cost-unpriced = With no known price: { $count } of { $cap } tokens.
+cost-and-tokens = { $cost } and { $count } unpriced tokens
+cost-line = { $name }: { $cost } · { $input } in ({ $cached } cached), { $output } out
+cost-by-agent = **By agent**
+cost-by-model = **By model**
+cost-runs = **Latest runs**
+cost-calls = **Latest calls**
+cost-days = **By day**
+cost-everyone = **Everyone, today:**
+
+## The API
+
+api-no-route = There is no such route. The base URL for OpenAI clients ends in /v1.
+api-no-method = This route takes another HTTP method.
+api-too-large = The body is larger than { $limit } MB. Send less, or smaller pictures.
+api-bad-request = The JSON body cannot be used: { $problem }
+api-no-question = messages must end in a message of the user, or in results of tools
+api-session-id = session\_id must have 1 to { $limit } bytes
+api-no-key = No API key was given. Send the header Authorization: Bearer, then a key, or name:password.
+api-wrong-key = The API key or password is wrong, or has been revoked. The operator can make another with caravan key new, or caravan add-user.
+api-too-many-guesses = Too many wrong passwords were tried for this user. Wait a minute.
+api-internal-token = This route needs INTERNAL\_TOKEN in the header X-Internal-Token.
+api-operator-key = This route needs CARAVAN\_API\_KEY as its bearer.
+api-cap-day = The operator can raise it, in chat or with caravan cost --raise.
+api-cap-run = Send less, or have the operator raise it under caps in caravan.yaml.
+api-triggered = It is stored, and will be answered in that session.
+
+## The command line
+
+cli-json = Print JSON
+cli-route = Show the class of a message, and the models that it would try
+cli-failover = See and steer the models' health
+cli-failover-status = Show the health of each agent and model
+cli-failover-once = Ask each model for one word, then show their health
+cli-failover-to = Put an agent or a model first in every chain
+cli-failover-restore = Undo that, and forget every fault and cooldown
+cli-failover-log = List switches, returns and exhausted chains
+cli-cost = Show tokens and cost, by person, day, agent, model, run and call
+cli-person = A name, a platform id, or: operator
+cli-days = How many days to go back
+cli-raise = Add another day's cap to their day, and go on with what it paused
+cli-add-user = Add a user of the API, or give one a new password
+cli-password = Asked for if it is left out
+cli-key = Make, list and revoke API keys
+cli-key-new = Print a new key for a person. It is shown only once
+cli-key-list = List the keys, with their ids
+cli-key-revoke = Revoke the key with this id
+cli-connect = Print the settings that a client needs
+cli-connect-openclaw = Print a provider block for OpenClaw, with a new key of its own
+connect-openclaw = Paste this into openclaw.json as models.providers.caravan, and set agents.defaults.model.primary to caravan/auto.
+control-unopened = Other caravan commands will not reach this gateway: { $cause }.
+person-unknown = Nobody is called { $name }. Give a user name, or an id from /people.
+person-ambiguous = Several are called { $name }. Give one of their ids: { $ids }.
+person-not-served = { $name } is not a person who is served. Use /invite or caravan add-user first.
+user-name = A user name has 1 to 64 characters, with no space or colon.
+user-password = A password cannot be empty, or start or end with a space.
+user-password-ask = The password:
+user-added = { $name } is added. Their bearer is the name, a colon and the password.
+user-reset = { $name } has a new password.
+keys-none = There are no keys. Make one with: caravan key new
+keys-too-many = A person can have { $limit } keys. Revoke some first.
+key-unknown = No key has that id. See: caravan key list
+key-revoked = The key { $id } is revoked.

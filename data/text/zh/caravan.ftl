@@ -10,6 +10,8 @@ about-stop = 停止这里正在进行的工作
 about-retry = 把上一件事再做一次
 about-steer = 给进行中的专家组或团队补充一句
 about-status = 查看进行中的工作和今日用量
+about-model = 查看由哪个模型回答，或固定一个
+about-cost = 查看用量和费用
 about-settings = 选择语言
 about-link = 关联你在其他平台的账号
 about-invite = 邀请一个人或一个群
@@ -26,6 +28,8 @@ terminal-ready = Caravan 已就绪。输入文字即可聊天，/help 查看命�
 button-ask = ✍️ 提问
 button-cancel = 取消
 button-goal = ✍️ 给出目标
+button-go-on = 提高上限并继续
+button-pin = 📌 { $model }
 button-join = 是我本人
 button-more = 更多
 button-new = 新对话
@@ -73,16 +77,32 @@ store-trouble = ⚠️ Caravan 现在无法写入存储：{ $cause }。内容不
 ## 模型
 
 model-down = { $host } 上的模型 { $model } 无法使用。请检查它的服务器是否在运行、能否连通。
-model-silent = { $host } 上的模型 { $model } 没有及时回答。如果它只是比较慢，请调大 { $prefix }\_TIMEOUT\_SECONDS。
-model-busy = 模型 { $model } 过载或已被限流，请稍等一分钟。
-model-billing = { $host } 的账户余额不足，需要管理者充值。
-model-key = { $host } 拒绝了 API 密钥。需要管理者改正 { $prefix }\_API\_KEY 并重启 Caravan。
-model-unknown = { $host } 上没有模型 { $model }。需要管理者检查 { $prefix }\_MODEL 和 { $prefix }\_BASE\_URL。
+model-silent = { $host } 上的模型 { $model } 没有及时回答。如果它只是慢，请调高 { $setting }。
+model-overloaded = 模型 { $model } 负载过高，请稍等一分钟。
+model-throttled = 已达到 { $model } 的速率限制，请稍等一分钟。
+model-billing = { $host } 上用于 { $model } 的账户余额不足，需要管理者充值。
+model-key = { $host } 拒绝了 API 密钥。管理者需要更正 { $setting } 并重启 Caravan。
+model-unknown = { $host } 上没有模型 { $model }。管理者需要检查 { $name } 和 { $url }。
+model-retired = 模型 { $model } 自 { $date } 起停用，请在设置中改用它的后继 { $successor }。
+model-region = { $host } 不为本地区提供服务。管理者需要换一家厂商，或设置 { $setting }。
 model-too-long = 内容超出了 { $model } 一次能读的长度，请发短一些。
 model-content = { $model } 的服务商拒绝了这段内容，请换一种说法。
-model-rejected = 模型 { $model } 拒绝了请求。它可能缺少所需的能力，例如工具调用。
+model-rejected = 模型 { $model } 拒绝了这个请求。
+model-unable = 模型 { $model } 无法处理其中的某些内容，例如图片或工具。管理者可以添加能处理的模型。
 model-empty = 模型 { $model } 的回答是空的。
 model-detail = （{ $detail }）
+model-automatic = **模型：** 按每条消息自动选择。
+model-pinned = **模型：** 已固定为 { $model }。
+model-last = 上一条回答来自 { $model }。
+model-why-signs = 那条消息被归为{ $class }，依据：{ $signs }。
+model-why-follow-up = 那条消息是对{ $class }的追问。
+model-why-unsure = 那条消息没有超出闲聊的需要。
+model-chain = { $class }：{ $models }
+model-not-here = 这里没有 { $name }。可用的有：{ $known }。
+class-chat = 闲聊
+class-writing = 写作
+class-reasoning = 推理
+class-coding = 编程
 
 ## 规则
 
@@ -96,6 +116,7 @@ rules-none = 还没有规则。可以这样添加：/rule 回答不超过两句�
 
 card-done = 已完成
 card-failed = 失败
+card-paused = 已暂停
 card-stopped = 已停止
 tokens = { $count } token
 no-posts = 这次任务还没有人发言。
@@ -240,7 +261,7 @@ bot-no-listener = Caravan 无法监听（{ $cause }）。请停止占用端口�
 cli-about = 聊天里的 AI 智能体团队。不带参数运行时，会先询问缺少的设置，然后启动机器人和终端聊天。
 cli-serve = 在前台运行机器人，不询问任何问题
 serve-no-model = 还没有设置模型。请先运行一次 `caravan`，或在环境变量或 { $path } 中设置 LLM\_BASE\_URL 和 LLM\_MODEL。
-serve-no-bot = 还没有设置机器人。请在环境变量或 { $path } 中设置 QQ\_APP\_ID 和 QQ\_BOT\_SECRET，或 TELEGRAM\_BOT\_TOKEN。
+serve-no-key = { $name } 需要 API 密钥。请设置 { $setting }。
 home-none = 当前用户没有数据目录。请把 CARAVAN\_HOME 设为存放 Caravan 状态的目录。
 home-unusable = { $path } 不能用作 Caravan 的主目录。请把 CARAVAN\_HOME 设为可写的目录
 home-taken = 已有另一个 Caravan 在使用 { $path }。请先停止它，或给这一个单独设置 CARAVAN\_HOME。
@@ -266,6 +287,12 @@ config-yaml = { $cause }。请写成 key: value，冒号用半角，缩进用空
 config-assignment = 请写成 NAME=value，或在行首加 # 跳过这一行
 config-quotes = 请用一对引号包住整个值，或者不用引号
 config-twice = 这一项设置了两次，请只保留一个
+config-website = 这是厂商的网站，请写 { $url }
+config-variable-unset = 变量 { $name } 没有设置，请在 .env 或环境变量中设置
+config-name-misspelt = 没有 { $name }，请写 { $meant }
+config-name-unknown = 没有 { $name }，请写 { $known } 之一，或对已设置的提供方写“提供方/模型”
+config-keys-unused = 这个智能体没有使用该提供方的模型，请在它的 models 中列出一个
+config-name = 名字最多 32 个字符，只能用英文字母、数字、- 或 \_，且不能是 terminal、api、model 或 fallback
 config-only-in-environment = 写在文件里不起作用，请改在环境变量中设置。文件里可以为每个机器人和模型单独设置代理，例如 TELEGRAM\_PROXY
 config-misspelt = 没有这项设置，请写 { $meant }
 config-unknown = 没有这项设置，这里可用的有 { $known }
@@ -274,17 +301,99 @@ config-wants-keys = 这里需要在下面缩进写 key: value，而不是一个�
 config-one-of = 请写其中之一：{ $choices }
 config-provider = 请写 { $choices } 之一，或删去此项并给出基础地址
 config-url = 请写完整的地址，开头为以下之一：{ $schemes }
-config-number = 请写 { $least } 到 { $most } 之间的整数
+config-number = 请写 { $least } 到 { $most } 之间的数
 config-proxy = 请写代理地址，例如 http://127.0.0.1:7890 或 socks5h://127.0.0.1:1080，或者写 none
 config-address = 请写 IP 地址，例如 127.0.0.1；写 0.0.0.0 表示本机的所有地址
 config-secret = 其中有空格或非 ASCII 字符，请重新粘贴，不要带其他内容
 config-telegram-token = 请粘贴 @BotFather 给出的完整令牌，形如 123456:ABC-DEF
 config-app-id = 请写 q.qq.com 上机器人的 AppID，它是一串数字
 config-bad-id = { $id } 不是有效的 ID；给机器人发消息，它会告诉对方自己的 ID
-config-bot-name = 机器人的名字最多 32 个字符，只能用英文字母、数字、- 和 \_，且不能是 terminal
 config-no-kind = 这个机器人需要一行 kind: telegram、kind: qq 或 kind: onebot
 config-agent-or-team = 一个机器人只能设置 agent 或 team 之一
 config-bot-lacks = 机器人 { $bot } 缺少 { $setting }，无法启动，请设置。
 config-twins = 机器人 { $one } 和 { $other } 是同一个账号，会互相抢消息，请只保留一个。
-config-no-address = 模型没有地址。请设置 { $prefix }\_BASE\_URL 或 { $prefix }\_PROVIDER，或 caravan.yaml 中的 { $section }.base\_url。
-config-no-name = 模型没有名称。请设置 { $prefix }\_MODEL，或 caravan.yaml 中的 { $section }.name。
+config-no-address = 模型没有地址。请设置 { $url } 或 { $provider }。
+config-no-name = 模型没有名字。请设置 { $setting }。
+
+## Failover
+
+failover-switched = 🔀 已从 { $from } 切换到 { $to }。
+failover-returned = ✅ { $model } 已恢复，重新启用。
+failover-exhausted = 🚨 整条链上没有模型能回答。
+failover-forced = { $to } 现在排在每条链的最前面，直到执行：caravan failover restore
+failover-restored = 各条链已还原，所有故障记录已清除。
+failover-active = 闲聊由 { $name } 回答。
+failover-no-log = 还没有发生过切换。
+
+## Spending
+
+cap-run = 继续可能会超过单次运行 { $limit } 的上限。
+cap-day = 继续可能会超过每天（UTC）{ $limit } 的上限。
+cap-asked = 已暂停，并已询问管理者是否继续。
+cap-of = { $name } 的任务已暂停。
+cap-raised = 上限已再增加一份，暂停的任务继续进行。
+cap-raised-already = 这个上限已经提高过了，或没有任务在等它。
+cost-today = **今天（UTC）：** { $cost }，上限 { $cap }。模型调用 { $calls } 次。
+cost-unpriced = 价格未知的部分：{ $count } 个 token，上限 { $cap }。
+cost-and-tokens = { $cost }，另有 { $count } 个价格未知的 token
+cost-line = { $name }：{ $cost } · 输入 { $input }（缓存 { $cached }），输出 { $output }
+cost-by-agent = **按智能体**
+cost-by-model = **按模型**
+cost-runs = **最近的运行**
+cost-calls = **最近的调用**
+cost-days = **按天**
+cost-everyone = **今天所有人：**
+
+## The API
+
+api-no-route = 没有这个路径。OpenAI 客户端的基础地址以 /v1 结尾。
+api-no-method = 这个路径需要另一种 HTTP 方法。
+api-too-large = 请求体超过了 { $limit } MB。请少发一些，或缩小图片。
+api-bad-request = 无法使用这个 JSON 请求体：{ $problem }
+api-no-question = messages 必须以用户的消息或工具结果结尾
+api-session-id = session\_id 的长度必须是 1 到 { $limit } 个字节
+api-no-key = 没有提供 API 密钥。请发送请求头 Authorization: Bearer，后接密钥或“用户名:密码”。
+api-wrong-key = API 密钥或密码有误，或已被撤销。管理者可以用 caravan key new 或 caravan add-user 重新设置。
+api-too-many-guesses = 这个用户的密码错误次数太多，请等一分钟。
+api-internal-token = 这个路径需要在请求头 X-Internal-Token 中提供 INTERNAL\_TOKEN。
+api-operator-key = 这个路径需要以 CARAVAN\_API\_KEY 作为 Bearer 密钥。
+api-cap-day = 管理者可以在聊天中，或用 caravan cost --raise 提高上限。
+api-cap-run = 请少发一些，或请管理者在 caravan.yaml 的 caps 中提高上限。
+api-triggered = 已保存，将在该会话中回答。
+
+## The command line
+
+cli-json = 输出 JSON
+cli-route = 显示一条消息的类别，以及会依次尝试的模型
+cli-failover = 查看和调整模型的健康状态
+cli-failover-status = 显示每个智能体和模型的健康状态
+cli-failover-once = 向每个模型要一个词，然后显示健康状态
+cli-failover-to = 把一个智能体或模型放到每条链的最前面
+cli-failover-restore = 撤销上述设置，并清除所有故障和冷却
+cli-failover-log = 列出切换、恢复和整条链失效的记录
+cli-cost = 按人、天、智能体、模型、运行和调用显示 token 与费用
+cli-person = 名字、平台 ID，或 operator
+cli-days = 回看多少天
+cli-raise = 为其当天再增加一份上限，并继续被暂停的任务
+cli-add-user = 添加 API 用户，或为其重设密码
+cli-password = 不填则会询问
+cli-key = 创建、列出和撤销 API 密钥
+cli-key-new = 为某人生成新密钥，只显示这一次
+cli-key-list = 列出密钥及其 ID
+cli-key-revoke = 撤销这个 ID 的密钥
+cli-connect = 输出客户端所需的设置
+cli-connect-openclaw = 输出 OpenClaw 的提供方配置，附带一个专用的新密钥
+connect-openclaw = 把下面的内容粘贴到 openclaw.json 的 models.providers.caravan，并把 agents.defaults.model.primary 设为 caravan/auto。
+control-unopened = 其他 caravan 命令将无法连接到这个网关：{ $cause }。
+person-unknown = 没有叫 { $name } 的人。请给出用户名，或 /people 中的 ID。
+person-ambiguous = 有多个人叫 { $name }。请给出其中一个 ID：{ $ids }。
+person-not-served = { $name } 不是正在服务的个人。请先用 /invite 或 caravan add-user。
+user-name = 用户名为 1 到 64 个字符，不能含空格或冒号。
+user-password = 密码不能为空，也不能以空格开头或结尾。
+user-password-ask = 密码：
+user-added = 已添加 { $name }。其 Bearer 密钥为“用户名:密码”。
+user-reset = 已为 { $name } 重设密码。
+keys-none = 还没有密钥。创建方法：caravan key new
+keys-too-many = 每人最多 { $limit } 个密钥，请先撤销一些。
+key-unknown = 没有这个 ID 的密钥。请查看：caravan key list
+key-revoked = 密钥 { $id } 已撤销。

@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 
 use super::convene;
+use crate::assistant;
 use crate::chat::call::Call;
 use crate::chat::conversation::Turn;
-use crate::chat::turn::{self, Question};
-use crate::chat::{card, context};
+use crate::chat::{card, context, turn};
 use crate::runs::{Brief, Event, Journal, MOST_STEERS, Outcome, Refusal, RunId};
 use crate::store;
 use crate::text::say;
@@ -44,7 +44,7 @@ pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
 pub async fn steer(call: &Call, only: Option<RunId>, text: &str) -> store::Result<()> {
     let language = call.language();
     let mut runs = call.live_runs().into_iter();
-    let Some(run) = runs.rfind(|run| run.brief.kind != turn::KIND && only.is_none_or(|id| id == run.id)) else {
+    let Some(run) = runs.rfind(|run| run.brief.kind != assistant::KIND && only.is_none_or(|id| id == run.id)) else {
         return call.reply(say!(language, "nothing-to-steer")).await;
     };
     if text.is_empty() {
@@ -68,18 +68,15 @@ pub async fn retry(call: &Call, only: Option<RunId>) -> store::Result<Turn> {
         Ok((exchange, run.map_or(Ok(None), |id| Journal::load(reader, call.owner(), id))?))
     });
     let refusal = match read.await? {
-        (_, Some(journal)) if journal.run().brief.kind != turn::KIND => {
+        (_, Some(journal)) if journal.run().brief.kind != assistant::KIND => {
             match call.may_control(journal.run().brief.actor).await {
                 Ok(()) => return retry_run(call, journal, only.is_none()).await.map(|()| None),
                 Err(refusal) => refusal,
             }
         }
-        (Some((position, exchange)), _) => match (call.may_control(exchange.actor).await, exchange.messages.first()) {
-            (Ok(()), asked) => {
-                let text = asked.map(|message| message.text().to_owned()).unwrap_or_default();
-                return turn::start(call, Question { text, replaces: Some(position), talk_through: None }).await;
-            }
-            (Err(refusal), _) => refusal,
+        (Some((position, exchange)), kept) => match call.may_control(exchange.actor).await {
+            Ok(()) => return turn::again(call, position, exchange, kept).await,
+            Err(refusal) => refusal,
         },
         (None, _) => say!(call.language(), "nothing-to-retry"),
     };
@@ -102,7 +99,7 @@ async fn retry_run(call: &Call, mut journal: Journal, is_typed: bool) -> store::
 
 pub async fn posts(call: &Call, run: RunId) -> store::Result<()> {
     let journal = call.chats.store.read(|reader| Journal::load(reader, call.owner(), run)).await?;
-    let run = journal.as_ref().map(Journal::run).filter(|run| run.brief.kind != turn::KIND);
+    let run = journal.as_ref().map(Journal::run).filter(|run| run.brief.kind != assistant::KIND);
     let posts = run.map(|run| card::playbook(&call.chats, run).posts(run)).unwrap_or_default();
     call.reply(if posts.is_empty() { say!(call.language(), "no-posts") } else { posts.join("\n\n") }).await
 }

@@ -9,9 +9,9 @@ use super::Command;
 use crate::agent::Agent;
 use crate::chat::action::Action;
 use crate::chat::call::Call;
-use crate::chat::{card, context, turn};
+use crate::chat::{card, context};
 use crate::inbox::Entry;
-use crate::runs::{Brief, Journal};
+use crate::runs::Journal;
 use crate::store::{self, Reader, Records, Tx};
 use crate::text::say;
 use crate::{oasis, teams};
@@ -55,8 +55,8 @@ pub async fn start(call: &Call, command: Command, text: &str) -> store::Result<(
     let Some(message) = call.message().filter(|_| !title.is_empty()) else {
         return introduce(call, command, &cast).await;
     };
-    let rules = call.chats.store.read(|reader| call.rules(reader)).await?;
-    let brief = Brief { cast, ..turn::brief(call, kind, title, context::describe(call, message, text), rules) };
+    let brief = call.chats.store.read(|reader| call.brief(reader)).await?;
+    let brief = brief.convening(kind, cast, title, context::describe(call, message, text));
     let entry = Arc::clone(&call.entry);
     card::open(call, Journal::begin(call.owner(), entry.id, brief), Some(Arc::new(move |tx| stop_awaiting(tx, &entry))))
         .await

@@ -1,7 +1,5 @@
 //! `/link`: joins a person's accounts, and lists and removes them.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
@@ -9,7 +7,7 @@ use crate::people::invitations::{self, Code, Grant, LINK_MINUTES};
 use crate::people::{self, Alias, accounts};
 use crate::route::Route;
 use crate::store::{self, OwnerId, Reader, Tx};
-use crate::text::say;
+use crate::text::{digest, say};
 
 /// Bare, it gives a code. The inbox has already taken note of whoever sent one first.
 pub async fn offer_or_redeem(call: &Call, text: &str) -> store::Result<()> {
@@ -83,17 +81,13 @@ pub async fn unlink(call: &Call, account: u64) -> store::Result<()> {
     call.commit(move |tx, call| {
         let others = other_accounts(tx, call)?;
         if let Some((alias, person)) =
-            others.iter().find(|alias| hash(alias) == account).zip(people::get(tx, call.entry.actor)?)
+            others.iter().find(|alias| digest(alias) == account).zip(people::get(tx, call.entry.actor)?)
         {
             accounts::detach(tx, person, alias)?;
         }
         Ok(listing(tx, call, say!(call.language(), "link-how"))?.at(call.in_place()))
     })
     .await
-}
-
-fn hash(alias: &Alias) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(alias)
 }
 
 fn other_accounts(reader: &impl Reader, call: &Call) -> store::Result<Vec<Alias>> {
@@ -109,7 +103,7 @@ fn listing(reader: &impl Reader, call: &Call, mut text: String) -> store::Result
         text += &format!("\n\n{}", say!(language, "link-accounts", accounts = names.join(", ")));
     }
     let unlink = |alias: &Alias| {
-        vec![Action::Unlink(hash(alias)).button(&say!(language, "button-remove", name = alias.to_string()))]
+        vec![Action::Unlink(digest(alias)).button(&say!(language, "button-remove", name = alias.to_string()))]
     };
     Ok(call.letter(text).with_buttons(others.iter().map(unlink).collect()))
 }

@@ -4,6 +4,7 @@ pub mod control;
 pub mod convene;
 pub mod help;
 pub mod link;
+pub mod model;
 pub mod people;
 pub mod rule;
 pub mod settings;
@@ -25,6 +26,8 @@ pub enum Command {
     Retry,
     Steer,
     Status,
+    Model,
+    Cost,
     Settings,
     Link,
     Invite,
@@ -34,7 +37,7 @@ pub enum Command {
 }
 
 /// In the menu's order.
-const NAMES: [(&str, Command); 14] = [
+const NAMES: [(&str, Command); 16] = [
     ("oasis", Command::Oasis),
     ("team", Command::Team),
     ("rule", Command::Rule),
@@ -43,6 +46,8 @@ const NAMES: [(&str, Command); 14] = [
     ("retry", Command::Retry),
     ("steer", Command::Steer),
     ("status", Command::Status),
+    ("model", Command::Model),
+    ("cost", Command::Cost),
     ("settings", Command::Settings),
     ("link", Command::Link),
     ("invite", Command::Invite),
@@ -63,6 +68,8 @@ impl Command {
             Self::Retry => say!(language, "about-retry"),
             Self::Steer => say!(language, "about-steer"),
             Self::Status => say!(language, "about-status"),
+            Self::Model => say!(language, "about-model"),
+            Self::Cost => say!(language, "about-cost"),
             Self::Settings => say!(language, "about-settings"),
             Self::Link => say!(language, "about-link"),
             Self::Invite => say!(language, "about-invite"),

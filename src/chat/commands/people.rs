@@ -1,7 +1,5 @@
 //! `/invite` and `/people`: the operator admits, lists and removes people and groups.
 
-use std::sync::Arc;
-
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
@@ -76,7 +74,7 @@ pub async fn remove(call: &Call, id: OwnerId) -> store::Result<()> {
     })
     .await?;
     for run in call.chats.engine.live_involving(id) {
-        let _ = run.stop(Arc::new(|_| Ok(()))).await;
+        run.cancel().await;
     }
     Ok(())
 }

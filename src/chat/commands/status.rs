@@ -6,18 +6,20 @@ use caravan_bots::Link;
 
 use super::Command;
 use crate::agent::rules;
+use crate::assistant;
 use crate::bots::Bot;
 use crate::chat::action::Action;
 use crate::chat::call::Call;
-use crate::chat::turn;
-use crate::models::meter;
+use crate::models::Wish;
+use crate::models::spend::{Day, today};
 use crate::store;
 use crate::text::{Language, say};
 
 pub async fn show(call: &Call) -> store::Result<()> {
     let (chats, language, runs) = (&call.chats, call.language(), call.live_runs());
-    let read =
-        chats.store.read(|reader| Ok((rules::list(reader, call.owner())?, meter::spent_today(reader, call.owner())?)));
+    let read = chats
+        .store
+        .read(|reader| Ok((rules::list(reader, call.owner())?, Day::of(reader, call.owner(), today())?.total)));
     let (rules, spent) = read.await?;
     let minutes = chats.started.elapsed().as_secs() / 60;
     let mut lines = vec![
@@ -28,7 +30,7 @@ pub async fn show(call: &Call) -> store::Result<()> {
             hours = minutes / 60,
             minutes = minutes % 60
         ),
-        say!(language, "status-models", models = chats.models.names().collect::<Vec<_>>().join(" → ")),
+        say!(language, "status-models", models = chats.models.labels(&Wish::default()).join(" → ")),
         say!(language, "status-rules", count = rules.len()),
         say!(
             language,
@@ -44,7 +46,7 @@ pub async fn show(call: &Call) -> store::Result<()> {
     let bots = chats.bots.0.iter().filter(|bot| bot.takes_guests() && (sees_all || bot.name() == call.bot.name()));
     lines.extend(bots.map(|bot| describe(bot, language, sees_all)));
     lines.extend(runs.iter().map(|run| match run.brief.kind.as_str() {
-        turn::KIND => say!(language, "status-answering", waiting = call.waiting),
+        assistant::KIND => say!(language, "status-answering", waiting = call.waiting),
         kind => say!(language, "status-run", command = kind, title = run.brief.title),
     }));
     let button = if runs.is_empty() {

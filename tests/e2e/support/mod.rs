@@ -1,10 +1,12 @@
 //! The stage: a home folder, the stand-in servers, and the binary running between them.
 
+pub mod api;
 pub mod model;
 pub mod onebot;
 pub mod process;
 pub mod qq;
 pub mod telegram;
+mod vendors;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,11 +16,13 @@ use std::time::{Duration, Instant};
 use axum::serve::ListenerExt;
 use tempfile::TempDir;
 
+pub use self::api::{Api, question, with};
 pub use self::model::{Answer, Asked, Latch, Model, Role};
 pub use self::onebot::OneBot;
 pub use self::process::Process;
 pub use self::qq::Qq;
 pub use self::telegram::{Mishap, Telegram};
+pub use self::vendors::Vendor;
 
 pub const OPERATOR: i64 = 100;
 pub const FRIEND: i64 = 200;
@@ -27,7 +31,7 @@ pub const STRANGER: i64 = 900;
 pub const GROUP: i64 = -500;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Waits for `probe` to find something. Its error says what there was instead.
 pub async fn until<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
@@ -80,6 +84,8 @@ pub struct Stage {
     pub telegram: Telegram,
     pub qq: Qq,
     pub onebot: OneBot,
+    /// More model servers, each under `providers:`.
+    providers: Vec<(String, Model)>,
     process: Option<Process>,
     variables: BTreeMap<String, String>,
     home: TempDir,
@@ -114,6 +120,7 @@ impl Stage {
             telegram,
             qq: Qq::start().await,
             onebot: OneBot::start().await,
+            providers: Vec::new(),
             process: None,
             variables: BTreeMap::new(),
             home,
@@ -123,6 +130,7 @@ impl Stage {
         stage.set("OLLAMA_HOST", &dead).set("LLAMA_ARG_HOST", &dead).set("TELEGRAM_API_URL", &telegram);
         let qq = stage.qq.url.clone();
         stage.set("QQ_API_URL", &qq).set("PORT_AGENT", "0");
+        stage.set("CARAVAN_API_KEY", api::OPERATOR_KEY).set("INTERNAL_TOKEN", api::INTERNAL_TOKEN);
         stage
     }
 
@@ -132,6 +140,49 @@ impl Stage {
         stage.unset("TELEGRAM_BOT_TOKEN").with_qq().start();
         stage.qq.is_connected().await;
         stage
+    }
+
+    /// With a Telegram bot and these vendors as the only providers, and `yaml` as the rest of the settings.
+    pub async fn with_vendors<const N: usize>(vendors: [Vendor; N], yaml: &str) -> (Self, [Model; N]) {
+        let mut stage = Self::new().await;
+        stage.unset("LLM_BASE_URL").unset("LLM_API_KEY").unset("LLM_MODEL");
+        for vendor in vendors {
+            let model = Model::of(vendor).await;
+            let api = if vendor == Vendor::OpenAi { ", api: responses" } else { "" };
+            let line = format!("  {}: {{base_url: {}, api_key: {}{api}}}\n", vendor.id(), model.url, model::KEY);
+            stage.providers.push((line, model));
+        }
+        stage.configure(yaml);
+        let models = std::array::from_fn(|place| stage.providers[place].1.clone());
+        (stage, models)
+    }
+
+    pub fn configure(&self, yaml: &str) {
+        self.write(
+            "caravan.yaml",
+            format!("providers:\n{}{yaml}", String::from_iter(self.providers.iter().map(|(line, _)| &**line))),
+        );
+    }
+
+    /// As the operator, once the endpoint is open.
+    pub async fn api(&mut self) -> Api {
+        let url = self.process().prints("Listening on ").await;
+        until(|| self.path("control").exists().then_some(()).ok_or("no control file".to_owned())).await;
+        Api::new(url)
+    }
+
+    pub async fn start_api(&mut self) -> Api {
+        self.start();
+        self.api().await
+    }
+
+    /// What a command prints.
+    pub async fn cli(&self, arguments: &[&str]) -> String {
+        self.run(arguments).finishes().await.trim_end().to_owned()
+    }
+
+    pub async fn cli_json(&self, arguments: &[&str]) -> serde_json::Value {
+        serde_json::from_str(&self.cli(&[arguments, &["--json"]].concat()).await).unwrap()
     }
 
     pub fn with_qq(&mut self) -> &mut Self {
@@ -204,7 +255,11 @@ impl Drop for Stage {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             let (qq, onebot) = (self.qq.world().refused.clone(), self.onebot.world().refused.clone());
-            assert_eq!([self.telegram.refused(), self.model.refused(), qq, onebot].concat(), Vec::<String>::new());
+            let vendors = self.providers.iter().flat_map(|(_, model)| model.refused()).collect();
+            assert_eq!(
+                [self.telegram.refused(), self.model.refused(), vendors, qq, onebot].concat(),
+                Vec::<String>::new()
+            );
         }
     }
 }

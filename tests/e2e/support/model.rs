@@ -1,4 +1,4 @@
-//! A stand-in for a Chat Completions server. A script says how it answers.
+//! A stand-in for a model server. A script says how it answers, in Chat Completions whatever its vendor speaks.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::until;
+use super::vendors::Vendor;
 
 pub const NAME: &str = "stand-in";
 pub const KEY: &str = "sk-right";
@@ -35,7 +36,8 @@ pub enum Role {
 impl Asked {
     pub fn contents(&self, role: &str) -> Vec<&str> {
         let messages = self.0["messages"].as_array().unwrap().iter();
-        messages.filter(|message| message["role"] == role).map(|message| message["content"].as_str().unwrap()).collect()
+        let texts = messages.filter(|message| message["role"] == role).map(|message| &message["content"]);
+        texts.map(|content| content.as_str().or(content[0]["text"].as_str()).unwrap_or_default()).collect()
     }
 
     pub fn system(&self) -> &str {
@@ -76,6 +78,8 @@ impl Latch {
 #[derive(Clone)]
 pub enum Piece {
     Data(String),
+    /// As they are, with no framing.
+    Bytes(Vec<u8>),
     Wait(Latch),
     Sleep(Duration),
 }
@@ -84,6 +88,10 @@ pub enum Piece {
 pub enum Answer {
     Stream(Vec<Piece>),
     Whole(u16, Value),
+    /// A status, a header and a body.
+    Raw(u16, (&'static str, String), String),
+    /// Not even the headers come.
+    Hang,
 }
 
 impl Answer {
@@ -91,14 +99,34 @@ impl Answer {
         Self::ending(Self::words(text), "stop")
     }
 
+    /// Each is a tool's name and its arguments.
+    pub fn calls(calls: &[(&str, Value)]) -> Self {
+        let call = |(index, (name, arguments)): (usize, &(&str, Value))| {
+            let function = json!({"name": name, "arguments": arguments.to_string()});
+            Self::delta(
+                json!({"tool_calls": [{"index": index, "id": format!("call{index}"), "type": "function", "function": function}]}),
+            )
+        };
+        Self::ending(calls.iter().enumerate().map(call).collect(), "tool_calls")
+    }
+
     /// `delegate` calls, each an assignee and a task.
     pub fn delegate(tasks: &[(&str, &str)]) -> Self {
-        let call = |(index, (assignee, task)): (usize, &(&str, &str))| {
-            let arguments = json!({"assignee": assignee, "task": task}).to_string();
-            let function = json!({"name": "delegate", "arguments": arguments});
-            Self::delta(json!({"tool_calls": [{"index": index, "id": format!("call{index}"), "function": function}]}))
-        };
-        Self::ending(tasks.iter().enumerate().map(call).collect(), "tool_calls")
+        Self::calls(&Vec::from_iter(
+            tasks.iter().map(|(assignee, task)| ("delegate", json!({"assignee": assignee, "task": task}))),
+        ))
+    }
+
+    pub fn events(events: impl IntoIterator<Item = Value>) -> Self {
+        Self::Stream(events.into_iter().map(|event| Piece::Data(event.to_string())).collect())
+    }
+
+    /// Has the vendor count so many tokens of input and of output.
+    pub fn costing(self, input: u64, output: u64) -> Self {
+        let Self::Stream(mut pieces) = self else { return self };
+        let (place, usage) = (pieces.len() - 2, json!({"prompt_tokens": input, "completion_tokens": output}));
+        pieces[place] = Piece::Data(json!({"choices": [], "usage": usage}).to_string());
+        Self::Stream(pieces)
     }
 
     /// Writes `start`, and `rest` once the latch is open.
@@ -124,14 +152,16 @@ impl Answer {
     }
 
     pub fn ending(mut pieces: Vec<Piece>, reason: &str) -> Self {
-        let finish = json!({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]});
+        let finish =
+            json!({"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": {}, "finish_reason": reason}]});
         let usage = json!({"choices": [], "usage": {"prompt_tokens": 70, "completion_tokens": 30}});
         pieces.extend([finish.to_string(), usage.to_string(), "[DONE]".to_owned()].map(Piece::Data));
         Self::Stream(pieces)
     }
 
-    fn delta(delta: Value) -> Piece {
-        Piece::Data(json!({"choices": [{"index": 0, "delta": delta}]}).to_string())
+    pub fn delta(delta: Value) -> Piece {
+        let choice = json!({"index": 0, "delta": super::with(delta, json!({"role": "assistant"}))});
+        Piece::Data(json!({"object": "chat.completion.chunk", "choices": [choice]}).to_string())
     }
 
     /// An echo in chat, a panel that agrees in its second round, and a team of which two members work.
@@ -158,6 +188,8 @@ struct Inner {
     keys: Vec<Option<String>>,
     refused: Vec<String>,
     needs_key: bool,
+    vendor: Vendor,
+    bodies: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -168,14 +200,18 @@ pub struct Model {
 
 impl Model {
     pub async fn start() -> Self {
-        let script = Box::new(Answer::usual);
-        let inner = Inner { script, asked: Vec::new(), keys: Vec::new(), refused: Vec::new(), needs_key: true };
+        Self::of(Vendor::Compatible).await
+    }
+
+    pub async fn of(vendor: Vendor) -> Self {
+        let (script, (asked, keys, refused, bodies)) = (Box::new(Answer::usual), Default::default());
+        let inner = Inner { script, asked, keys, refused, needs_key: true, vendor, bodies };
         let inner = Arc::new(Mutex::new(inner));
         let router = Router::new()
-            .route("/v1/chat/completions", post(complete))
             .route("/v1/models", get(async || Json(json!({"data": [{"id": NAME}]}))))
+            .fallback(complete)
             .layer(DefaultBodyLimit::disable());
-        Self { url: super::serve(router.with_state(Arc::clone(&inner))).await + "/v1", inner }
+        Self { url: super::serve(router.with_state(Arc::clone(&inner))).await + vendor.base(), inner }
     }
 
     pub fn script(&self, script: impl FnMut(&Asked) -> Answer + Send + 'static) {
@@ -201,6 +237,20 @@ impl Model {
         self.asked().pop().unwrap()
     }
 
+    /// As they were sent, refused ones too.
+    pub fn bodies(&self) -> Vec<String> {
+        self.inner.lock().bodies.clone()
+    }
+
+    pub fn last_body(&self) -> Value {
+        serde_json::from_str(self.bodies().last().unwrap()).unwrap()
+    }
+
+    /// For a test that means to be refused.
+    pub fn take_refused(&self) -> Vec<String> {
+        std::mem::take(&mut self.inner.lock().refused)
+    }
+
     pub fn keys_seen(&self) -> Vec<Option<String>> {
         self.inner.lock().keys.clone()
     }
@@ -215,42 +265,81 @@ impl Model {
     }
 }
 
-async fn complete(State(inner): State<Arc<Mutex<Inner>>>, headers: HeaderMap, Json(body): Json<Value>) -> Response {
-    let key = headers.get("authorization").map(|value| value.to_str().unwrap().replace("Bearer ", ""));
-    let mut inner = inner.lock();
-    inner.keys.push(key.clone());
-    let answer = if inner.needs_key && key.as_deref() != Some(KEY) {
-        Answer::error(401, &format!("Incorrect API key provided: {}", key.unwrap_or_default()))
-    } else if body["model"] != NAME {
-        Answer::error(404, "The model does not exist")
-    } else if let Err(fault) = check(&body) {
-        inner.refused.push(fault.to_owned());
-        Answer::error(400, fault)
-    } else {
-        let asked = Asked(body);
-        inner.asked.push(asked.clone());
-        (inner.script)(&asked)
+async fn complete(State(inner): State<Arc<Mutex<Inner>>>, uri: Uri, headers: HeaderMap, text: String) -> Response {
+    let (vendor, body) = (inner.lock().vendor, serde_json::from_str::<Value>(&text).unwrap());
+    let answer = {
+        let (mut inner, key) = (inner.lock(), vendor.key(&headers));
+        inner.keys.push(key.clone());
+        inner.bodies.push(text);
+        if inner.needs_key && !key.as_ref().is_some_and(|key| key.starts_with(KEY)) {
+            Answer::error(401, &format!("Incorrect API key provided: {}", key.unwrap_or_default()))
+        } else if vendor == Vendor::Compatible && body["model"] != NAME {
+            Answer::error(404, "The model does not exist")
+        } else {
+            match vendor.read(&uri, &headers, &body).and_then(|asked| check(&asked).map(|()| Asked(asked))) {
+                Ok(asked) => {
+                    inner.asked.push(asked.clone());
+                    (inner.script)(&asked)
+                }
+                Err(fault) => {
+                    inner.refused.push(fault.to_owned());
+                    Answer::error(400, fault)
+                }
+            }
+        }
     };
+    let status = |status| StatusCode::from_u16(status).unwrap();
     let pieces = match answer {
-        Answer::Whole(status, body) => return (StatusCode::from_u16(status).unwrap(), Json(body)).into_response(),
-        Answer::Stream(pieces) => pieces,
+        Answer::Whole(code, body) => return (status(code), Json(body)).into_response(),
+        Answer::Raw(code, header, body) => return (status(code), [header], body).into_response(),
+        Answer::Hang => return std::future::pending().await,
+        Answer::Stream(pieces) => vendor.write(&uri, &body, pieces),
     };
     let events = stream::iter(pieces).then(async |piece| {
         match piece {
-            Piece::Data(data) => return Ok::<_, Infallible>(format!("data: {data}\n\n")),
+            Piece::Data(data) => return Ok::<_, Infallible>(format!("data: {data}\n\n").into_bytes()),
+            Piece::Bytes(bytes) => {
+                // So that they leave in a packet of their own.
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                return Ok(bytes);
+            }
             Piece::Wait(latch) => drop(latch.0.subscribe().wait_for(|open| *open).await),
             Piece::Sleep(time) => tokio::time::sleep(time).await,
         }
-        Ok(": waited\n\n".to_owned())
+        Ok(b": waited\n\n".to_vec())
     });
+    if uri.path().ends_with("/chat/completions") && body["stream"] != true {
+        return Json(gather(&events.map(Result::unwrap).concat().await)).into_response();
+    }
     ([("content-type", "text/event-stream")], Body::from_stream(events)).into_response()
+}
+
+/// The chunks of a stream.
+pub fn chunks(stream: &[u8]) -> Vec<Value> {
+    let data = std::str::from_utf8(stream).unwrap().lines().filter_map(|line| line.strip_prefix("data: "));
+    data.filter(|data| *data != "[DONE]").map(|data| serde_json::from_str(data).unwrap()).collect()
+}
+
+/// The completion that a stream amounts to.
+pub fn gather(stream: &[u8]) -> Value {
+    let chunks = chunks(stream);
+    let choices = || chunks.iter().map(|chunk| &chunk["choices"][0]);
+    let content: String = choices().filter_map(|choice| choice["delta"]["content"].as_str()).collect();
+    let calls: Vec<&Value> =
+        choices().filter_map(|choice| choice["delta"]["tool_calls"].as_array()).flatten().collect();
+    let message =
+        json!({"role": "assistant", "content": content, "tool_calls": Some(calls).filter(|calls| !calls.is_empty())});
+    let finish_reason = choices().find_map(|choice| choice["finish_reason"].as_str());
+    let last = |field| chunks.iter().rev().find_map(|chunk| chunk.get(field));
+    let choice = json!({"index": 0, "message": message, "finish_reason": finish_reason});
+    json!({"object": "chat.completion", "choices": [choice], "usage": last("usage"), "error": last("error"), "x_vendor": 1})
 }
 
 /// What OpenAI demands of a transcript, and what strict chat templates add.
 fn check(body: &Value) -> Result<(), &'static str> {
     let (mut unanswered, mut previous) = (Vec::new(), "");
     for message in body["messages"].as_array().ok_or("no messages")? {
-        let (role, content) = (message["role"].as_str().ok_or("no role")?, message["content"].as_str());
+        let (role, content) = (message["role"].as_str().ok_or("no role")?, &message["content"]);
         let calls = message["tool_calls"].as_array().into_iter().flatten();
         match role {
             "tool" => {
@@ -262,7 +351,7 @@ fn check(body: &Value) -> Result<(), &'static str> {
             "system" if !previous.is_empty() => return Err("the system message must come first"),
             _ => unanswered.extend(calls.clone().map(|call| call["id"].clone())),
         }
-        if content.ok_or("no content")?.is_empty() && unanswered.is_empty() {
+        if (content.is_null() || content == "") && unanswered.is_empty() && role != "tool" {
             return Err("empty content");
         }
         for call in calls {

@@ -1,0 +1,141 @@
+//! Work that a cap has paused. The operator is asked, and their button lets it go on.
+
+use std::sync::Arc;
+
+use caravan_bots::Keyboard;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::action::Action;
+use super::call::Call;
+use crate::models::spend::{self, Cap, Scope};
+use crate::outbox::Letter;
+use crate::route::Route;
+use crate::runs::{Event, Journal, Outcome, Run, RunId};
+use crate::services::Services;
+use crate::store::{self, OwnerId, Reader, Records, Tx};
+use crate::text::{Language, say};
+use crate::{operator, people};
+
+const WAITING: Records<Waiting> = Records::new("paused work");
+const MOST_PAUSES: usize = 20;
+
+/// One owner's.
+#[derive(Default, Serialize, Deserialize)]
+struct Waiting {
+    pauses: Vec<Pause>,
+    /// The day whose cap the operator has been asked to raise.
+    asked_on: Option<Date>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pause {
+    run: RunId,
+    route: Route,
+    actor: OwnerId,
+    cap: Cap,
+}
+
+impl Pause {
+    pub(super) fn of(run: &Run, id: RunId, route: &Route, outcome: &Outcome) -> Option<Self> {
+        let Outcome::Paused(cap) = *outcome else { return None };
+        Some(Self { run: id, route: route.clone(), actor: run.brief.actor, cap })
+    }
+
+    /// A day's cap is raised for all of its owner's runs at once.
+    fn raised_for(&self) -> Option<RunId> {
+        (self.cap.scope == Scope::Run).then_some(self.run)
+    }
+}
+
+fn waiting(reader: &impl Reader, owner: OwnerId) -> store::Result<Waiting> {
+    Ok(WAITING.get(reader, owner, "")?.unwrap_or_default())
+}
+
+fn button(owner: OwnerId, run: Option<RunId>, language: Language) -> Keyboard {
+    vec![vec![Action::GoOn(owner, run).button(&say!(language, "button-go-on"))]]
+}
+
+/// Keeps the pause, if there is one, and completes the letter that reports it.
+pub(super) fn note(
+    tx: &mut Tx,
+    services: &Services,
+    pause: Option<&Pause>,
+    mut letter: Letter,
+) -> store::Result<Letter> {
+    let Some(pause @ Pause { route: Route { owner, language, .. }, .. }) = pause else { return Ok(letter) };
+    let mut waiting = waiting(tx, *owner)?;
+    let is_known = waiting.pauses.iter().any(|known| known.run == pause.run && known.cap == pause.cap);
+    waiting.pauses.retain(|known| known.run != pause.run);
+    waiting.pauses.push(pause.clone());
+    waiting.pauses.drain(..waiting.pauses.len().saturating_sub(MOST_PAUSES));
+    let today = spend::today();
+    let is_new = if pause.cap.scope == Scope::Day { waiting.asked_on.replace(today) != Some(today) } else { !is_known };
+    WAITING.put(tx, *owner, "", &waiting)?;
+    if people::get(tx, *owner)?.is_some_and(|party| services.bots.is_operator(&party)) {
+        return Ok(letter.with_buttons(button(*owner, pause.raised_for(), *language)));
+    }
+    if is_new {
+        ask_operators(tx, services, *owner, pause.cap, pause.raised_for())?;
+    }
+    letter.markdown += &format!(" {}", say!(language, "cap-asked"));
+    Ok(letter)
+}
+
+/// For a request that a day's cap has refused, and that its client will have to make again.
+pub async fn note_refusal(services: &Arc<Services>, owner: OwnerId, cap: Cap) -> store::Result<()> {
+    let today = Some(spend::today());
+    if cap.scope == Scope::Run || services.store.read(|reader| waiting(reader, owner)).await?.asked_on == today {
+        return Ok(());
+    }
+    let shared = Arc::clone(services);
+    let ask = move |tx: &mut Tx| {
+        let mut waiting = waiting(tx, owner)?;
+        if std::mem::replace(&mut waiting.asked_on, today) != today {
+            ask_operators(tx, &shared, owner, cap, None)?;
+        }
+        WAITING.put(tx, owner, "", &waiting)
+    };
+    services.store.write(ask).await
+}
+
+fn ask_operators(tx: &mut Tx, services: &Services, owner: OwnerId, cap: Cap, run: Option<RunId>) -> store::Result<()> {
+    let name = people::get(tx, owner)?.map(|party| party.name).unwrap_or_default();
+    operator::routes(tx, &services.bots)?.into_iter().try_for_each(|route @ Route { language, .. }| {
+        let text = format!("⏸ {} {}", say!(language, "cap-of", name = name), cap.explain(language));
+        services.outbox.put(tx, Letter::new(&route, text).with_buttons(button(owner, run, language)))
+    })
+}
+
+/// Adds another cap's worth to a run, or else to the owner's day, and takes up what was paused for it.
+pub fn raise(tx: &mut Tx, services: &Services, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
+    let mut waiting = waiting(tx, owner)?;
+    if run.is_none() && waiting.asked_on.take().is_none_or(|date| date == spend::today()) {
+        services.models.ledger.raise(tx, owner)?;
+    }
+    for pause in waiting.pauses.extract_if(.., |pause| pause.raised_for() == run) {
+        let Some(mut journal) = Journal::load(tx, owner, pause.run)? else { continue };
+        if matches!(journal.run().outcome, Some(Outcome::Paused(_))) {
+            run.inspect(|_| journal.record(Event::Raised));
+            journal.save()(tx)?;
+            services.inbox.inject(tx, &pause.route, pause.actor, Action::Retry(pause.run).press())?;
+        }
+    }
+    WAITING.put(tx, owner, "", &waiting)
+}
+
+pub(super) async fn go_on(call: &Call, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
+    if !call.is_operator {
+        return call.reply(say!(call.language(), "operator-only")).await;
+    }
+    call.commit(move |tx, call| {
+        // A second tap must not raise it twice.
+        let Waiting { pauses, asked_on } = waiting(tx, owner)?;
+        if !run.map_or(asked_on.is_some(), |_| pauses.iter().any(|pause| pause.raised_for() == run)) {
+            return Ok(call.letter(say!(call.language(), "cap-raised-already")));
+        }
+        raise(tx, &call.chats, owner, run)?;
+        Ok(call.letter(say!(call.language(), "cap-raised")).at(call.in_place()))
+    })
+    .await
+}

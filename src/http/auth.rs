@@ -1,0 +1,199 @@
+//! Works out who is calling. Where a request comes from proves nothing, since tunnels deliver from loopback.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+
+use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderMap, StatusCode};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use subtle::ConstantTimeEq;
+use tokio::sync::{OnceCell, Semaphore};
+
+use super::ApiError;
+use crate::config::HttpSettings;
+use crate::operator;
+use crate::people::{self, Party, credentials};
+use crate::services::Services;
+use crate::store::OwnerId;
+use crate::text::tell;
+
+const GUESSES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(5).unwrap();
+const MOST_REMEMBERED: usize = 10_000;
+const LONGEST_SESSION_ID: usize = 128;
+/// Whom the internal token acts as when it names nobody.
+const SYSTEM_USER: &str = "system";
+
+pub struct Caller {
+    pub owner: OwnerId,
+    /// Named in the bearer.
+    pub session: Option<String>,
+    /// It has the operator's key or the internal token.
+    pub is_trusted: bool,
+}
+
+/// What a body can say of its sender.
+#[derive(Default, Deserialize)]
+pub struct Claims {
+    #[serde(alias = "user_id")]
+    pub user: Option<String>,
+    pub password: Option<String>,
+}
+
+pub struct Doorman {
+    api_key: Option<String>,
+    internal_token: Option<String>,
+    operator: OnceCell<OwnerId>,
+    /// By the fingerprint of a name and its password: the hash that they matched.
+    proven: Mutex<HashMap<String, String>>,
+    guesses: DefaultKeyedRateLimiter<OwnerId>,
+    /// Each check takes 19 MB, and a core for a while.
+    checking: Semaphore,
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, secret) = std::str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
+}
+
+pub fn check_session(session: &str) -> Result<(), ApiError> {
+    let is_fit = (1..=LONGEST_SESSION_ID).contains(&session.len());
+    if is_fit { Ok(()) } else { Err(ApiError::bad_request(tell!("api-session-id", limit = LONGEST_SESSION_ID))) }
+}
+
+fn refused() -> ApiError {
+    ApiError::new(StatusCode::UNAUTHORIZED, "invalid_api_key", tell!("api-wrong-key"))
+}
+
+/// What follows `secret` and a colon, if the bearer starts with that secret.
+fn after<'a>(secret: Option<&str>, bearer: &'a str) -> Option<&'a str> {
+    let (start, rest) = bearer.split_at_checked(secret?.len())?;
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix(':')? };
+    bool::from(start.as_bytes().ct_eq(secret?.as_bytes())).then_some(rest)
+}
+
+impl Doorman {
+    pub fn new(settings: &HttpSettings) -> Self {
+        Self {
+            api_key: settings.api_key.clone(),
+            internal_token: settings.internal_token.clone(),
+            operator: OnceCell::new(),
+            proven: Mutex::default(),
+            guesses: RateLimiter::keyed(Quota::per_minute(GUESSES_PER_MINUTE)),
+            checking: Semaphore::new(1),
+        }
+    }
+
+    pub fn is_trusted(&self, secret: &str) -> bool {
+        [&self.api_key, &self.internal_token].into_iter().any(|known| after(known.as_deref(), secret) == Some(""))
+    }
+
+    pub async fn identify(
+        &self,
+        services: &Services,
+        bearer: Option<&str>,
+        claims: &Claims,
+    ) -> Result<Caller, ApiError> {
+        let Some(bearer) = bearer else {
+            let missing = || ApiError::new(StatusCode::UNAUTHORIZED, "missing_api_key", tell!("api-no-key"));
+            let (name, password) = claims.user.as_ref().zip(claims.password.as_ref()).ok_or_else(missing)?;
+            return self.log_in(services, name, password).await;
+        };
+        let as_operator = after(self.api_key.as_deref(), bearer);
+        if let Some(rest) = as_operator.or_else(|| after(self.internal_token.as_deref(), bearer)) {
+            let (user, session) =
+                rest.split_once(':').map_or((rest, None), |(user, session)| (user, Some(session.to_owned())));
+            let owner = match user {
+                "" if as_operator.is_some() => *self.operator.get_or_try_init(|| operator::identity(services)).await?,
+                "" => named(services, claims.user.as_deref().unwrap_or(SYSTEM_USER)).await?,
+                user => named(services, user).await?,
+            };
+            return Ok(Caller { owner, session, is_trusted: true });
+        }
+        match bearer.split_once(':') {
+            Some((name, secret)) if !name.starts_with(credentials::KEY_PREFIX) => {
+                self.log_in(services, name, secret).await
+            }
+            parts => {
+                let (key, session) = parts.map_or((bearer, None), |(key, session)| (key, Some(session.to_owned())));
+                let holder = services.store.read(|reader| credentials::holder(reader, key)).await?;
+                admit(services, holder.ok_or_else(refused)?, session)
+            }
+        }
+    }
+
+    /// `secret` is a password, which may hold colons, and perhaps a colon and a session.
+    async fn log_in(&self, services: &Services, name: &str, secret: &str) -> Result<Caller, ApiError> {
+        let (person, hash) =
+            services.store.read(|reader| credentials::password_of(reader, name)).await?.ok_or_else(refused)?;
+        let fingerprint = |secret: &str| credentials::fingerprint(&format!("{name}:{secret}"));
+        let readings = [
+            Some((secret, None)),
+            secret.rsplit_once(':').map(|(password, session)| (password, Some(session.to_owned()))),
+        ];
+        let recall = || {
+            let proven = self.proven.lock();
+            readings
+                .iter()
+                .flatten()
+                .find(|(password, _)| proven.get(&fingerprint(password)) == Some(&hash))
+                .map(|(_, session)| session.clone())
+        };
+        if let Some(session) = recall() {
+            return admit(services, person, session);
+        }
+        let _checking = self.checking.acquire().await;
+        // Requests that came together with the same password need only the first one's check.
+        if let Some(session) = recall() {
+            return admit(services, person, session);
+        }
+        if self.guesses.check_key(&person.id).is_err() {
+            return Err(ApiError::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "too_many_attempts",
+                tell!("api-too-many-guesses"),
+            ));
+        }
+        for (password, session) in readings.iter().flatten() {
+            let (guess, stored) = ((*password).to_owned(), hash.clone());
+            if tokio::task::spawn_blocking(move || credentials::is_password(&guess, &stored)).await.is_ok_and(|is| is) {
+                let mut proven = self.proven.lock();
+                if proven.len() >= MOST_REMEMBERED {
+                    proven.clear();
+                }
+                proven.insert(fingerprint(password), hash.clone());
+                return admit(services, person, session.clone());
+            }
+        }
+        Err(refused())
+    }
+}
+
+fn admit(services: &Services, person: Party, session: Option<String>) -> Result<Caller, ApiError> {
+    if services.bots.serves(&person) {
+        Ok(Caller { owner: person.id, session, is_trusted: false })
+    } else {
+        Err(refused())
+    }
+}
+
+/// The user of this name, or the person who has it as their platform id. A new name makes a new user.
+pub async fn named(services: &Services, name: &str) -> Result<OwnerId, ApiError> {
+    let known = services.store.read(|reader| {
+        let aliases = services.bots.0.iter().filter(|bot| bot.takes_guests()).map(|bot| bot.gate.person(name));
+        [credentials::user(name)]
+            .into_iter()
+            .chain(aliases)
+            .find_map(|alias| people::find(reader, &alias).transpose())
+            .transpose()
+    });
+    if let Some(person) = known.await? {
+        return Ok(person.id);
+    }
+    if !credentials::is_user_name(name) {
+        return Err(ApiError::bad_request(tell!("user-name")));
+    }
+    let name = name.to_owned();
+    Ok(services.store.write(move |tx| people::meet(tx, &credentials::user(&name), &name)).await?.id)
+}

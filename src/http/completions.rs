@@ -1,0 +1,174 @@
+//! `POST /v1/chat/completions`. The request's `model` chooses what answers.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
+use serde::de::IgnoredAny;
+
+use super::auth::{self, Claims};
+use super::outlet::{Finished, Outlet};
+use super::{Api, ApiError};
+use crate::chat::pauses;
+use crate::config::Class;
+use crate::models::{self, Answer, ClientRequest, Job, Message, Order, Reply, Request, Setback, Wish, routing};
+use crate::runs::{Journal, MOST_RUNS_AT_ONCE, Outcome, Policy};
+use crate::services::Services;
+use crate::sessions::{self, Ended};
+use crate::store::OwnerId;
+use crate::text::{Language, plain, tell};
+use crate::{oasis, teams};
+
+/// The names that stand for something of ours, and not for a model.
+pub const OWN_MODELS: [(&str, Answerer); 5] = [
+    ("auto", Answerer::Routed),
+    ("caravan", Answerer::Assistant),
+    ("mini-timebot", Answerer::Assistant),
+    ("oasis", Answerer::Panel),
+    ("team/general", Answerer::Team),
+];
+
+#[derive(Clone, Copy)]
+pub enum Answerer {
+    Model,
+    Routed,
+    Assistant,
+    Panel,
+    Team,
+}
+
+struct Asking {
+    services: Arc<Services>,
+    owner: OwnerId,
+    session: Option<String>,
+    client: ClientRequest,
+    outlet: Arc<Outlet>,
+}
+
+pub async fn create(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Response {
+    let response = answer(&api, &headers, body).await.into_response();
+    api.responses.count(response.status());
+    response
+}
+
+async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, ApiError> {
+    let (services, bearer) = (&api.services, auth::bearer(headers));
+    let parsed = ClientRequest::parse(&super::read(body).await?).and_then(|mut client| {
+        let claims = Claims { user: client.field("user")?, password: client.take("password")? };
+        client.take::<IgnoredAny>("enabled_tools")?;
+        Ok((claims, client.take::<String>("session_id")?, client.field::<String>("model")?, client))
+    });
+    let no_claims = Claims::default();
+    let caller =
+        api.doorman.identify(services, bearer, parsed.as_ref().map_or(&no_claims, |(claims, ..)| claims)).await?;
+    let (_, session, model, client) = parsed.map_err(ApiError::bad_request)?;
+    let session = caller.session.or(session);
+    session.as_deref().map_or(Ok(()), auth::check_session)?;
+    // TeamClaw's clients may name none.
+    let model = model.unwrap_or_else(|| "mini-timebot".to_owned());
+    let answerer = find(services, &model)?;
+    let outlet = Outlet::new(&client, model.clone());
+    let asking =
+        Asking { services: Arc::clone(services), owner: caller.owner, session, client, outlet: Arc::clone(&outlet) };
+    let work = match answerer {
+        Answerer::Model => asking.relay(Some(model)).boxed(),
+        Answerer::Routed => asking.relay(None).boxed(),
+        Answerer::Assistant => asking.converse().boxed(),
+        Answerer::Panel | Answerer::Team => asking.convene(answerer).boxed(),
+    };
+    outlet.respond(work).await
+}
+
+pub fn find(services: &Services, name: &str) -> Result<Answerer, ApiError> {
+    let (chains, own) =
+        (&services.models.chains, OWN_MODELS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)));
+    own.map(|(_, answerer)| answerer).or_else(|| chains.model(name).map(|_| Answerer::Model)).ok_or_else(|| {
+        let known =
+            OWN_MODELS.iter().map(|(name, _)| *name).chain(chains.shared_labels()).collect::<Vec<_>>().join(", ");
+        let successor =
+            models::retired(name, Language::of_system()).map(|advice| plain(&advice) + " ").unwrap_or_default();
+        let name = crate::text::shorten(name, 100);
+        ApiError::new(
+            StatusCode::NOT_FOUND,
+            "model_not_found",
+            successor + &tell!("model-not-here", name = name, known = known),
+        )
+    })
+}
+
+impl Asking {
+    async fn relay(self, model: Option<String>) -> Result<Finished, ApiError> {
+        let models = &self.services.models;
+        let class = match model.as_deref().and_then(|name| models.chains.model(name)) {
+            Some(id) => models.chains.class_of(id),
+            None => self
+                .client
+                .request()
+                .map_or(Class::Chat, |request| routing::classify_all(sessions::said(&request.messages)).class),
+        };
+        let order = Order { payer: self.owner, agent: "relay".to_owned(), tab: Arc::default(), is_watched: false };
+        match models
+            .complete(&order, Job::Relay(&self.client), &Wish { class, model, agent: None }, &*self.outlet)
+            .await
+        {
+            (Ok(answer), usage) => Ok(Finished { answer, usage }),
+            (Err(Setback::Failure(failure)), _) => Err((&failure).into()),
+            (Err(Setback::Cap(cap)), _) => Err(self.refuse(cap).await),
+        }
+    }
+
+    async fn converse(self) -> Result<Finished, ApiError> {
+        let listener = Arc::clone(&self.outlet);
+        let ended =
+            sessions::converse(&self.services, self.owner, self.session.as_deref(), self.request()?, listener).await?;
+        let last = ended.as_ref().and_then(|(run, _)| run.replies().last()).map(|(_, reply)| reply.clone());
+        self.conclude(ended, last.unwrap_or_default()).await
+    }
+
+    async fn convene(self, answerer: Answerer) -> Result<Finished, ApiError> {
+        let (services, prompts) = (&self.services, Arc::clone(&self.services.prompts));
+        let latest = self.request()?.messages.rsplit(|message| matches!(message, Message::Assistant(_))).next();
+        let goal = sessions::said(latest.unwrap_or_default()).collect::<Vec<_>>().join("\n\n");
+        if goal.trim().is_empty() {
+            return Err(ApiError::bad_request(tell!("api-no-question")));
+        }
+        let history = sessions::history(self.owner, self.session.as_deref().unwrap_or(sessions::USUAL_SESSION));
+        let (id, brief) = sessions::prepare(services, &history).await?;
+        if services.engine.is_full(self.owner) {
+            let message = tell!("too-many-runs", limit = MOST_RUNS_AT_ONCE);
+            return Err(ApiError::new(StatusCode::TOO_MANY_REQUESTS, "rate_limit_exceeded", message));
+        }
+        let (kind, cast, policy): (_, _, Arc<dyn Policy>) = match answerer {
+            Answerer::Panel => (oasis::KIND, oasis::cast(brief.language), Arc::new(oasis::Panel(prompts))),
+            _ => (teams::KIND, teams::cast(brief.language), Arc::new(teams::Team(prompts))),
+        };
+        self.outlet.keep_alive();
+        let journal = Journal::begin(self.owner, id, brief.convening(kind, cast, &goal, goal.clone()));
+        self.conclude(sessions::attend(services, journal, policy).await, Reply::default()).await
+    }
+
+    fn request(&self) -> Result<&Request, ApiError> {
+        let request = self.client.request().map_err(ApiError::bad_request)?;
+        let has_question = request.messages.last().is_some_and(|last| !matches!(last, Message::Assistant(_)));
+        if has_question { Ok(request) } else { Err(ApiError::bad_request(tell!("api-no-question"))) }
+    }
+
+    /// `last` has whatever the answer holds besides text.
+    async fn conclude(&self, ended: Option<Ended>, last: Reply) -> Result<Finished, ApiError> {
+        match ended {
+            Some((run, Outcome::Answered(text))) => {
+                Ok(Finished { answer: Answer::Read(Reply { text, ..last }), usage: run.usage })
+            }
+            Some((_, Outcome::Failed(failure))) => Err((&failure).into()),
+            Some((_, Outcome::Paused(cap))) => Err(self.refuse(cap).await),
+            _ => Err(ApiError::new(StatusCode::CONFLICT, "cancelled", tell!("stopped"))),
+        }
+    }
+
+    async fn refuse(&self, cap: models::spend::Cap) -> ApiError {
+        pauses::note_refusal(&self.services, self.owner, cap).await.map_or_else(ApiError::from, |()| cap.into())
+    }
+}

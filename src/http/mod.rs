@@ -1,0 +1,99 @@
+//! The HTTP door: the OpenAI-compatible endpoint, the routes beside it, and the bots whose platforms call us.
+
+mod auth;
+mod completions;
+pub mod control;
+mod error;
+mod metrics;
+mod outlet;
+mod routes;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+
+use self::auth::Doorman;
+use self::error::ApiError;
+use crate::config::HttpSettings;
+use crate::services::Services;
+use crate::text::tell;
+
+const LARGEST_BODY_MB: usize = 32;
+
+struct Api {
+    services: Arc<Services>,
+    doorman: Doorman,
+    responses: metrics::Responses,
+}
+
+pub fn path_of(bot: &str) -> String {
+    format!("/bots/{bot}")
+}
+
+/// The error is the main port's. Another that is taken is only logged.
+pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io::Result<SocketAddr> {
+    let api = Api { services: Arc::clone(services), doorman: Doorman::new(settings), responses: Default::default() };
+    let router = Router::new()
+        .route("/v1/chat/completions", post(completions::create))
+        .route("/v1/models", get(routes::models))
+        .route("/v1/models/{*id}", get(routes::model))
+        .route("/system_trigger", post(routes::trigger))
+        .route("/cancel", post(routes::cancel))
+        .route("/healthz", get(routes::health))
+        .route("/metrics", get(metrics::show))
+        .fallback(async || ApiError::new(StatusCode::NOT_FOUND, "unknown_url", tell!("api-no-route")))
+        .method_not_allowed_fallback(async || {
+            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", tell!("api-no-method"))
+        })
+        .with_state(Arc::new(api));
+    let endpoints =
+        services.bots.0.iter().filter_map(|bot| Some((path_of(bot.name()), bot.courier.channel().endpoint()?)));
+    let router = endpoints.fold(router, |router, (path, endpoint)| router.route(&path, endpoint));
+    for address in settings.other_ports.iter().map(|&port| SocketAddr::new(settings.address.ip(), port)) {
+        match serve(address, router.clone()).await {
+            Ok(address) => tracing::info!("Also serving http://{address}"),
+            Err(error) => tracing::error!("{}", tell!("bot-no-listener", cause = format!("{address}: {error}"))),
+        }
+    }
+    serve(settings.address, router).await
+}
+
+async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {
+    let listener = TcpListener::bind(address).await?;
+    let address = listener.local_addr()?;
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    Ok(address)
+}
+
+async fn read(body: Body) -> Result<Bytes, ApiError> {
+    let limit = LARGEST_BODY_MB << 20;
+    let too_large = || {
+        ApiError::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "request_too_large",
+            tell!("api-too-large", limit = LARGEST_BODY_MB),
+        )
+    };
+    if body.size_hint().lower() > limit as u64 {
+        // A client that is still sending would see a reset, and not the reason.
+        tokio::spawn(discard(body, limit * 8));
+        return Err(too_large());
+    }
+    axum::body::to_bytes(body, limit).await.map_err(|_| too_large())
+}
+
+async fn discard(body: Body, mut most: usize) {
+    let mut chunks = body.into_data_stream();
+    while let Some(Ok(chunk)) = futures_util::StreamExt::next(&mut chunks).await
+        && let Some(left) = most.checked_sub(chunk.len())
+    {
+        most = left;
+    }
+}

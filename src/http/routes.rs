@@ -1,0 +1,117 @@
+//! The small routes: the list of models, triggers, cancelling, and health.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::auth::{self, Claims};
+use super::completions::{self, OWN_MODELS};
+use super::{Api, ApiError};
+use crate::sessions::{self, MOST_TRIGGERS, USUAL_SESSION};
+use crate::text::tell;
+
+#[derive(Serialize)]
+#[serde(tag = "object", rename = "list")]
+pub struct Listing {
+    data: Vec<Listed>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "object", rename = "model")]
+pub struct Listed {
+    id: String,
+    created: u64,
+    owned_by: &'static str,
+}
+
+impl Listed {
+    fn new(id: &str) -> Self {
+        Self { id: id.to_owned(), created: 0, owned_by: "caravan" }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Receipt {
+    status: &'static str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    message: String,
+}
+
+/// TeamClaw's clients ask with no key. They are shown only what every Caravan has.
+pub async fn models(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<Json<Listing>, ApiError> {
+    let mut ids: Vec<&str> = OWN_MODELS.iter().map(|(name, _)| *name).collect();
+    if let bearer @ Some(_) = auth::bearer(&headers) {
+        api.doorman.identify(&api.services, bearer, &Claims::default()).await?;
+        ids.extend(api.services.models.chains.shared_labels());
+    }
+    Ok(Json(Listing { data: ids.into_iter().map(Listed::new).collect() }))
+}
+
+pub async fn model(
+    State(api): State<Arc<Api>>,
+    headers: HeaderMap,
+    Path(id): Path<String>,
+) -> Result<Json<Listed>, ApiError> {
+    api.doorman.identify(&api.services, auth::bearer(&headers), &Claims::default()).await?;
+    completions::find(&api.services, &id).map(|_| Json(Listed::new(&id)))
+}
+
+async fn parse<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
+    let body = super::read(body).await?;
+    serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(ApiError::bad_request)
+}
+
+pub async fn trigger(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Receipt>, ApiError> {
+    #[derive(Deserialize)]
+    struct Trigger {
+        user_id: String,
+        text: Option<String>,
+        session_id: Option<String>,
+    }
+    let token = headers.get("x-internal-token").and_then(|token| token.to_str().ok()).or(auth::bearer(&headers));
+    if !token.is_some_and(|token| api.doorman.is_trusted(token)) {
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "invalid_token", tell!("api-internal-token")));
+    }
+    let Trigger { user_id, text, session_id } = parse(body).await?;
+    let session = session_id.unwrap_or_else(|| USUAL_SESSION.to_owned());
+    auth::check_session(&session)?;
+    let text = text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "summary".to_owned());
+    match sessions::trigger(&api.services, auth::named(&api.services, &user_id).await?, session, text).await? {
+        true => Ok(Json(Receipt { status: "received", message: tell!("api-triggered") })),
+        false => Err(ApiError::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            "rate_limit_exceeded",
+            tell!("queue-full", limit = MOST_TRIGGERS),
+        )),
+    }
+}
+
+pub async fn cancel(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Receipt>, ApiError> {
+    #[derive(Deserialize)]
+    struct Cancel {
+        #[serde(flatten)]
+        claims: Claims,
+        session_id: Option<String>,
+    }
+    let (services, Cancel { claims, session_id }) = (&api.services, parse(body).await?);
+    let caller = api.doorman.identify(services, auth::bearer(&headers), &claims).await?;
+    let owner = match &claims.user {
+        Some(user) if caller.is_trusted => auth::named(services, user).await?,
+        _ => caller.owner,
+    };
+    let history = sessions::history(owner, caller.session.or(session_id).as_deref().unwrap_or(USUAL_SESSION));
+    let message = if sessions::cancel(services, &history).await { tell!("stopped") } else { tell!("nothing-to-stop") };
+    Ok(Json(Receipt { status: "success", message }))
+}
+
+/// It needs no key, and so gives no cause.
+pub async fn health(State(api): State<Arc<Api>>) -> (StatusCode, Json<Receipt>) {
+    let is_well = api.services.store.trouble().borrow().is_none();
+    let (code, status) = if is_well { (StatusCode::OK, "ok") } else { (StatusCode::SERVICE_UNAVAILABLE, "unwritable") };
+    (code, Json(Receipt { status, message: String::new() }))
+}

@@ -1,0 +1,9 @@
+//! What calls use and cost, and the caps on that.
+
+mod day;
+mod ledger;
+mod usage;
+
+pub use day::{CallUse, Day, RunUse, add_to, days, today};
+pub use ledger::{Cap, Demand, Ledger, Scope, Tab};
+pub use usage::{Input, Reading, Usage};

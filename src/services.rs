@@ -1,0 +1,55 @@
+//! What every feature works with, built once from the settings.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio_util::task::TaskTracker;
+
+use crate::agent::Prompts;
+use crate::bots::Bots;
+use crate::config::{Config, Home};
+use crate::inbox::Inbox;
+use crate::lanes::Turnstiles;
+use crate::models::Models;
+use crate::outbox::Outbox;
+use crate::runs::Engine;
+use crate::store::{OwnerId, Store};
+
+pub struct Services {
+    pub store: Store,
+    pub bots: Bots,
+    pub inbox: Arc<Inbox>,
+    pub outbox: Arc<Outbox>,
+    pub engine: Arc<Engine>,
+    pub models: Arc<Models>,
+    pub prompts: Arc<Prompts>,
+    /// One turn at a time in each session of the API.
+    pub sessions: Turnstiles<(OwnerId, String)>,
+    /// Every conversation, run and delivery that is under way.
+    pub work: TaskTracker,
+}
+
+impl Services {
+    /// Nothing is received, resumed or sent until someone asks.
+    pub async fn new(home: &Home, config: &Config, store: Store, with_terminal: bool) -> Result<Arc<Self>> {
+        let (bots, work) = (Bots::new(&config.bots, with_terminal)?, TaskTracker::new());
+        let outbox = Arc::new(Outbox::new(store.clone(), bots.clone(), work.clone()));
+        let models = Models::new(config, store.clone()).await?;
+        Ok(Arc::new(Self {
+            inbox: Arc::new(Inbox::new(store.clone(), Arc::clone(&outbox))),
+            engine: Arc::new(Engine::new(store.clone(), Arc::clone(&models), work.clone())),
+            prompts: Arc::new(Prompts::load(&home.prompts_folder())?),
+            sessions: Turnstiles::default(),
+            store,
+            bots,
+            outbox,
+            models,
+            work,
+        }))
+    }
+
+    pub async fn close_store(&self) {
+        self.models.ledger.close();
+        self.store.close().await;
+    }
+}
