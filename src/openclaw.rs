@@ -1,4 +1,4 @@
-//! The block that makes Caravan a provider in `openclaw.json`.
+//! OpenClaw as a client: the block that makes Caravan its provider, and what it adds to its user's messages.
 
 use std::net::{Ipv4Addr, SocketAddr};
 
@@ -9,6 +9,8 @@ use crate::config::facts::Medium;
 
 /// OpenClaw compacts to fit this. A full window of a million tokens would pass the cap on one request.
 const LARGEST_WINDOW: u64 = 200_000;
+/// Its own limit is too low for a model that reasons.
+const LONGEST_ANSWER: u64 = 32_000;
 /// It gives up after this long, and a panel or a team can take a while.
 const TIMEOUT_SECONDS: u64 = 600;
 
@@ -29,6 +31,7 @@ struct Model {
     name: String,
     input: &'static [&'static str],
     context_window: u64,
+    max_tokens: u64,
 }
 
 /// The value of `models.providers.caravan`, as JSON.
@@ -40,6 +43,7 @@ pub fn provider_block(chains: &Chains, mut address: SocketAddr, api_key: String)
         id: id.to_owned(),
         name: format!("Caravan {id}"),
         input: if sees { &["text", "image"] } else { &["text"] },
+        max_tokens: LONGEST_ANSWER.min(window.unwrap_or(LARGEST_WINDOW) / 4),
         context_window: window.unwrap_or(LARGEST_WINDOW).min(LARGEST_WINDOW),
     };
     let shared = || chains.models.iter().filter(|model| model.is_shared);
@@ -56,4 +60,13 @@ pub fn provider_block(chains: &Chains, mut address: SocketAddr, api_key: String)
         timeout_seconds: TIMEOUT_SECONDS,
         models,
     })
+}
+
+/// A message without the time before it and the facts about the machine after it, which would make it look like code.
+/// `None` for a message that OpenClaw wrote itself.
+pub fn own_words(text: &str) -> Option<&str> {
+    let (words, has_runtime) = text.rsplit_once("\n\nRuntime: agent=").map_or((text, false), |(words, _)| (words, true));
+    let words = words.split("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>").next().filter(|words| !words.trim().is_empty())?;
+    let is_time = |stamp: &str| stamp.starts_with('[') && (has_runtime || stamp.len() < 40 && stamp.contains(':'));
+    Some(words.split_once("] ").filter(|(stamp, _)| is_time(stamp)).map_or(words, |(_, rest)| rest))
 }

@@ -10,7 +10,7 @@ use crate::assistant::{self, OneAnswer};
 use crate::models::routing::{self, Verdict};
 use crate::models::{Listener, LiveText, Message, Request, Wish};
 use crate::outbox::Letter;
-use crate::people;
+use crate::{openclaw, people};
 use crate::runs::{Audience, Brief, Event, Journal, Launch, LiveRun, Outcome, Policy, Run, RunId};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
@@ -88,9 +88,9 @@ pub async fn converse(
         .await)
 }
 
-/// The texts of the user's messages.
+/// What the user themselves wrote.
 pub fn said(messages: &[Message]) -> impl DoubleEndedIterator<Item = &str> {
-    messages.iter().filter(|message| matches!(message, Message::User(_))).map(Message::text)
+    messages.iter().filter(|message| matches!(message, Message::User(_))).map(Message::text).filter_map(openclaw::own_words)
 }
 
 /// The caller's own system prompt follows ours, which so stays a stable prefix.
