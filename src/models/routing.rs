@@ -176,7 +176,14 @@ fn shapes(text: &str) -> impl Iterator<Item = (Class, u32, &'static str)> {
     let identifiers = words.filter(|word| is_identifier(word)).count() as u32;
     let numbers = text.split(|each: char| !each.is_ascii_digit() && !matches!(each, '.' | ',' | ':'));
     let numbers = numbers.filter(|number| number.starts_with(|first: char| first.is_ascii_digit())).count() as u32;
+    let is_chinese = |each: char| matches!(each, '一'..='鿿');
+    let latin_words = text.split(|each: char| !each.is_ascii_alphabetic()).filter(|word| word.len() > 1).count();
+    // A few Latin words in a Chinese sentence are mostly the names of tools.
+    let has_terms = (1..=6).contains(&latin_words) && text.contains(is_chinese);
+    let has_material = [": ", ":\n", "\n\n", "\"", "“"].iter().any(|mark| text.contains(mark));
     let shapes = [
+        (Class::Coding, u32::from(has_terms) * 3, "abc"),
+        (Class::Writing, u32::from(has_material) * 2, "“ ”"),
         (Class::Coding, (kinds(&CODE) * 4).min(12), "{ }"),
         (Class::Coding, (identifiers * 3).min(6), "a_b"),
         (Class::Reasoning, (kinds(&MATHS) * 4).min(8), "x²"),
