@@ -32,6 +32,7 @@ pub fn store_fault(home: &Home) -> impl Fn(store::Error) -> anyhow::Error {
 pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()> {
     let stop = stop_signal()?;
     check_models(config)?;
+    spawn_blocking(models::routing::prepare);
     let services =
         Services::new(home, config, Store::open(&home.store_file()).map_err(store_fault(home))?, with_terminal).await?;
     tokio::spawn(operator::report_incidents(Arc::clone(&services), services.models.incidents()));

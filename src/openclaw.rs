@@ -65,7 +65,8 @@ pub fn provider_block(chains: &Chains, mut address: SocketAddr, api_key: String)
 /// A message without the time before it and the facts about the machine after it, which would make it look like code.
 /// `None` for a message that OpenClaw wrote itself.
 pub fn own_words(text: &str) -> Option<&str> {
-    let (words, has_runtime) = text.rsplit_once("\n\nRuntime: agent=").map_or((text, false), |(words, _)| (words, true));
+    let (words, has_runtime) =
+        text.rsplit_once("\n\nRuntime: agent=").map_or((text, false), |(words, _)| (words, true));
     let words = words.split("<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>").next().filter(|words| !words.trim().is_empty())?;
     let is_time = |stamp: &str| stamp.starts_with('[') && (has_runtime || stamp.len() < 40 && stamp.contains(':'));
     Some(words.split_once("] ").filter(|(stamp, _)| is_time(stamp)).map_or(words, |(_, rest)| rest))

@@ -183,7 +183,7 @@ async fn cost(
     let shared = Arc::clone(services);
     let read = move |tx: &mut Tx| match payer {
         Some(payer) if raise => {
-            pauses::raise(tx, &shared, payer, None).and_then(|()| Ok(vec![Statement::of(tx, payer, days)?]))
+            pauses::raise_today(tx, &shared, payer).and_then(|()| Ok(vec![Statement::of(tx, payer, days)?]))
         }
         Some(payer) => Ok(vec![Statement::of(tx, payer, days)?]),
         None => cost::everyone(tx, days),

@@ -10,11 +10,11 @@ use crate::assistant::{self, OneAnswer};
 use crate::models::routing::{self, Verdict};
 use crate::models::{Listener, LiveText, Message, Request, Wish};
 use crate::outbox::Letter;
-use crate::{openclaw, people};
 use crate::runs::{Audience, Brief, Event, Journal, Launch, LiveRun, Outcome, Policy, Run, RunId};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::Language;
+use crate::{openclaw, people};
 
 pub const USUAL_SESSION: &str = "default";
 pub const MOST_TRIGGERS: usize = 200;
@@ -90,7 +90,11 @@ pub async fn converse(
 
 /// What the user themselves wrote.
 pub fn said(messages: &[Message]) -> impl DoubleEndedIterator<Item = &str> {
-    messages.iter().filter(|message| matches!(message, Message::User(_))).map(Message::text).filter_map(openclaw::own_words)
+    messages
+        .iter()
+        .filter(|message| matches!(message, Message::User(_)))
+        .map(Message::text)
+        .filter_map(openclaw::own_words)
 }
 
 /// The caller's own system prompt follows ours, which so stays a stable prefix.
@@ -229,9 +233,9 @@ impl Waiter {
         asked: &Request,
     ) -> store::Result<(Brief, Request)> {
         let new = asked.messages.rsplit(|message| matches!(message, Message::Assistant(_))).next().unwrap_or_default();
-        let resumes = matches!(new.first(), Some(Message::ToolResult { .. }));
+        let answered = if let Some(Message::ToolResult { call, .. }) = new.first() { Some(call) } else { None };
         let read = services.store.read(|reader| {
-            let last = history.latest(reader)?.filter(|_| resumes);
+            let last = history.latest(reader)?.filter(|(_, last)| answered.is_some_and(|call| awaits(last, call)));
             let choice = match &last {
                 Some((_, last)) => carried_on(last),
                 None => assistant::choose(reader, &history, said(new).next_back().unwrap_or_default())?,
@@ -240,6 +244,8 @@ impl Waiter {
         });
         let (earlier, last, (verdict, wish)) = read.await?;
         let (replaces, start) = last.map(|(position, last)| (position, last.messages)).unzip();
+        // Results that the session is not waiting for make sense only with the caller's own account of the turn.
+        let new = if answered.is_some() && start.is_none() { last_turn(&asked.messages) } else { new };
         let messages = [start.as_deref().unwrap_or_default(), new].concat();
         let kept = messages.iter().filter(|message| !matches!(message, Message::Media(_))).cloned().collect();
         let exchange =
@@ -248,6 +254,16 @@ impl Waiter {
         self.place = Some(Place { _turn: turn, history, exchange, replaces });
         Ok((brief, Request { history: earlier, messages, ..asked.clone() }))
     }
+}
+
+fn awaits(exchange: &Exchange, id: &str) -> bool {
+    matches!(exchange.messages.last(), Some(Message::Assistant(reply)) if reply.calls.iter().any(|call| call.id == id))
+}
+
+/// All that follows the last finished answer.
+fn last_turn(messages: &[Message]) -> &[Message] {
+    let is_answer = |message: &Message| matches!(message, Message::Assistant(reply) if reply.calls.is_empty());
+    messages.rsplit(is_answer).next().unwrap_or_default()
 }
 
 fn carried_on(last: &Exchange) -> (Verdict, Wish) {
@@ -267,6 +283,8 @@ impl Audience for Waiter {
 
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
         let (answer, is_hidden) = assistant::remembered(run, outcome, self.listener.written.borrow().trim());
+        // A caller who got no answer will ask again.
+        let is_hidden = is_hidden || answer.is_none() && self.trigger.is_none();
         // A failed attempt to carry an exchange on leaves it as it was, for the caller to try again.
         let place = self.place.as_ref().filter(|place| answer.is_some() || place.replaces.is_none()).map(|place| {
             let messages = place.exchange.messages.iter().cloned().chain(answer).collect();

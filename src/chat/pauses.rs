@@ -107,10 +107,16 @@ fn ask_operators(tx: &mut Tx, services: &Services, owner: OwnerId, cap: Cap, run
     })
 }
 
+/// As [`raise`] for a day, whether or not its cap has been met.
+pub fn raise_today(tx: &mut Tx, services: &Services, owner: OwnerId) -> store::Result<()> {
+    let waiting = Waiting { asked_on: Some(spend::today()), ..waiting(tx, owner)? };
+    WAITING.put(tx, owner, "", &waiting).and_then(|()| raise(tx, services, owner, None))
+}
+
 /// Adds another cap's worth to a run, or else to the owner's day, and takes up what was paused for it.
-pub fn raise(tx: &mut Tx, services: &Services, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
+fn raise(tx: &mut Tx, services: &Services, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
     let mut waiting = waiting(tx, owner)?;
-    if run.is_none() && waiting.asked_on.take().is_none_or(|date| date == spend::today()) {
+    if run.is_none() && waiting.asked_on.take() == Some(spend::today()) {
         services.models.ledger.raise(tx, owner)?;
     }
     for pause in waiting.pauses.extract_if(.., |pause| pause.raised_for() == run) {

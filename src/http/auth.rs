@@ -189,7 +189,7 @@ pub async fn named(services: &Services, name: &str) -> Result<OwnerId, ApiError>
             .transpose()
     });
     if let Some(person) = known.await? {
-        return Ok(person.id);
+        return admit(services, person, None).map(|caller| caller.owner);
     }
     if !credentials::is_user_name(name) {
         return Err(ApiError::bad_request(tell!("user-name")));

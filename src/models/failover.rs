@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::health::Status;
-use super::spend::{Cap, Demand};
+use super::spend::{Bill, Cap, Demand};
 use super::target::Target;
 use super::wire::Attempt;
 use super::{Answer, Failure, Fault, FaultKind, Job, Listener, Models, Needs, Order, Setback, Usage, Wish};
@@ -123,15 +123,21 @@ impl Errand<'_> {
             copies: job.copies(),
             reports_cost: provider.has_habit(Habit::Resells),
         };
-        let _slot = self.models.slots.acquire().await;
+        // In this order, so that one payer's calls that wait for room hold up nobody else's.
         let mut meter = self.models.ledger.reserve(self.order, demand).await.map_err(Stop::Cap)?;
+        let _slot = self.models.slots.acquire().await;
         let (quirks, started) = (target.state.lock().quirks, Instant::now());
         let mut attempt =
             Attempt { job, model, provider, key, remembered, allowance: meter.allowance, has_fallback, quirks };
+        meter.bill = Bill::Open(started);
         let result = source.provider.ask(&mut attempt, self.listener, &mut meter.reading).await;
         // A vendor that went silent may have been at work all the same.
         let has_worked = meter.reading.bytes_written > 0 || meter.reading.input.is_some();
-        meter.is_billed = has_worked || result.as_ref().map_or_else(|fault| fault.kind == FaultKind::Silent, |_| true);
+        meter.bill = match &result {
+            Ok(_) => Bill::Whole,
+            Err(fault) if has_worked || fault.kind == FaultKind::Silent => meter.bill,
+            Err(_) => Bill::Nothing,
+        };
         let usage = meter.usage();
         self.usage += usage;
         {
@@ -141,7 +147,7 @@ impl Errand<'_> {
             totals.time += started.elapsed();
         }
         if result.is_ok() {
-            self.models.note_success(id, key, attempt.quirks);
+            self.models.note_success(id, key, attempt.lessons());
         }
         result.map_err(Stop::Fault)
     }

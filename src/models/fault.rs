@@ -61,11 +61,13 @@ pub struct Fault {
     /// How long the vendor asks us to stay away.
     pub retry_after: Option<Duration>,
     pub may_retry: bool,
+    /// A 403: the key may be good for other models.
+    pub is_forbidden: bool,
 }
 
 impl Fault {
     pub(super) fn new(kind: FaultKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), retry_after: None, may_retry: true }
+        Self { kind, detail: detail.into(), retry_after: None, may_retry: true, is_forbidden: false }
     }
 }
 

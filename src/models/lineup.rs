@@ -50,7 +50,8 @@ impl Models {
         let mut able: Vec<ModelId> = wished.iter().copied().chain(others).collect();
         able.retain(|&id| self.targets[id].takes(needs) != Some(false));
         // One that lacks the room can still go without some of the history.
-        able.sort_by_key(|&id| (!self.targets[id].has_room_for(needs), self.targets[id].takes(needs).is_none()));
+        let is_gamble = |id: ModelId| self.targets[id].takes(needs).is_none() && !wished.contains(&id);
+        able.sort_by_key(|&id| (!self.targets[id].has_room_for(needs), is_gamble(id)));
         able
     }
 }

@@ -169,10 +169,9 @@ impl Models {
 
     /// `to` has answered in the place of `passed`.
     pub(super) fn note_switch(&self, passed: impl Iterator<Item = ModelId>, to: ModelId) {
-        for id in passed {
+        for id in passed.filter(|&id| self.targets[id].is_away()) {
             let mut state = self.targets[id].state.lock();
-            if state.is_out()
-                && !std::mem::replace(&mut state.is_announced, true)
+            if !std::mem::replace(&mut state.is_announced, true)
                 && let Some(from) = state.fault.clone()
             {
                 self.raise(Incident::Switched { from, to: self.targets[to].model.label.clone() });

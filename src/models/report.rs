@@ -59,7 +59,7 @@ impl Models {
         };
         let has_moved = |class: Class| {
             let first = Wish { class, ..Wish::default() }.models(&self.chains, None).first().copied();
-            first.is_some_and(|id| self.targets[id].state.lock().is_out())
+            first.is_some_and(|id| self.targets[id].is_away())
         };
         Report {
             updated_at: Timestamp::now(),
@@ -75,7 +75,7 @@ impl Models {
     }
 
     fn working(&self, member: &Member) -> Option<ModelId> {
-        member.models.iter().copied().find(|&id| !self.targets[id].state.lock().is_out())
+        member.models.iter().copied().find(|&id| !self.targets[id].is_away())
     }
 
     fn standing(&self, id: ModelId) -> Standing {

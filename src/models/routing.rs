@@ -118,6 +118,12 @@ fn ends(text: &str) -> String {
     half_width(&format!("{head}{tail}"))
 }
 
+/// Builds the matchers, which takes some milliseconds, ahead of the first message.
+pub fn prepare() {
+    LazyLock::force(&CLASSES);
+    LazyLock::force(&FOLLOW_UPS);
+}
+
 pub fn classify(text: &str) -> Verdict {
     let text = ends(text);
     let marked = format!("{TEXT_START}{}", mark_words(&text));

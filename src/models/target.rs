@@ -88,6 +88,11 @@ impl Target {
         self.model.facts.window.is_none_or(|window| needs.tokens <= window)
     }
 
+    /// Whether traffic has left it for more than a moment.
+    pub fn is_away(&self) -> bool {
+        self.throttled_for() > SHORT_REST || self.state.lock().is_out()
+    }
+
     pub fn is_ready(&self) -> bool {
         let is_out = self.state.lock().is_out();
         !is_out && self.best_key().1
@@ -114,6 +119,7 @@ impl Target {
         match fault.kind {
             FaultKind::Overloaded => self.state.lock().throttled.fill(short_rest),
             FaultKind::Throttled => self.state.lock().throttled[key] = short_rest,
+            FaultKind::Key if fault.is_forbidden => self.state.lock().throttled[key] = after(REFUSED_KEY_REST),
             FaultKind::Key => self.source.barred.lock()[key] = after(REFUSED_KEY_REST),
             FaultKind::Billing => self.source.barred.lock()[key] = after(UNPAID_KEY_REST),
             _ => {}
@@ -125,7 +131,8 @@ impl Target {
         let (mut state, now) = (self.state.lock(), Some(Timestamp::now()));
         state.health.succeed();
         (state.throttled[key], self.source.barred.lock()[key]) = (None, None);
-        (state.quirks, state.is_sidelined, state.last_ok, state.last_check) = (quirks.lasting(), false, now, now);
+        state.quirks.learn(quirks);
+        (state.is_sidelined, state.last_ok, state.last_check) = (false, now, now);
         if state.health.status == Status::Healthy {
             state.fault = None;
         }
@@ -143,6 +150,7 @@ impl Target {
     pub fn reset(&self) {
         let mut state = self.state.lock();
         state.throttled.fill(None);
+        state.quirks = Quirks::default();
         self.source.barred.lock().fill(None);
         (state.health, state.is_sidelined, state.fault, state.is_announced) = (Health::default(), false, None, false);
     }

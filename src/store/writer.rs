@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
@@ -124,7 +124,7 @@ impl Writer {
     fn serve(mut self, commands: &mpsc::Receiver<Command>) {
         while let Ok(first) = commands.recv() {
             let (mut batch, mut is_awaited, mut closing) = (Vec::new(), false, None);
-            let mut next = Some(first);
+            let (mut next, departure) = (Some(first), Instant::now() + LONGEST_RIDE_WAIT);
             while let Some(command) = next {
                 is_awaited |= !matches!(command, Command::WriteWithNext(_));
                 match command {
@@ -133,7 +133,7 @@ impl Writer {
                 }
                 next = match (batch.len() < LARGEST_BATCH, is_awaited) {
                     (true, true) => commands.try_recv().ok(),
-                    (true, false) => commands.recv_timeout(LONGEST_RIDE_WAIT).ok(),
+                    (true, false) => commands.recv_timeout(departure.saturating_duration_since(Instant::now())).ok(),
                     (false, _) => None,
                 };
             }

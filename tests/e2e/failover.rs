@@ -141,3 +141,12 @@ async fn the_eight_agent_preset_uses_whichever_providers_there_are() {
     );
     assert_eq!(stage.cli_json(&["route", "prove it by induction"]).await["models"], json!(["claude-haiku-5-5"]));
 }
+
+#[tokio::test]
+async fn a_long_rate_limit_is_a_switch() {
+    let (mut stage, [first, _]) = Stage::with_vendors([DashScope, DeepSeek], TWO).await;
+    first.answers([Answer::Raw(429, ("retry-after", "3600".into()), "{}".into())]);
+    stage.start_api().await.ask("auto", "hi").await.text();
+    stage.telegram.private(OPERATOR).sees("Switched from first to second").await;
+    health_file(&stage, |state| state["is_failover_active"] == true).await;
+}

@@ -121,8 +121,10 @@ async fn what_openclaw_adds_to_a_message_does_not_route_it() {
     let (mut stage, [claude]) = Stage::with_vendors([Anthropic], "").await;
     let api = stage.start_api().await;
     for (text, model) in [("hello", "claude-haiku-5-5"), ("write a poem", "claude-sonnet-5-6")] {
-        let said = format!("[Tue 2027-01-05 20:08 UTC] {text}\n\nRuntime: agent=main | os=Linux 7.3 (x64) | shell=bash");
-        let messages = [said.as_str(), "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nnone"].map(|text| json!({"role": "user", "content": text}));
+        let said =
+            format!("[Tue 2027-01-05 20:08 UTC] {text}\n\nRuntime: agent=main | os=Linux 7.3 (x64) | shell=bash");
+        let messages = [said.as_str(), "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nnone"]
+            .map(|text| json!({"role": "user", "content": text}));
         api.complete(json!({"model": "auto", "messages": messages})).await.text();
         assert_eq!(claude.last_asked().0["model"], model);
     }

@@ -170,3 +170,23 @@ async fn a_resellers_own_figure_is_what_is_charged() {
     stage.start_api().await.ask("auto", "hi").await.text();
     assert_eq!(spent(&stage, "operator").await, 0.25);
 }
+
+#[tokio::test]
+async fn a_resellers_model_with_no_listed_price_cannot_pass_a_cap_either() {
+    let yaml = "routing: {chat: openrouter/some/model}\ncaps: {day_dollars: 1}";
+    let (mut stage, [reseller]) = Stage::with_vendors([Vendor::OpenRouter], yaml).await;
+    let choices = json!([{"message": {"content": "ok"}, "finish_reason": "stop"}]);
+    let body = json!({"choices": choices, "usage": {"prompt_tokens": 5, "completion_tokens": 4000, "cost": 0.1}});
+    reseller.script(move |_| Answer::Whole(200, body.clone()));
+    let api = stage.start_api().await;
+    join_all((0..40).map(|_| api.ask("auto", "hi"))).await;
+    assert!((0.5..=1.0).contains(&spent(&stage, "operator").await));
+}
+
+#[tokio::test]
+async fn a_call_that_is_given_up_counts_for_the_time_that_it_had_to_reason() {
+    let mut stage = priced("").await;
+    stage.model.answers([Answer::Hang]);
+    stage.set("LLM_TIMEOUT_SECONDS", "1").start_api().await.ask(NAME, "hi").await.text();
+    assert!(spent(&stage, "operator").await >= 0.008);
+}

@@ -146,3 +146,44 @@ async fn history_is_cut_only_between_whole_groups_of_calls_and_results() {
     );
     assert_eq!(claude.take_refused().len(), 1, "the cut changed the prefix of one thought");
 }
+
+#[tokio::test]
+async fn one_clients_bad_field_changes_nothing_for_the_next() {
+    let mut stage = Stage::new().await;
+    stage.model.answers([Answer::error(400, "prompt_cache_key must be a string")]);
+    let api = stage.start_api().await;
+    for key in [json!(5), json!("mine")] {
+        api.complete(with(question("auto", "hi"), json!({"prompt_cache_key": key}))).await.text();
+    }
+    assert_eq!(stage.model.last_body()["prompt_cache_key"], "mine");
+}
+
+#[tokio::test]
+async fn a_stream_of_nothing_but_comments_is_given_up() {
+    let mut stage = Stage::new().await;
+    stage.model.answers([Answer::Stream(vec![Piece::Sleep(std::time::Duration::from_millis(200)); 1000])]);
+    let api = stage.set("LLM_TIMEOUT_SECONDS", "1").start_api().await;
+    assert_eq!(api.stream("auto", "hi").await.text(), "re: hi");
+}
+
+#[tokio::test]
+async fn a_model_that_is_forbidden_leaves_its_key_to_the_others() {
+    let yaml = "routing: {chat: [dashscope/first, dashscope/second, deepseek/third], coding: [second, third]}";
+    let (mut stage, [qwen, spare]) = Stage::with_vendors([DashScope, DeepSeek], yaml).await;
+    qwen.script(
+        |asked| if asked.0["model"] == "first" { Answer::error(403, "no access") } else { Answer::usual(asked) },
+    );
+    let api = stage.start_api().await;
+    api.ask("first", "hi").await.text();
+    api.ask("auto", "fix this sql").await.text();
+    assert!(spare.asked().is_empty());
+}
+
+#[tokio::test]
+async fn results_that_a_session_is_not_waiting_for_keep_their_own_question() {
+    let mut stage = Stage::new().await;
+    let (api, session) = (stage.start_api().await, json!({"model": "caravan", "session_id": "s"}));
+    api.complete(with(question("", "hi"), session.clone())).await.text();
+    assert_eq!(api.complete(with(mid_loop("call_1"), session)).await.text(), "re: read");
+    assert_eq!(stage.model.last_asked().contents("tool"), ["text"]);
+}

@@ -11,9 +11,11 @@ use jiff::civil::Date;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
 use super::day::{CallUse, Day, RunUse, today};
 use super::usage::{Amount, Money, Reading, Usage};
+use crate::config::facts::Price;
 use crate::config::{Caps, ModelSettings};
 use crate::models::Order;
 use crate::store::{self, OwnerId, Store, Tx};
@@ -28,6 +30,9 @@ const SAFE_ALLOWANCE: u64 = 8192;
 const LEAST_ALLOWANCE: u64 = 4096;
 /// A call that could use up all the room takes this share of it, and leaves the rest to others.
 const SHARES: u64 = 3;
+const UNSEEN_TOKENS_PER_SECOND: u64 = 50;
+/// What is reserved for a reseller's model whose price is known only afterwards: about the dearest in common use.
+const ASSUMED_PRICE: Price = Price { input: 5.0, output: 25.0, cached: None, cache_write: None };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -96,18 +101,13 @@ impl Demand<'_> {
     /// What its input comes to at worst, and what each token of output does.
     fn rates(&self) -> (Amount, Amount) {
         let input = self.input + self.input / 3;
-        let billionths =
-            |tokens: u64, rate: f64| Amount { money: (tokens as f64 * rate * 1000.0).ceil() as u64, tokens: 0 };
-        match self.model.facts.price(input) {
-            Some(price) => (
-                billionths(input, price.input.max(price.cache_write.unwrap_or(0.0))),
-                billionths(self.copies, price.output),
-            ),
-            // Its cost is known only afterwards, so it needs some money to be left.
-            None => {
-                (Amount { money: self.reports_cost.into(), tokens: input }, Amount { money: 0, tokens: self.copies })
-            }
-        }
+        let listed = self.model.facts.price(input);
+        let price = listed.or(self.reports_cost.then_some(ASSUMED_PRICE)).unwrap_or_default();
+        let amount = |tokens: u64, rate: f64| Amount {
+            money: (tokens as f64 * rate * 1000.0).ceil() as u64,
+            tokens: if listed.is_some() { 0 } else { tokens },
+        };
+        (amount(input, price.input.max(price.cache_write.unwrap_or(0.0))), amount(self.copies, price.output))
     }
 
     fn wanted(&self) -> u64 {
@@ -195,7 +195,7 @@ impl Ledger {
             reserved,
             allowance,
             reading: Reading::default(),
-            is_billed: true,
+            bill: Bill::Nothing,
         })
     }
 
@@ -322,14 +322,32 @@ pub struct Meter<'a> {
     /// The limit that the call must be given, if the caps leave it less than it might write.
     pub allowance: Option<u64>,
     pub reading: Reading,
-    /// False once the vendor is known to have refused the call.
-    pub is_billed: bool,
+    pub bill: Bill,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bill {
+    /// The call was not sent, or was refused.
+    Nothing,
+    /// It was sent at this time and has not ended well, so the model may have reasoned out of our sight.
+    Open(Instant),
+    Whole,
 }
 
 impl Meter<'_> {
     pub fn usage(&self) -> Usage {
         let Demand { model, input, reports_cost, .. } = self.demand;
-        if self.is_billed { self.reading.usage(input, &model.facts, reports_cost) } else { Usage::default() }
+        let unseen = match self.bill {
+            Bill::Nothing => return Usage::default(),
+            Bill::Open(sent) => sent.elapsed().as_secs() * UNSEEN_TOKENS_PER_SECOND,
+            Bill::Whole => 0,
+        };
+        self.reading.usage(
+            input,
+            unseen.min(self.allowance.unwrap_or(self.demand.wanted())),
+            &model.facts,
+            reports_cost,
+        )
     }
 }
 
@@ -340,7 +358,7 @@ impl Drop for Meter<'_> {
         for used in [&mut books.used, &mut tab.used.lock()] {
             *used = Used { spent: used.spent + usage.amount(), reserved: used.reserved - self.reserved };
         }
-        if self.is_billed {
+        if self.bill != Bill::Nothing {
             let call =
                 CallUse { at: Timestamp::now(), agent: agent.clone(), model: self.demand.model.label.clone(), usage };
             books.unsaved.note(call, tab.listed.clone().map(|(id, title)| RunUse { id, title, usage }));

@@ -5,5 +5,5 @@ mod ledger;
 mod usage;
 
 pub use day::{CallUse, Day, RunUse, add_to, days, today};
-pub use ledger::{Cap, Demand, Ledger, Scope, Tab};
+pub use ledger::{Bill, Cap, Demand, Ledger, Scope, Tab};
 pub use usage::{Input, Reading, Usage};

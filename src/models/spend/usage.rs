@@ -128,10 +128,10 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub(super) fn usage(&self, estimated_input: u64, facts: &Facts, trusts_dollars: bool) -> Usage {
+    pub(super) fn usage(&self, estimated_input: u64, least_output: u64, facts: &Facts, trusts_dollars: bool) -> Usage {
         let Input { total, cached, cache_written } =
             self.input.unwrap_or(Input { total: estimated_input, ..Input::default() });
-        let output = self.output.unwrap_or(tokens_in(self.bytes_written));
+        let output = self.output.unwrap_or(tokens_in(self.bytes_written).max(least_output));
         let listed = facts.price(total).map(|price| {
             let fresh = total.saturating_sub(cached).saturating_sub(cache_written);
             let parts = [

@@ -85,7 +85,8 @@ pub fn refusal(status: StatusCode, headers: &HeaderMap, body: &[u8], quota_is_ra
     let fault =
         complaint.fault(Circumstances { status: Some(status), retry_after: retry_after(headers), quota_is_rate });
     let detail = if fault.detail.is_empty() { status.to_string() } else { format!("{status}: {}", fault.detail) };
-    Fault { detail, may_retry: headers.get("x-should-retry").is_none_or(|value| value != "false"), ..fault }
+    let may_retry = headers.get("x-should-retry").is_none_or(|value| value != "false");
+    Fault { detail, may_retry, is_forbidden: status == StatusCode::FORBIDDEN, ..fault }
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

@@ -24,6 +24,8 @@ use crate::models::{Fault, FaultKind, Job, Listener, LiveText, ModelFault, Reply
 use crate::text::{one_line, shorten};
 
 const LONGEST_SILENCE: Duration = Duration::from_secs(120);
+/// Comments show that a server is up, but not that its model is at work.
+const SILENCES_OF_COMMENTS: u32 = 5;
 /// Hosted vendors begin a stream at once, even while the model thinks.
 const LONGEST_WAIT_TO_BEGIN: Duration = Duration::from_secs(30);
 /// A reply that is not streamed shows no sign of life until it is whole.
@@ -178,7 +180,8 @@ impl Provider {
         mut forwarder: Option<&mut Forwarder<'_>>,
     ) -> Result<(), Fault> {
         let mut events = pin!(SseByteStream::new(self.chunks(response)));
-        while let Some(event) = events.next().await {
+        let patience = self.silence() * SILENCES_OF_COMMENTS;
+        while let Some(event) = timeout(patience, events.next()).await.map_err(|_| silent(patience))? {
             let data = match event {
                 Ok(event) => event.data.unwrap_or_default(),
                 Err(_) if draft.ending.is_some() => break,

@@ -45,6 +45,11 @@ pub struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
+    /// What it has shown of its model.
+    pub fn lessons(&self) -> Quirks {
+        self.quirks.lasting(self.relayed().into_iter().flat_map(chat::relay::own_quirks))
+    }
+
     fn dialect(&self) -> Dialect {
         match self.provider.dialect {
             Dialect::Chat if self.quirks.has(Quirk::NeedsResponses) => Dialect::Responses,

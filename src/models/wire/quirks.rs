@@ -50,9 +50,13 @@ impl Quirks {
         Self(self.0 | 1 << quirk as u16)
     }
 
-    /// Those that hold for every request to this model.
-    pub fn lasting(self) -> Self {
-        Self(self.0 & ((1 << Quirk::NoThoughts as u16) - 1))
+    /// Those that hold for every request to this model, but for the `doubtful`.
+    pub fn lasting(self, doubtful: impl Iterator<Item = Quirk>) -> Self {
+        Self(self.0 & ((1 << Quirk::NoThoughts as u16) - 1) & !doubtful.fold(Self::default(), Self::with).0)
+    }
+
+    pub fn learn(&mut self, more: Self) {
+        self.0 |= more.0;
     }
 }
 

@@ -226,6 +226,7 @@ pub fn take(event: Event, draft: &mut Draft<'_>) -> Result<(), Fault> {
     }
     match (event.r#type.as_str(), event.item) {
         ("response.output_text.delta" | "response.refusal.delta", _) => draft.write(&event.delta.unwrap_or_default()),
+        ("response.function_call_arguments.delta", _) => draft.count(&event.delta.unwrap_or_default()),
         ("response.output_item.done", Some(Output::Reasoning { encrypted_content: Some(thought) })) => {
             draft.reply.thoughts.push(Thought::Encrypted(thought));
         }

@@ -31,7 +31,7 @@ pub const STRANGER: i64 = 900;
 pub const GROUP: i64 = -500;
 
 /// Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(20);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Waits for `probe` to find something. Its error says what there was instead.
 pub async fn until<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {

@@ -30,7 +30,9 @@ pub fn render(client: &ClientRequest, attempt: &Attempt<'_>) -> Result<Vec<u8>, 
     let mut fields: Fields<'_> =
         client.fields.iter().map(|(name, value)| (name.as_str(), Cow::Borrowed(&**value))).collect();
     fields.insert("model", Cow::Owned(raw(&attempt.model.id)));
-    if client.is_streamed && !client.wants_usage {
+    if !client.is_streamed {
+        fields.remove("stream_options");
+    } else if !client.wants_usage {
         fields.insert("stream_options", Cow::Owned(raw(&StreamOptions { include_usage: true })));
     }
     if let Some(limit) = attempt.allowance.or(client.longest_answer) {
@@ -48,6 +50,12 @@ pub fn render(client: &ClientRequest, attempt: &Attempt<'_>) -> Result<Vec<u8>, 
         fields.insert("messages", Cow::Owned(with_reasoning_fields(messages)?));
     }
     encode(&fields)
+}
+
+/// The quirks that a client's own fields may have brought on, and that so say nothing of other requests.
+pub fn own_quirks(client: &ClientRequest) -> impl Iterator<Item = Quirk> {
+    let is_sent = |names: &[&str]| names.iter().any(|name| client.fields.contains_key(*name));
+    REFUSED.into_iter().filter(move |(_, names)| is_sent(names)).map(|(quirk, _)| quirk)
 }
 
 fn with_reasoning_fields(messages: &RawValue) -> Result<Box<RawValue>, Fault> {
