@@ -214,6 +214,14 @@ mod tests {
         );
     }
 
+    /// The prompts are model-written and model-labelled. They must never be tuned on.
+    #[test]
+    fn prompts_that_were_written_apart_from_the_lexicon_are_mostly_sorted_right() {
+        let rows = include_str!("../../tests/data/routing.tsv").lines().filter_map(|row| row.split_once('\t'));
+        let right = rows.filter(|(class, text)| classify(&text.replace("\\n", "\n")).class.name() == *class).count();
+        assert!(right >= 170, "{right} of 200");
+    }
+
     proptest! {
         #![proptest_config(crate::seeded())]
 
