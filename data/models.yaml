@@ -102,6 +102,10 @@ current:
     longest_answer: 131072
     takes: [image]
     price: { input: 1.5, output: 4.5, cached: 0.075, cache_write: 1.875 }
+  text-embedding-3-small:
+    price: { input: 0.02, output: 0 }
+  gemini-3.8-flash-tts:
+    price: { input: 0.5, output: 9 }
 retired:
   deepseek-chat: { on: 2026-07-24, successor: deepseek-flash }
   deepseek-reasoner: { on: 2026-07-24, successor: deepseek-v4-pro }

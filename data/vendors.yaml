@@ -14,6 +14,7 @@
   api: responses
   key_variables: [OPENAI_API_KEY]
   address_variable: OPENAI_BASE_URL
+  transcriber: gpt-transcribe
   models: { chat: gpt-6-luna, writing: gpt-6.2-sol, reasoning: gpt-6.3-astra, coding: gpt-6.2-sol }
 - name: Anthropic
   ids: [anthropic]

@@ -18,7 +18,7 @@ use crate::people::credentials;
 use crate::services::Services;
 use crate::store::{self, Store};
 use crate::text::{Language, plain, say, tell};
-use crate::{http, models, sessions};
+use crate::{http, models, schedule, triggers};
 
 /// How long a stop waits for sends that are on their way, and then for the store.
 const CLOSING_TIME: Duration = Duration::from_secs(3);
@@ -38,10 +38,11 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
     tokio::spawn(operator::report_incidents(Arc::clone(&services), services.models.incidents()));
     tokio::spawn(keep_health_file(home.clone(), Arc::clone(&services)));
     let chats = Arc::new(Chats::new(Arc::clone(&services)));
-    let recovery = services.outbox.recover().and_then(|()| chats.recover()).and_then(|()| sessions::recover(&services));
+    let recovery = services.outbox.recover().and_then(|()| chats.recover()).and_then(|()| triggers::recover(&services));
     recovery.await.map_err(store_fault(home))?;
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));
     tokio::spawn(Arc::clone(&services.inbox).keep_tidy());
+    schedule::start(&services).await.map_err(store_fault(home))?;
 
     let Services { store, bots, outbox, .. } = &*services;
     let attendant = Attendant { store: store.clone(), bots: bots.clone(), outbox: Arc::clone(outbox) };

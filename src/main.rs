@@ -1,6 +1,7 @@
 //! Caravan puts a team of AI agents in a chat. `docs/architecture.md` maps the modules.
 
 mod agent;
+mod approvals;
 mod assistant;
 mod bots;
 mod catalogue;
@@ -8,6 +9,7 @@ mod chat;
 mod cli;
 mod config;
 mod cost;
+mod documents;
 mod gateway;
 mod http;
 mod inbox;
@@ -19,18 +21,33 @@ mod operations;
 mod operator;
 mod outbox;
 mod people;
+mod process;
+mod rights;
 mod route;
 mod runs;
+mod schedule;
+mod senses;
 mod services;
 mod sessions;
 mod store;
 mod teams;
 mod text;
+mod tools;
+mod triggers;
 
 use std::process::ExitCode;
 
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args_os().skip(1).map(|argument| argument.display().to_string()).collect();
+    match arguments.split_first() {
+        Some((flag, rest)) if flag == process::FLAG => process::supervise(rest),
+        Some((flag, rest)) if flag == documents::FLAG => documents::serve(rest),
+        _ => run(),
+    }
+}
+
 #[tokio::main]
-async fn main() -> ExitCode {
+async fn run() -> ExitCode {
     match cli::run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,6 +1,6 @@
-//! The address of a chat on one of the bots.
+//! The address of a chat on one of the bots, and who is asking from where.
 
-use caravan_bots::{Chat, MessageId};
+use caravan_bots::{Chat, MessageId, Sender};
 use serde::{Deserialize, Serialize};
 
 use crate::agent::history::History;
@@ -33,7 +33,51 @@ impl Route {
         Ok(Self { owner: reader.heir(self.owner)?, ..self })
     }
 
+    pub fn origin(&self, actor: OwnerId, sender: Sender) -> Origin {
+        let (owner, language) = (self.owner, self.language);
+        Origin { owner, actor, sender, route: Some(self.clone()), conversation: self.conversation(), language }
+    }
+
     pub fn history(&self) -> History {
         History { owner: self.owner, conversation: self.conversation() }
     }
+}
+
+/// Rights follow the actor; memory, files and the bill follow the owner.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    pub owner: OwnerId,
+    pub actor: OwnerId,
+    pub sender: Sender,
+    /// `None` for a session of the API.
+    pub route: Option<Route>,
+    pub conversation: String,
+    pub language: Language,
+}
+
+impl Origin {
+    pub fn history(&self) -> History {
+        History { owner: self.owner, conversation: self.conversation.clone() }
+    }
+
+    /// For what comes later, and answers no message.
+    pub fn unprompted(&self) -> Self {
+        Self { route: self.route.clone().map(|route| Route { reply_to: None, ticket: None, ..route }), ..self.clone() }
+    }
+
+    pub fn is_group(&self) -> bool {
+        self.route.as_ref().is_some_and(|route| route.chat.is_group)
+    }
+}
+
+/// What a job does with its text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    /// Sends it, with no model call.
+    #[default]
+    Text,
+    Turn,
+    Team,
+    Oasis,
 }

@@ -6,6 +6,9 @@ use anyhow::Result;
 use tokio_util::task::TaskTracker;
 
 use crate::agent::Prompts;
+use crate::agent::memory::Memory;
+use crate::agent::skills::Skills;
+use crate::approvals::Approvals;
 use crate::bots::Bots;
 use crate::config::{Config, Home};
 use crate::inbox::Inbox;
@@ -13,7 +16,9 @@ use crate::lanes::Turnstiles;
 use crate::models::Models;
 use crate::outbox::Outbox;
 use crate::runs::Engine;
+use crate::schedule::Clock;
 use crate::store::{OwnerId, Store};
+use crate::tools::Tools;
 
 pub struct Services {
     pub store: Store,
@@ -23,6 +28,11 @@ pub struct Services {
     pub engine: Arc<Engine>,
     pub models: Arc<Models>,
     pub prompts: Arc<Prompts>,
+    pub memory: Arc<Memory>,
+    pub skills: Skills,
+    pub tools: Tools,
+    pub approvals: Approvals,
+    pub clock: Arc<Clock>,
     /// One turn at a time in each session of the API.
     pub sessions: Turnstiles<(OwnerId, String)>,
     /// Every conversation, run and delivery that is under way.
@@ -33,12 +43,23 @@ impl Services {
     /// Nothing is received, resumed or sent until someone asks.
     pub async fn new(home: &Home, config: &Config, store: Store, with_terminal: bool) -> Result<Arc<Self>> {
         let (bots, work) = (Bots::new(&config.bots, with_terminal)?, TaskTracker::new());
-        let outbox = Arc::new(Outbox::new(store.clone(), bots.clone(), work.clone()));
+        let outbox = Arc::new(Outbox::new(store.clone(), bots.clone(), work.clone(), home.folder("outgoing")));
+        let prompts = Arc::new(Prompts::load(&home.folder("prompts"))?);
         let models = Models::new(config, store.clone()).await?;
         Ok(Arc::new(Self {
             inbox: Arc::new(Inbox::new(store.clone(), Arc::clone(&outbox))),
             engine: Arc::new(Engine::new(store.clone(), Arc::clone(&models), work.clone())),
-            prompts: Arc::new(Prompts::load(&home.prompts_folder())?),
+            memory: Arc::new(Memory::new(
+                home.folder("workspaces"),
+                home.folder("indexes"),
+                store.clone(),
+                Arc::clone(&models),
+            )),
+            skills: Skills(home.folder("skills")),
+            tools: Tools::new(config, &prompts, home.folder("mcp")),
+            approvals: Approvals::default(),
+            clock: Arc::default(),
+            prompts,
             sessions: Turnstiles::default(),
             store,
             bots,

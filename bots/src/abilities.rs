@@ -10,6 +10,8 @@ pub struct Abilities {
     /// How many one message can carry.
     pub buttons: usize,
     pub edits: bool,
+    /// Whether it can be sent files.
+    pub files: bool,
     pub drafts: Drafts,
     /// The shortest time between two updates of a run's progress.
     pub progress_every: Duration,
@@ -21,7 +23,7 @@ impl Abilities {
     /// notified of, so they are rare.
     pub const fn basic(limits: Limits) -> Self {
         let progress_every = Duration::from_secs(45);
-        Self { limits, buttons: 0, edits: false, drafts: Drafts::None, progress_every, window: None }
+        Self { limits, buttons: 0, edits: false, files: false, drafts: Drafts::None, progress_every, window: None }
     }
 }
 

@@ -91,6 +91,9 @@ pub struct Message {
     pub quote: Option<Quote>,
     pub forwarded_from: Option<String>,
     pub attachments: Vec<Attachment>,
+    /// The text is the platform's transcript of a voice note.
+    #[serde(default)]
+    pub is_spoken: bool,
     pub sequel: Option<Sequel>,
 }
 

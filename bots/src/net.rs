@@ -10,6 +10,7 @@ use url::{Host, Url};
 
 use crate::SendError;
 
+pub const LARGEST_FILE: usize = 50 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
@@ -19,6 +20,12 @@ pub enum Proxy {
     FromEnvironment,
     Direct,
     Via(Url),
+}
+
+impl Proxy {
+    pub fn towards(&self, origin: &Url) -> Self {
+        if matches!(self, Self::FromEnvironment) && is_loopback(origin) { Self::Direct } else { self.clone() }
+    }
 }
 
 impl FromStr for Proxy {
@@ -43,10 +50,10 @@ pub fn client(origin: &Url, proxy: &Proxy) -> reqwest::Result<reqwest::ClientBui
         .user_agent(concat!("caravan/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .redirect(reqwest::redirect::Policy::none());
-    Ok(match proxy {
-        Proxy::Via(url) => builder.proxy(reqwest::Proxy::all(url.clone())?),
-        Proxy::FromEnvironment if !is_loopback(origin) => builder,
-        Proxy::FromEnvironment | Proxy::Direct => builder.no_proxy(),
+    Ok(match proxy.towards(origin) {
+        Proxy::Via(url) => builder.proxy(reqwest::Proxy::all(url)?),
+        Proxy::FromEnvironment => builder,
+        Proxy::Direct => builder.no_proxy(),
     })
 }
 
@@ -69,6 +76,30 @@ pub fn cause(error: &reqwest::Error) -> String {
 pub(crate) fn send_error(error: impl Borrow<reqwest::Error>) -> SendError {
     let (error, cause) = (error.borrow(), cause(error.borrow()));
     if error.is_connect() { SendError::Retry(cause) } else { SendError::MayHaveArrived(cause) }
+}
+
+/// The body, or `None` as soon as it is known to be larger than `most` bytes.
+pub async fn read_at_most(mut response: reqwest::Response, most: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    let mut fits = response.content_length().is_none_or(|length| length <= most as u64);
+    while fits && let Some(chunk) = response.chunk().await? {
+        bytes.extend_from_slice(&chunk);
+        fits = bytes.len() <= most;
+    }
+    Ok(fits.then_some(bytes))
+}
+
+pub(crate) async fn download(request: reqwest::RequestBuilder) -> Result<Vec<u8>, SendError> {
+    let retry = |error| SendError::Retry(cause(&error));
+    let response = request.send().await.map_err(retry)?;
+    if !response.status().is_success() {
+        return Err(SendError::Refused(response.status().to_string()));
+    }
+    read_at_most(response, LARGEST_FILE).await.map_err(retry)?.ok_or_else(too_large)
+}
+
+pub(crate) fn too_large() -> SendError {
+    SendError::Refused(format!("the file is larger than {} MB", LARGEST_FILE >> 20))
 }
 
 /// A value that one server writes as a number and another as a string.

@@ -1,6 +1,7 @@
 //! The terminal as a channel: lines in, styled text out.
 
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -12,8 +13,8 @@ use tokio::sync::mpsc;
 
 use crate::markdown::{Limits, Rich, Style};
 use crate::{
-    Abilities, Channel, Chat, Drafts, Event, Inbox, Link, MenuItem, Message, MessageId, Op, Pace, SendError, Sender,
-    Stamp, Trouble, Update,
+    Abilities, Attachment, Channel, Chat, Drafts, Event, Inbox, Link, MediaKind, MenuItem, Message, MessageId, Op,
+    Pace, SendError, Sender, Stamp, Trouble, Update, net,
 };
 
 /// The id of the one person at the terminal.
@@ -93,6 +94,14 @@ impl Channel for Terminal {
         }
         Ok(None)
     }
+
+    async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>, SendError> {
+        let refused = |error: std::io::Error| SendError::Refused(error.to_string());
+        if std::fs::metadata(&attachment.handle).map_err(refused)?.len() > net::LARGEST_FILE as u64 {
+            return Err(net::too_large());
+        }
+        std::fs::read(&attachment.handle).map_err(refused)
+    }
 }
 
 fn read_lines(lines: &mpsc::Sender<String>, printer: &Printer) -> rustyline::Result<()> {
@@ -124,12 +133,29 @@ fn first_variable(names: &[&str]) -> Option<String> {
     names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }
 
+/// A file that is dragged into a terminal becomes its whole path, in quotes or with its spaces escaped.
+fn dropped_file(line: &str) -> Option<(Attachment, &str)> {
+    let line = line.trim();
+    let unescaped_space = || line.match_indices(' ').map(|(at, _)| at).find(|&at| !line[..at].ends_with('\\'));
+    let (path, rest) = match line.strip_prefix(['\'', '"']) {
+        Some(quoted) => quoted.split_once(&line[..1])?,
+        None => line.split_at(unescaped_space().unwrap_or(line.len())),
+    };
+    let handle = path.replace("\\ ", " ");
+    let path = Some(Path::new(&handle)).filter(|path| path.is_absolute() && path.is_file())?;
+    let name = path.file_name().map(|name| name.display().to_string());
+    Some((Attachment { kind: MediaKind::File, handle, name, mime: None }, rest.trim()))
+}
+
 fn update(text: String) -> Update {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let id = now.as_nanos().to_string();
     let name = first_variable(&["USER", "USERNAME"]).unwrap_or_else(|| USER.to_owned());
     let sender = Sender { id: USER.to_owned(), name, language: locale(), ..Sender::default() };
-    let message = Message { id: id.clone(), sent_at: now.as_secs().cast_signed(), text, ..Message::default() };
+    let (text, attachments) =
+        dropped_file(&text).map_or((text.clone(), Vec::new()), |(file, rest)| (rest.to_owned(), vec![file]));
+    let message =
+        Message { id: id.clone(), sent_at: now.as_secs().cast_signed(), text, attachments, ..Message::default() };
     Update {
         id,
         chat: Chat::private(USER),

@@ -1,17 +1,22 @@
-//! What has been said in a conversation, and how much of it a model is shown.
+//! What has been said in a conversation, session by session, and how much of it a model is shown.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::models::Message;
 use crate::models::routing::Verdict;
 use crate::store::{self, Log, OwnerId, Reader, Records, Tx};
 
-/// Past this, the window drops to half at once. Sliding it each turn would defeat the vendors' prefix caches.
-const LARGEST_WINDOW_BYTES: usize = 64 << 10;
+/// Compaction keeps a window to half of this. If that keeps failing, the older half is left out with no summary.
+const LARGEST_WINDOW_BYTES: usize = 128 << 10;
+const PAGE: usize = 256;
 
+/// By session: the conversation, `#`, and the session's number.
 const EXCHANGES: Log<Exchange> = Log::new("history");
-const PINS: Records<String> = Records::new("pinned models");
 const MARKS: Records<Marks> = Records::new("history marks");
+/// By conversation.
+const CURRENT: Records<u64> = Records::new("current sessions");
+const PINS: Records<String> = Records::new("pinned models");
 
 /// A message, and all that answered it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,6 +24,7 @@ pub struct Exchange {
     /// The run that answered.
     pub run: u64,
     pub actor: OwnerId,
+    pub at: Timestamp,
     pub messages: Vec<Message>,
     /// Kept so that it can be retried, and shown to no model.
     pub is_hidden: bool,
@@ -33,16 +39,55 @@ impl Exchange {
         Some(reply.model.as_str()).filter(|model| !model.is_empty())
     }
 
-    fn bytes(&self) -> usize {
-        if self.is_hidden { 0 } else { self.messages.iter().map(|message| message.text().len()).sum() }
+    /// About what it adds to a request. The flat part keeps a window short when its exchanges are tiny or hidden.
+    pub fn bytes(&self) -> usize {
+        128 + if self.is_hidden { 0 } else { self.messages.iter().map(Message::bytes).sum() }
+    }
+
+    /// What was said, without what tools gave.
+    pub fn words(&self) -> String {
+        let said = self.messages.iter().filter(|message| !matches!(message, Message::ToolResult { .. }));
+        said.map(Message::text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
     }
 }
 
-/// Positions in a conversation's history.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Marks {
-    session: u64,
+    /// The position of the first exchange that is shown.
     window: u64,
+    /// Stands for those before it.
+    summary: Option<String>,
+}
+
+/// What a model is shown of a session.
+#[derive(Clone, Default)]
+pub struct Window {
+    pub summary: Option<String>,
+    /// With their positions, hidden ones too.
+    pub exchanges: Vec<(u64, Exchange)>,
+}
+
+impl Window {
+    pub fn bytes(&self) -> usize {
+        self.exchanges.iter().map(|(_, exchange)| exchange.bytes()).sum()
+    }
+
+    /// The position from which the latest exchanges come to at most `bytes`.
+    pub fn start_of_last(&self, bytes: usize) -> Option<u64> {
+        let mut sum = 0;
+        let too_old = self.exchanges.iter().rfind(|(_, exchange)| {
+            sum += exchange.bytes();
+            sum > bytes
+        });
+        too_old.map(|(position, _)| position + 1)
+    }
+}
+
+pub struct Session {
+    pub number: u64,
+    pub opening: String,
+    pub last_at: Timestamp,
+    pub is_current: bool,
 }
 
 #[derive(Clone)]
@@ -52,42 +97,47 @@ pub struct History {
 }
 
 impl History {
-    /// The exchanges that a model is shown, but for the one at `except`.
-    pub fn window(&self, reader: &impl Reader, except: Option<u64>) -> store::Result<Vec<Vec<Message>>> {
-        let exchanges = EXCHANGES.since(reader, self.owner, &self.conversation, self.marks(reader)?.window)?;
-        let shown =
-            exchanges.into_iter().filter(|(position, exchange)| !exchange.is_hidden && Some(*position) != except);
-        Ok(shown.map(|(_, exchange)| exchange.messages).collect())
+    /// The name of the current session.
+    pub fn session(&self, reader: &impl Reader) -> store::Result<String> {
+        Ok(format!(
+            "{}#{}",
+            self.conversation,
+            CURRENT.get(reader, self.owner, &self.conversation)?.unwrap_or_default()
+        ))
+    }
+
+    pub fn window(&self, reader: &impl Reader) -> store::Result<Window> {
+        let session = self.session(reader)?;
+        let Marks { window, summary } = MARKS.get(reader, self.owner, &session)?.unwrap_or_default();
+        Ok(Window { summary, exchanges: EXCHANGES.since(reader, self.owner, &session, window)? })
     }
 
     /// The session's latest exchange, with its position.
     pub fn latest(&self, reader: &impl Reader) -> store::Result<Option<(u64, Exchange)>> {
-        let session = self.marks(reader)?.session;
-        Ok(EXCHANGES.newest(reader, self.owner, &self.conversation)?.filter(|(position, _)| *position >= session))
+        EXCHANGES.newest(reader, self.owner, &self.session(reader)?)
     }
 
     /// The exchange that a run answered, while it is in the window.
     pub fn of_run(&self, reader: &impl Reader, run: u64) -> store::Result<Option<(u64, Exchange)>> {
-        let exchanges = EXCHANGES.since(reader, self.owner, &self.conversation, self.marks(reader)?.window)?;
-        Ok(exchanges.into_iter().rfind(|(_, exchange)| exchange.run == run))
+        Ok(self.window(reader)?.exchanges.into_iter().rfind(|(_, exchange)| exchange.run == run))
     }
 
     pub fn append(&self, tx: &mut Tx, exchange: &Exchange) -> store::Result<()> {
-        let newest = EXCHANGES.append(tx, self.owner, &self.conversation, exchange)?;
-        let marks = self.marks(tx)?;
-        let window = EXCHANGES.since(tx, self.owner, &self.conversation, marks.window)?;
-        // A flat charge for each keeps the window short when its exchanges are tiny or hidden.
-        let weight = |exchange: &Exchange| exchange.bytes() + 128;
-        if window.iter().map(|(_, exchange)| weight(exchange)).sum::<usize>() <= LARGEST_WINDOW_BYTES {
-            return Ok(());
+        let newest = EXCHANGES.append(tx, self.owner, &self.session(tx)?, exchange)?;
+        let window = self.window(tx)?;
+        match window.start_of_last(LARGEST_WINDOW_BYTES / 4).filter(|_| window.bytes() > LARGEST_WINDOW_BYTES) {
+            Some(start) if window.exchanges.len() > 1 => self.compact(tx, start.min(newest), window.summary),
+            _ => Ok(()),
         }
-        let mut bytes = 0;
-        let kept = window.iter().rev().take_while(|(_, exchange)| {
-            bytes += weight(exchange);
-            bytes <= LARGEST_WINDOW_BYTES / 2
-        });
-        let window = kept.last().map_or(newest, |(position, _)| *position);
-        MARKS.put(tx, self.owner, &self.conversation, &Marks { window, ..marks })
+    }
+
+    /// What lies before `window` stays stored and searchable, and `summary` is shown in its place.
+    pub fn compact(&self, tx: &mut Tx, window: u64, summary: Option<String>) -> store::Result<()> {
+        MARKS.put(tx, self.owner, &self.session(tx)?, &Marks { window, summary })
+    }
+
+    pub fn remove(&self, tx: &mut Tx, position: u64) -> store::Result<()> {
+        EXCHANGES.remove(tx, self.owner, &self.session(tx)?, position..=position)
     }
 
     /// The name of the model that the conversation is pinned to.
@@ -102,17 +152,72 @@ impl History {
         }
     }
 
-    pub fn remove(&self, tx: &mut Tx, position: u64) -> store::Result<()> {
-        EXCHANGES.remove(tx, self.owner, &self.conversation, position..=position)
-    }
-
-    /// What came before stays stored, and is no longer shown.
     pub fn start_session(&self, tx: &mut Tx) -> store::Result<()> {
-        let now = tx.next_id();
-        MARKS.put(tx, self.owner, &self.conversation, &Marks { session: now, window: now })
+        let number = tx.next_id();
+        self.switch_to(tx, number)
     }
 
-    fn marks(&self, reader: &impl Reader) -> store::Result<Marks> {
-        Ok(MARKS.get(reader, self.owner, &self.conversation)?.unwrap_or_default())
+    pub fn switch_to(&self, tx: &mut Tx, number: u64) -> store::Result<()> {
+        CURRENT.put(tx, self.owner, &self.conversation, &number)
     }
+
+    /// Those in which anything was said, latest first.
+    pub fn sessions(&self, reader: &impl Reader) -> store::Result<Vec<Session>> {
+        let (prefix, current, mut sessions) = (format!("{}#", self.conversation), self.session(reader)?, Vec::new());
+        for name in EXCHANGES.names(reader, self.owner, &prefix)? {
+            let first = EXCHANGES.page(reader, self.owner, &name, 0, 1)?.pop();
+            if let (Ok(number), Some((_, first)), Some((_, last))) =
+                (name[prefix.len()..].parse(), first, EXCHANGES.newest(reader, self.owner, &name)?)
+            {
+                let opening = first.messages.first().map(|message| message.text().to_owned()).unwrap_or_default();
+                sessions.push(Session { number, opening, last_at: last.at, is_current: name == current });
+            }
+        }
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.last_at));
+        Ok(sessions)
+    }
+}
+
+/// The names of all of an owner's sessions.
+pub fn all_sessions(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<String>> {
+    EXCHANGES.names(reader, owner, "")
+}
+
+/// Shows `visit` each of an owner's exchanges from the position `first` on, with its session and position.
+pub fn walk(
+    reader: &impl Reader,
+    owner: OwnerId,
+    first: u64,
+    mut visit: impl FnMut(&str, u64, Exchange),
+) -> store::Result<()> {
+    for session in all_sessions(reader, owner)? {
+        let mut next = Some(first);
+        while let Some(first) = next {
+            let page = EXCHANGES.page(reader, owner, &session, first, PAGE)?;
+            next = page.get(PAGE - 1).map(|(last, _)| last + 1);
+            page.into_iter().for_each(|(position, exchange)| visit(&session, position, exchange));
+        }
+    }
+    Ok(())
+}
+
+pub fn exchange_at(
+    reader: &impl Reader,
+    owner: OwnerId,
+    session: &str,
+    position: u64,
+) -> store::Result<Option<Exchange>> {
+    Ok(EXCHANGES
+        .page(reader, owner, session, position, 1)?
+        .pop()
+        .filter(|(found, _)| *found == position)
+        .map(|(_, exchange)| exchange))
+}
+
+/// The summary goes too if it may tell of the exchange in other words.
+pub fn erase(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
+    if let Some(marks) = MARKS.get(tx, owner, session)?.filter(|marks| position < marks.window) {
+        MARKS.put(tx, owner, session, &Marks { summary: None, ..marks })?;
+    }
+    EXCHANGES.remove(tx, owner, session, position..=position)
 }

@@ -1,8 +1,11 @@
-//! What an agent is, and what it knows when it speaks: prompts, rules and history.
+//! What an agent is, and what it knows when it speaks: prompts, rules, history, memory and skills.
 
 pub mod history;
+pub mod memory;
 mod prompts;
 pub mod rules;
+pub mod skills;
+pub mod workspace;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

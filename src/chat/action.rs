@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commands::Command;
 use crate::agent::rules::RuleId;
+use crate::approvals;
 use crate::runs::RunId;
 use crate::store::OwnerId;
 use crate::text::{Language, plain};
@@ -32,6 +33,15 @@ pub enum Action {
     Pin(Option<u64>),
     /// Raises the cap of this owner's run, or else of their day.
     GoOn(OwnerId, Option<RunId>),
+    RemoveJob(u64),
+    /// A place among the zones that are offered.
+    Zone(usize),
+    /// Confirms what this entry asked to have forgotten.
+    Forget(u64),
+    Session(u64),
+    RevokeApprovals,
+    #[serde(untagged)]
+    Approval(approvals::Press),
 }
 
 impl Action {

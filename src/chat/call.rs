@@ -1,7 +1,6 @@
 //! One message or press that is being answered: who made it, what they may do, and how to reply.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use caravan_bots::{Event, Message};
 
@@ -11,13 +10,10 @@ use crate::assistant;
 use crate::bots::Bot;
 use crate::inbox::Entry;
 use crate::outbox::{Letter, Place};
-use crate::people::admins;
-use crate::route::Route;
+use crate::route::{Origin, Route};
 use crate::runs::{Brief, LiveRun};
 use crate::store::{self, OwnerId, Reader, Rider, Tx};
 use crate::text::{Language, say};
-
-const ADMIN_CHECK_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Call {
@@ -48,6 +44,10 @@ impl Call {
         if let Event::Message(message) = &self.entry.event { Some(message) } else { None }
     }
 
+    pub fn origin(&self) -> Origin {
+        self.route().origin(self.entry.actor, self.entry.sender.clone())
+    }
+
     pub fn history(&self) -> History {
         self.route().history()
     }
@@ -63,7 +63,7 @@ impl Call {
     }
 
     pub fn brief(&self, reader: &impl Reader) -> store::Result<Brief> {
-        assistant::brief(reader, &self.chats, &self.history(), self.entry.actor, self.language())
+        assistant::brief(reader, &self.chats, &self.origin())
     }
 
     pub fn letter(&self, markdown: String) -> Letter {
@@ -96,6 +96,12 @@ impl Call {
         self.send(self.letter(markdown)).await
     }
 
+    /// Even a damaged record ends in something that the user sees.
+    pub async fn report(&self, error: &store::Error) {
+        tracing::error!("A message could not be answered: {error}.");
+        let _ = self.reply(say!(self.language(), "store-failed", cause = error.to_string())).await;
+    }
+
     /// For an entry that needs no answer.
     pub async fn dismiss(&self) -> store::Result<()> {
         let rider = self.rider(None);
@@ -113,31 +119,11 @@ impl Call {
         reply.map_or(Ok(()), |letter| self.chats.outbox.put(tx, letter))
     }
 
-    /// In a group, only its admins and the operator change how the bot behaves. The error is the reply.
     pub async fn may_manage(&self) -> Result<(), String> {
-        if self.is_operator || !self.route().chat.is_group {
-            return Ok(());
-        }
-        if self
-            .chats
-            .store
-            .read(|reader| admins::is_known(reader, self.owner(), &self.entry.sender.id))
-            .await
-            .is_ok_and(|is| is)
-        {
-            return Ok(());
-        }
-        let asking = self.bot.courier.channel().is_admin(&self.route().chat, &self.entry.sender.id);
-        match tokio::time::timeout(ADMIN_CHECK_TIMEOUT, asking).await {
-            Ok(Ok(true)) => Ok(()),
-            Ok(Ok(false)) => Err(say!(self.language(), "admins-only", name = self.entry.sender.name)),
-            _ => Err(say!(self.language(), "admin-check-failed")),
-        }
+        self.origin().may_manage(&self.chats).await
     }
 
-    /// Whoever started a run may stop, steer and retry it too.
     pub async fn may_control(&self, starter: OwnerId) -> Result<(), String> {
-        let starter = self.chats.store.read(|reader| reader.heir(starter)).await;
-        if starter.is_ok_and(|starter| starter == self.entry.actor) { Ok(()) } else { self.may_manage().await }
+        self.origin().may_control(&self.chats, starter).await
     }
 }

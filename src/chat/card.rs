@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use caravan_bots::Sender;
 use caravan_bots::markdown::escape;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
@@ -156,7 +158,7 @@ impl Audience for Card {
 
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
         let (open, chats, result) = (self.open.clone(), Arc::clone(&self.chats), self.result(run, outcome));
-        let pause = Pause::of(run, open.run, &open.route, outcome);
+        let pause = Pause::of(open.run, open.route.origin(run.brief.actor, Sender::default()), outcome);
         let card = letter(&open, &frame(&*self.playbook, run, open.run));
         // The answer leaves first. Where the card cannot be edited, the answer alone closes the run.
         let (result, card) = match self.chats.bots.abilities(&open.route).is_some_and(|abilities| abilities.edits) {
@@ -169,6 +171,7 @@ impl Audience for Card {
         let exchange = Exchange {
             run: open.run,
             actor: run.brief.actor,
+            at: Timestamp::now(),
             messages: [asked].into_iter().chain(answer).collect(),
             is_hidden,
             verdict: None,
@@ -181,7 +184,7 @@ impl Audience for Card {
         })
     }
 
-    fn keeps_log(&self, _: &Outcome) -> bool {
+    fn keeps_log(&self, _: &Run, _: &Outcome) -> bool {
         true
     }
 }

@@ -26,10 +26,16 @@ struct Remark {
 
 /// `text` is the part of the message that counts: all of it, or what follows its command.
 pub fn describe(call: &Call, message: &Message, text: &str) -> String {
-    let (prompts, mut text) = (&call.chats.prompts, text.to_owned());
-    if !message.attachments.is_empty() {
-        text = prompt!(prompts, "chat/attachments", text = text, count = message.attachments.len());
+    match message.attachments.len() {
+        0 => with_sources(call, message, text),
+        count => {
+            with_sources(call, message, &prompt!(call.chats.prompts, "chat/attachments", text = text, count = count))
+        }
     }
+}
+
+fn with_sources(call: &Call, message: &Message, text: &str) -> String {
+    let (prompts, mut text) = (&call.chats.prompts, text.to_owned());
     if let Some(name) = &message.forwarded_from {
         text = prompt!(prompts, "chat/forwarded", name = one_line(name), text = text);
     }
@@ -66,8 +72,8 @@ pub async fn overhear(call: &Call) -> store::Result<()> {
 }
 
 /// The message as a turn's model reads it, and the position of the last remark that this includes.
-pub fn for_turn(reader: &impl Reader, call: &Call, message: &Message) -> store::Result<(String, Option<u64>)> {
-    let text = describe(call, message, &message.text);
+pub fn for_turn(reader: &impl Reader, call: &Call, text: &str) -> store::Result<(String, Option<u64>)> {
+    let text = call.message().map_or_else(|| text.to_owned(), |message| with_sources(call, message, text));
     if !call.route().chat.is_group {
         return Ok((text, None));
     }

@@ -69,10 +69,8 @@ impl Conversation {
             waiting: self.waiting.len(),
             entry,
         };
-        // Even a damaged record ends in something that the user sees.
         if let Err(error) = self.try_handle(call.clone(), intent).await {
-            tracing::error!("A message could not be answered: {error}.");
-            let _ = call.reply(say!(call.language(), "store-failed", cause = error.to_string())).await;
+            call.report(&error).await;
         }
     }
 

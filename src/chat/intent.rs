@@ -3,13 +3,17 @@
 use caravan_bots::{Addressee, Event, Message};
 
 use super::action::Action;
+use super::awaiting::Awaited;
 use super::call::Call;
-use super::commands::{self, Command, control, convene, help, link, model, people, rule, settings, status};
+use super::commands::{
+    self, Command, control, convene, help, jobs, link, memory, model, people, rule, sessions, settings, status,
+};
 use super::conversation::Turn;
-use super::{card, context, pauses, turn};
+use super::{awaiting, card, context, pauses, turn};
 use crate::config::Answerer;
 use crate::inbox::Entry;
 use crate::outbox;
+use crate::route::Work;
 use crate::runs::RunId;
 use crate::store::{self, Reader};
 
@@ -20,6 +24,8 @@ pub enum Intent {
     /// With its text.
     Action(Action, String),
     Steer(RunId, String),
+    /// The answer to the question for a time zone.
+    Zone(String),
     Greet {
         hears_mentions: bool,
     },
@@ -29,6 +35,11 @@ pub enum Intent {
 impl Intent {
     pub fn of(reader: &impl Reader, entry: &Entry, answerer: &Answerer) -> store::Result<Self> {
         Ok(match &entry.event {
+            Event::Message(message) if let Some(work) = entry.job => match work {
+                Work::Team => Self::Action(Action::Do(Command::Team), message.text.clone()),
+                Work::Oasis => Self::Action(Action::Do(Command::Oasis), message.text.clone()),
+                Work::Turn | Work::Text => Self::Turn,
+            },
             Event::Message(message) => match Self::of_message(reader, entry, message)? {
                 Self::Turn if matches!(answerer, Answerer::Team) && !message.text.is_empty() => {
                     Self::Action(Action::Do(Command::Team), message.text.clone())
@@ -74,17 +85,27 @@ impl Intent {
                 Self::Nothing
             });
         }
-        Ok(match convene::awaited(reader, entry)? {
-            Some(command) => Self::Action(Action::Do(command), message.text.clone()),
-            None if message.addressee == Addressee::Us => Self::Turn,
-            None => Self::Talk,
+        Ok(match awaiting::get(reader, entry)? {
+            Some(Awaited { command, held: None, .. }) => Self::Action(Action::Do(command), message.text.clone()),
+            Some(Awaited { command: Command::Remind, .. }) if jobs::may_be_zone(&message.text) => {
+                Self::Zone(message.text.clone())
+            }
+            _ if message.addressee == Addressee::Us => Self::Turn,
+            _ => Self::Talk,
         })
     }
 
     /// Whatever reads, resets or moves the history takes its turn. All else, `/stop` above all, is done at once.
     pub fn waits_for_turn(&self) -> bool {
         let Self::Action(action, _) = self else { return matches!(self, Self::Turn) };
-        matches!(action, Action::Do(Command::New | Command::Retry) | Action::Retry(_) | Action::Join(_))
+        matches!(
+            action,
+            Action::Do(Command::New | Command::Retry)
+                | Action::Retry(_)
+                | Action::Join(_)
+                | Action::Session(_)
+                | Action::Forget(_)
+        )
     }
 
     pub async fn perform(self, call: &Call) -> store::Result<Turn> {
@@ -93,15 +114,26 @@ impl Intent {
             Self::Talk => context::overhear(call).await,
             Self::Steer(run, text) => control::steer(call, Some(run), &text).await,
             Self::Greet { hears_mentions } => help::greet(call, hears_mentions).await,
+            Self::Zone(name) => jobs::set_zone(call, &name).await,
             Self::Nothing => call.dismiss().await,
             Self::Action(action, text) => match action {
                 Action::Do(Command::Retry) => return control::retry(call, None).await,
                 Action::Retry(run) => return control::retry(call, Some(run)).await,
                 Action::Do(command @ (Command::Oasis | Command::Team)) => convene::start(call, command, &text).await,
-                Action::Ask(command) => convene::ask(call, command).await,
-                Action::Cancel => convene::cancel(call).await,
+                Action::Ask(command) => awaiting::ask(call, command).await,
+                Action::Cancel => awaiting::cancel(call).await,
                 Action::Do(Command::Rule) => rule::add_or_list(call, &text).await,
                 Action::RemoveRule(id) => rule::remove(call, id).await,
+                Action::Do(Command::Remind) if !text.is_empty() => jobs::add(call, text).await,
+                Action::Do(Command::Remind | Command::Jobs) => jobs::list(call).await,
+                Action::RemoveJob(id) => jobs::remove(call, id).await,
+                Action::Zone(place) => jobs::pick_zone(call, place).await,
+                Action::Do(Command::Memory) => memory::show_or_do(call, &text).await,
+                Action::Forget(asked) => memory::forget(call, asked).await,
+                Action::Do(Command::Sessions) => sessions::list(call).await,
+                Action::Session(number) => sessions::switch(call, number).await,
+                Action::Approval(press) => control::approve(call, press).await,
+                Action::RevokeApprovals => settings::revoke_approvals(call).await,
                 Action::Do(Command::New) => control::new_session(call).await,
                 Action::Do(Command::Stop) => control::stop(call, None).await,
                 Action::Stop(run) => control::stop(call, Some(run)).await,

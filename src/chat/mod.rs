@@ -1,11 +1,13 @@
 //! The chat door: works out what each stored message asks for, and calls the feature that does it.
 
 mod action;
+mod awaiting;
 mod call;
 mod card;
 mod commands;
 mod context;
 mod conversation;
+mod intake;
 mod intent;
 pub mod pauses;
 mod turn;

@@ -10,8 +10,8 @@ use super::action::Action;
 use super::call::Call;
 use crate::models::spend::{self, Cap, Scope};
 use crate::outbox::Letter;
-use crate::route::Route;
-use crate::runs::{Event, Journal, Outcome, Run, RunId};
+use crate::route::{Origin, Route};
+use crate::runs::{Event, Journal, Outcome, RunId};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Reader, Records, Tx};
 use crate::text::{Language, say};
@@ -31,15 +31,14 @@ struct Waiting {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Pause {
     run: RunId,
-    route: Route,
-    actor: OwnerId,
+    origin: Origin,
     cap: Cap,
 }
 
 impl Pause {
-    pub(super) fn of(run: &Run, id: RunId, route: &Route, outcome: &Outcome) -> Option<Self> {
+    pub(super) fn of(run: RunId, origin: Origin, outcome: &Outcome) -> Option<Self> {
         let Outcome::Paused(cap) = *outcome else { return None };
-        Some(Self { run: id, route: route.clone(), actor: run.brief.actor, cap })
+        Some(Self { run, origin, cap })
     }
 
     /// A day's cap is raised for all of its owner's runs at once.
@@ -63,7 +62,7 @@ pub(super) fn note(
     pause: Option<&Pause>,
     mut letter: Letter,
 ) -> store::Result<Letter> {
-    let Some(pause @ Pause { route: Route { owner, language, .. }, .. }) = pause else { return Ok(letter) };
+    let Some(pause @ Pause { origin: Origin { owner, language, .. }, .. }) = pause else { return Ok(letter) };
     let mut waiting = waiting(tx, *owner)?;
     let is_known = waiting.pauses.iter().any(|known| known.run == pause.run && known.cap == pause.cap);
     waiting.pauses.retain(|known| known.run != pause.run);
@@ -89,14 +88,16 @@ pub async fn note_refusal(services: &Arc<Services>, owner: OwnerId, cap: Cap) ->
         return Ok(());
     }
     let shared = Arc::clone(services);
-    let ask = move |tx: &mut Tx| {
-        let mut waiting = waiting(tx, owner)?;
-        if std::mem::replace(&mut waiting.asked_on, today) != today {
-            ask_operators(tx, &shared, owner, cap, None)?;
-        }
-        WAITING.put(tx, owner, "", &waiting)
-    };
-    services.store.write(ask).await
+    services.store.write(move |tx| ask_for_refused(tx, &shared, owner, cap)).await
+}
+
+/// Asks the operator about a day's cap, once a day.
+pub fn ask_for_refused(tx: &mut Tx, services: &Services, owner: OwnerId, cap: Cap) -> store::Result<()> {
+    let (mut waiting, today) = (waiting(tx, owner)?, spend::today());
+    if cap.scope == Scope::Day && waiting.asked_on.replace(today) != Some(today) {
+        ask_operators(tx, services, owner, cap, None)?;
+    }
+    WAITING.put(tx, owner, "", &waiting)
 }
 
 fn ask_operators(tx: &mut Tx, services: &Services, owner: OwnerId, cap: Cap, run: Option<RunId>) -> store::Result<()> {
@@ -124,7 +125,7 @@ fn raise(tx: &mut Tx, services: &Services, owner: OwnerId, run: Option<RunId>) -
         if matches!(journal.run().outcome, Some(Outcome::Paused(_))) {
             run.inspect(|_| journal.record(Event::Raised));
             journal.save()(tx)?;
-            services.inbox.inject(tx, &pause.route, pause.actor, Action::Retry(pause.run).press())?;
+            services.inbox.inject(tx, &pause.origin, Action::Retry(pause.run).press(), None)?;
         }
     }
     WAITING.put(tx, owner, "", &waiting)

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::facts::Facts;
+use super::facts::{Facts, Medium};
 use super::layer::{Named, Variables};
 use super::provider::ProviderSettings;
 use super::values::{self, Parsed};
-use super::vendors::Habit;
-use super::{BadKey, likely_meant};
+use super::vendors::{Dialect, Habit};
+use super::{BadKey, ToolSettings, likely_meant};
 use crate::text::tell;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -67,7 +67,16 @@ pub struct Chains {
     pub providers: Vec<ProviderSettings>,
     pub models: Vec<ModelSettings>,
     pub agents: Vec<AgentSettings>,
+    pub helpers: Helpers,
     classes: [Vec<Member>; 4],
+}
+
+/// The models that do something other than answer.
+#[derive(Clone, Default)]
+pub struct Helpers {
+    pub transcriber: Option<ModelSettings>,
+    pub speaker: Option<ModelSettings>,
+    pub embedder: Option<ModelSettings>,
 }
 
 #[derive(Clone, Default)]
@@ -132,6 +141,48 @@ impl Chains {
     /// Of the models that anyone may ask for.
     pub fn shared_labels(&self) -> Vec<&str> {
         self.models.iter().filter(|model| model.is_shared).map(|model| model.label.as_str()).collect()
+    }
+
+    /// Whether any model takes it. `None` if that depends on one that we do not know.
+    pub fn takes(&self, medium: Medium) -> Option<bool> {
+        let mut verdicts =
+            self.models.iter().map(|model| model.facts.takes.as_ref().map(|takes| takes.contains(&medium)));
+        if verdicts.clone().any(|takes| takes == Some(true)) {
+            Some(true)
+        } else {
+            verdicts.find(Option::is_none).unwrap_or(Some(false))
+        }
+    }
+
+    /// A bare id is at the vendor whose name it starts with, or else at the first provider that speaks OpenAI's API.
+    pub(super) fn add_helpers(&mut self, tools: &ToolSettings) {
+        let helper = |name: &str| {
+            let by_name = self.provider(name.split('-').next()?);
+            let compatible =
+                self.providers.iter().position(|each| matches!(each.dialect, Dialect::Chat | Dialect::Responses));
+            let (provider, id) = self
+                .split(name)
+                .or(by_name.or(self.provider("openai")).or(compatible).map(|provider| (provider, name)))?;
+            Some(ModelSettings {
+                id: id.to_owned(),
+                label: id.to_owned(),
+                provider,
+                facts: Facts::of(id),
+                is_shared: false,
+            })
+        };
+        let usual_transcriber = self.providers.iter().find_map(|each| {
+            Some(format!(
+                "{}/{}",
+                each.name,
+                each.vendor.filter(|vendor| vendor.is_at(&each.base_url))?.transcriber.as_ref()?
+            ))
+        });
+        self.helpers = Helpers {
+            transcriber: tools.stt_model.as_ref().or(usual_transcriber.as_ref()).and_then(|name| helper(name)),
+            speaker: tools.tts_model.as_deref().and_then(helper),
+            embedder: tools.embedding_model.as_deref().and_then(helper),
+        };
     }
 
     pub(super) fn build(

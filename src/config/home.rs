@@ -22,16 +22,13 @@ impl Home {
     pub fn find() -> Result<Self> {
         let path = (std::env::var_os("CARAVAN_HOME").filter(|path| !path.is_empty()).map(PathBuf::from))
             .or_else(|| Some(dirs::data_dir()?.join("caravan")));
-        Ok(Self { path: path.with_context(|| tell!("home-none"))? })
+        Ok(Self { path: std::path::absolute(path.with_context(|| tell!("home-none"))?)? })
     }
 
     /// Makes the folder if need be. `None` if another process has it.
     pub fn claim(&self) -> Result<Option<Claim>> {
         let unusable = || tell!("home-unusable", path = self.name());
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.path).with_context(unusable)?;
+        make_private_folder(&self.path).with_context(unusable)?;
         let lock = private_file().open(self.path.join("lock")).with_context(unusable)?;
         match lock.try_lock() {
             Ok(()) => {}
@@ -70,8 +67,8 @@ impl Home {
         self.path.join("caravan.redb")
     }
 
-    pub fn prompts_folder(&self) -> PathBuf {
-        self.path.join("prompts")
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.path.join(name)
     }
 
     /// Adds variables to the end of `.env`, where they outrank earlier lines.
@@ -86,6 +83,13 @@ impl Home {
         };
         save().with_context(|| tell!("home-unwritable", path = self.env_file().display().to_string()))
     }
+}
+
+pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
 }
 
 /// Readers find the old content or the new, and never a part.

@@ -8,6 +8,7 @@ use super::bot::BotLayer;
 use super::chains::{AgentLayer, ChainsLayer};
 use super::facts::Facts;
 use super::provider::ProviderLayer;
+use super::tools::{McpLayer, ToolSettings};
 use super::values::{self, Parsed};
 use super::{Caps, Class, likely_meant};
 use crate::text::tell;
@@ -52,14 +53,38 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("PORT_FRONTEND", &["http", "frontend_port"]),
     ("CARAVAN_API_KEY", &["http", "api_key"]),
     ("INTERNAL_TOKEN", &["http", "internal_token"]),
+    ("EXEC_TIMEOUT", &["tools", "timeout_seconds"]),
+    ("MAX_OUTPUT_LENGTH", &["tools", "output_characters"]),
+    ("SEARCH_PROVIDER", &["tools", "search"]),
+    ("SEARCH_URL", &["tools", "search_url"]),
+    ("SEARCH_API_KEY", &["tools", "search_key"]),
+    ("BARK_URL", &["tools", "bark_url"]),
+    ("COMPUTER_USE", &["tools", "computer_use"]),
+    ("STT_MODEL", &["tools", "stt_model"]),
+    ("TTS_MODEL", &["tools", "tts_model"]),
+    ("TTS_VOICE", &["tools", "tts_voice"]),
+    ("EMBEDDING_MODEL", &["tools", "embedding_model"]),
     ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
     ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
     ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
     ("CARAVAN_DAY_TOKENS", &["caps", "day_tokens"]),
 ];
 
-const SECTIONS: &[&str] =
-    &["model", "fallback", "providers", "models", "routing", "agents", "preset", "failover", "caps", "bots", "http"];
+const SECTIONS: &[&str] = &[
+    "model",
+    "fallback",
+    "providers",
+    "models",
+    "routing",
+    "agents",
+    "preset",
+    "failover",
+    "caps",
+    "tools",
+    "mcp",
+    "bots",
+    "http",
+];
 const HTTP_KEYS: &[&str] =
     &["bind", "port", "oasis_port", "scheduler_port", "frontend_port", "api_key", "internal_token"];
 const PRESETS: [(&str, &str); 1] = [("eight-agents", include_str!("../../data/presets/eight-agents.yaml"))];
@@ -115,6 +140,7 @@ pub struct FileOnly {
     pub chains: ChainsLayer,
     pub preset: Option<&'static str>,
     pub probe_after: Option<Duration>,
+    pub mcp: Named<McpLayer>,
 }
 
 #[derive(Default)]
@@ -129,6 +155,8 @@ pub struct Layer {
     pub internal_token: Option<String>,
     /// By key: dollars or tokens.
     pub caps: HashMap<String, f64>,
+    /// By key, checked but not yet read.
+    pub tools: HashMap<String, String>,
     pub variables: Variables,
     pub file_only: FileOnly,
 }
@@ -142,10 +170,12 @@ impl Layer {
             // A vendor's name alone is a whole provider.
             ["providers"] => return values::name(key).map(|()| _ = self.file_only.providers.entry(key)),
             ["providers", _] => [&ProviderLayer::KEYS[..], &["models"]].concat(),
-            ["models"] | ["agents", _, "keys"] => return Ok(()),
+            ["models"] | ["agents", _, "keys"] | ["mcp", _, "env" | "headers"] => return Ok(()),
             ["models", _] => Facts::KEYS.to_vec(),
             ["routing"] => Class::ALL.map(Class::name).to_vec(),
-            ["bots" | "agents"] => return values::name(key),
+            ["tools"] => ToolSettings::KEYS.to_vec(),
+            ["mcp", _] => McpLayer::KEYS.to_vec(),
+            ["bots" | "agents" | "mcp"] => return values::name(key),
             ["agents", _] => AgentLayer::KEYS.to_vec(),
             ["failover"] => vec!["probe_seconds"],
             ["caps"] => Caps::KEYS.to_vec(),
@@ -186,6 +216,11 @@ impl Layer {
                 file.chains.routing.insert(class, values::names(value));
             }
             ["agents", id, ref rest @ ..] => file.chains.agents.entry(id).set(rest, value)?,
+            ["tools", key] => {
+                ToolSettings::default().set(key, value)?;
+                self.tools.insert(key.to_owned(), value.to_owned());
+            }
+            ["mcp", name, ref rest @ ..] => file.mcp.entry(name).set(rest, value)?,
             ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
             ["failover", _] => file.probe_after = Some(values::seconds(value)?),
             ["caps", key] if key.ends_with("dollars") => _ = self.caps.insert(key.to_owned(), values::dollars(value)?),
@@ -207,6 +242,7 @@ impl Layer {
         }
         lower.ports.extend(self.ports);
         lower.caps.extend(self.caps);
+        lower.tools.extend(self.tools);
         lower.variables.extend(self.variables);
         Self {
             model: self.model.over(lower.model),

@@ -9,6 +9,7 @@ mod kind;
 mod layer;
 mod provider;
 mod resolve;
+mod tools;
 mod values;
 pub mod vendors;
 mod yaml;
@@ -21,10 +22,12 @@ use anyhow::{Context, Result, anyhow};
 
 pub use bot::{AllowList, Answerer, BotSettings, Platform};
 pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
-pub use home::{Claim, Home, replace_file};
+pub use home::{Claim, Home, make_private_folder, replace_file};
 pub use kind::Kind;
 use layer::Layer;
 pub use provider::{ProviderSettings, provider_setting};
+
+pub use tools::{McpSettings, Search, ToolSettings};
 
 use crate::text::tell;
 
@@ -36,6 +39,8 @@ pub struct Config {
     pub caps: Caps,
     pub bots: Vec<BotSettings>,
     pub http: HttpSettings,
+    pub tools: ToolSettings,
+    pub mcp: Vec<McpSettings>,
 }
 
 #[derive(Clone, Copy)]

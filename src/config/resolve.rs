@@ -5,15 +5,17 @@ use std::time::Duration;
 
 use anyhow::{Error, Result, bail};
 
-use super::layer::Layer;
-use super::{BadKey, BotSettings, Caps, Chains, Config, HttpSettings, yaml};
+use super::layer::{Layer, name_of};
+use super::tools::McpLayer;
+use super::{BadKey, BotSettings, Caps, Chains, Config, HttpSettings, McpSettings, ToolSettings, yaml};
 use crate::text::tell;
 
 const PORT: u16 = 51200;
 const PROBE_AFTER: Duration = Duration::from_secs(5);
 
 pub fn resolve(mut layer: Layer) -> Result<Config> {
-    let chains = chains(&mut layer)?;
+    let (mut chains, (tools, mcp)) = (chains(&mut layer)?, tools(&mut layer)?);
+    chains.add_helpers(&tools);
     let bots = layer.bots.0.into_iter().filter_map(|(name, layer)| layer.resolve(name, &chains).transpose());
     let mut bots: Vec<BotSettings> = bots.collect::<Result<_>>()?;
     refuse_twins(&bots)?;
@@ -32,7 +34,23 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         run_tokens: cap("run_tokens", 2e6),
         day_tokens: cap("day_tokens", 50e6),
     };
-    Ok(Config { chains, probe_after: layer.file_only.probe_after.unwrap_or(PROBE_AFTER), caps, bots, http })
+    Ok(Config { chains, probe_after: layer.file_only.probe_after.unwrap_or(PROBE_AFTER), caps, bots, http, tools, mcp })
+}
+
+fn tools(layer: &mut Layer) -> Result<(ToolSettings, Vec<McpSettings>)> {
+    let mut tools = ToolSettings::default();
+    layer.tools.iter().try_for_each(|(key, value)| tools.set(key, value)).map_err(Error::msg)?;
+    if let Some(key) = tools.lacking() {
+        bail!(tell!("config-search-lacks", setting = name_of(&["tools", key])));
+    }
+    if tools.computer_use {
+        layer.file_only.mcp.entry("browser").make_browser();
+    }
+    let servers = layer.file_only.mcp.0.drain(..);
+    let resolve = |(name, server): (String, McpLayer)| {
+        server.resolve(name.clone(), &layer.variables).map_err(|cure| BadKey::new(&["mcp", &name], cure))
+    };
+    Ok((tools, servers.map(resolve).collect::<Result<_, _>>()?))
 }
 
 fn chains(layer: &mut Layer) -> Result<Chains> {

@@ -13,6 +13,9 @@ use crate::text::{half_width, tell};
 
 pub type Parsed<T> = Result<T, String>;
 
+/// Follows each item of a YAML list.
+pub const ITEM_END: char = '\u{1f}';
+
 pub fn url(text: &str) -> Parsed<Url> {
     match Url::parse(text.trim_end_matches('/')) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
@@ -80,26 +83,40 @@ pub fn name(name: &str) -> Parsed<()> {
 }
 
 pub fn list(text: &str) -> Vec<String> {
-    let is_separator = |each: char| each.is_whitespace() || ",;，；、[]\"'".contains(each);
+    let is_separator = |each: char| each.is_whitespace() || each == ITEM_END || ",;，；、[]\"'".contains(each);
     text.split(is_separator).filter(|item| !item.is_empty()).map(half_width).collect()
 }
 
 /// Names that are separated by commas, and are otherwise as written.
 pub fn names(text: &str) -> Vec<String> {
-    text.split([',', '，']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    text.split([',', '，', ITEM_END]).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
 pub fn secrets(text: &str) -> Parsed<Vec<String>> {
     names(text).iter().map(|key| secret(key)).collect()
 }
 
-/// Replaces each secret that is written `${NAME}` with those in that variable.
-pub fn expand(written: Vec<String>, variables: &Variables) -> Parsed<Vec<String>> {
-    let expand = |key: String| match key.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
-        Some(name) => secrets(variables.get(name).ok_or_else(|| tell!("config-variable-unset", name = name))?),
-        None => Ok(vec![key]),
+/// The items of a list, or else the words of a line.
+pub fn words(text: &str) -> Vec<String> {
+    match text.contains(ITEM_END) {
+        true => text.split_terminator(ITEM_END).map(str::to_owned).collect(),
+        false => text.split_whitespace().map(str::to_owned).collect(),
+    }
+}
+
+/// Puts each variable's value where `${NAME}` stands.
+pub fn substitute(text: &str, variables: &Variables) -> Parsed<String> {
+    let Some((before, (name, after))) =
+        text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    else {
+        return Ok(text.to_owned());
     };
-    Ok(written.into_iter().map(expand).collect::<Parsed<Vec<_>>>()?.concat())
+    let value = variables.get(name).ok_or_else(|| tell!("config-variable-unset", name = name))?;
+    Ok(format!("{before}{value}{}", substitute(after, variables)?))
+}
+
+pub fn expand(written: Vec<String>, variables: &Variables) -> Parsed<Vec<String>> {
+    secrets(&substitute(&written.join(","), variables)?)
 }
 
 pub fn one_of<T: Copy>(text: &str, choices: &[(&str, T)]) -> Parsed<T> {

@@ -61,6 +61,7 @@ pub struct Vendor {
     /// Without them, a model is chosen from the server's list.
     #[serde(default)]
     pub models: BTreeMap<Class, String>,
+    pub transcriber: Option<String>,
 }
 
 impl Vendor {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::layer::Layer;
-use super::values::Parsed;
+use super::values::{ITEM_END, Parsed};
 use super::{BadKey, BadLine};
 use crate::text::tell;
 
@@ -81,7 +81,7 @@ impl<'de> Visitor<'de> for &mut Walk {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         let items = std::iter::from_fn(|| items.next_element::<String>().transpose()).collect::<Result<Vec<_>, _>>()?;
-        self.visit_str(&items.join(","))
+        self.visit_str(&items.iter().map(|item| format!("{item}{ITEM_END}")).collect::<String>())
     }
 
     fn visit_str<E: de::Error>(self, value: &str) -> Result<(), E> {

@@ -13,15 +13,14 @@ use tokio::sync::{OnceCell, Semaphore};
 
 use super::ApiError;
 use crate::config::HttpSettings;
-use crate::operator;
 use crate::people::{self, Party, credentials};
 use crate::services::Services;
 use crate::store::OwnerId;
 use crate::text::tell;
+use crate::{operator, sessions};
 
 const GUESSES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(5).unwrap();
 const MOST_REMEMBERED: usize = 10_000;
-const LONGEST_SESSION_ID: usize = 128;
 /// Whom the internal token acts as when it names nobody.
 const SYSTEM_USER: &str = "system";
 
@@ -31,6 +30,16 @@ pub struct Caller {
     pub session: Option<String>,
     /// It has the operator's key or the internal token.
     pub is_trusted: bool,
+}
+
+impl Caller {
+    /// Only a trusted caller may name another user. Anyone else acts as themselves.
+    pub async fn on_behalf_of(&self, services: &Services, user: Option<&str>) -> Result<OwnerId, ApiError> {
+        match user.filter(|_| self.is_trusted) {
+            Some(user) => named(services, user).await,
+            None => Ok(self.owner),
+        }
+    }
 }
 
 /// What a body can say of its sender.
@@ -57,9 +66,17 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
+/// The bearer, or the header in which TeamClaw's services send theirs.
+pub fn token(headers: &HeaderMap) -> Option<&str> {
+    headers.get("x-internal-token").and_then(|token| token.to_str().ok()).or(bearer(headers))
+}
+
 pub fn check_session(session: &str) -> Result<(), ApiError> {
-    let is_fit = (1..=LONGEST_SESSION_ID).contains(&session.len());
-    if is_fit { Ok(()) } else { Err(ApiError::bad_request(tell!("api-session-id", limit = LONGEST_SESSION_ID))) }
+    if sessions::is_name(session) {
+        Ok(())
+    } else {
+        Err(ApiError::bad_request(tell!("api-session-id", limit = sessions::LONGEST_NAME)))
+    }
 }
 
 fn refused() -> ApiError {
@@ -189,7 +206,9 @@ pub async fn named(services: &Services, name: &str) -> Result<OwnerId, ApiError>
             .transpose()
     });
     if let Some(person) = known.await? {
-        return admit(services, person, None).map(|caller| caller.owner);
+        // A user that a trusted caller has made needs no other admission.
+        let is_user = person.aliases.contains(&credentials::user(name));
+        return if is_user || services.bots.serves(&person) { Ok(person.id) } else { Err(refused()) };
     }
     if !credentials::is_user_name(name) {
         return Err(ApiError::bad_request(tell!("user-name")));

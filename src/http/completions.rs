@@ -7,7 +7,6 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
-use serde::de::IgnoredAny;
 
 use super::auth::{self, Claims};
 use super::outlet::{Finished, Outlet};
@@ -58,13 +57,13 @@ async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, 
     let (services, bearer) = (&api.services, auth::bearer(headers));
     let parsed = ClientRequest::parse(&super::read(body).await?).and_then(|mut client| {
         let claims = Claims { user: client.field("user")?, password: client.take("password")? };
-        client.take::<IgnoredAny>("enabled_tools")?;
-        Ok((claims, client.take::<String>("session_id")?, client.field::<String>("model")?, client))
+        let enabled_tools = client.take("enabled_tools")?;
+        Ok((claims, client.take::<String>("session_id")?, client.field::<String>("model")?, enabled_tools, client))
     });
     let no_claims = Claims::default();
     let caller =
         api.doorman.identify(services, bearer, parsed.as_ref().map_or(&no_claims, |(claims, ..)| claims)).await?;
-    let (_, session, model, client) = parsed.map_err(ApiError::bad_request)?;
+    let (_, session, model, enabled_tools, client) = parsed.map_err(ApiError::bad_request)?;
     let session = caller.session.or(session);
     session.as_deref().map_or(Ok(()), auth::check_session)?;
     // TeamClaw's clients may name none.
@@ -76,7 +75,7 @@ async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, 
     let work = match answerer {
         Answerer::Model => asking.relay(Some(model)).boxed(),
         Answerer::Routed => asking.relay(None).boxed(),
-        Answerer::Assistant => asking.converse().boxed(),
+        Answerer::Assistant => asking.converse(enabled_tools).boxed(),
         Answerer::Panel | Answerer::Team => asking.convene(answerer).boxed(),
     };
     outlet.respond(work).await
@@ -109,7 +108,7 @@ impl Asking {
                 .request()
                 .map_or(Class::Chat, |request| routing::classify_all(sessions::said(&request.messages)).class),
         };
-        let order = Order { payer: self.owner, agent: "relay".to_owned(), tab: Arc::default(), is_watched: false };
+        let order = Order::alone(self.owner, "relay");
         match models
             .complete(&order, Job::Relay(&self.client), &Wish { class, model, agent: None }, &*self.outlet)
             .await
@@ -120,10 +119,17 @@ impl Asking {
         }
     }
 
-    async fn converse(self) -> Result<Finished, ApiError> {
+    async fn converse(self, enabled_tools: Option<Vec<String>>) -> Result<Finished, ApiError> {
         let listener = Arc::clone(&self.outlet);
-        let ended =
-            sessions::converse(&self.services, self.owner, self.session.as_deref(), self.request()?, listener).await?;
+        let ended = sessions::converse(
+            &self.services,
+            self.owner,
+            self.session.as_deref(),
+            self.request()?,
+            enabled_tools,
+            listener,
+        )
+        .await?;
         let last = ended.as_ref().and_then(|(run, _)| run.replies().last()).map(|(_, reply)| reply.clone());
         self.conclude(ended, last.unwrap_or_default()).await
     }
@@ -135,8 +141,7 @@ impl Asking {
         if goal.trim().is_empty() {
             return Err(ApiError::bad_request(tell!("api-no-question")));
         }
-        let history = sessions::history(self.owner, self.session.as_deref().unwrap_or(sessions::USUAL_SESSION));
-        let (id, brief) = sessions::prepare(services, &history).await?;
+        let (id, brief) = sessions::prepare(services, self.owner, self.session.as_deref()).await?;
         if services.engine.is_full(self.owner) {
             let message = tell!("too-many-runs", limit = MOST_RUNS_AT_ONCE);
             return Err(ApiError::new(StatusCode::TOO_MANY_REQUESTS, "rate_limit_exceeded", message));

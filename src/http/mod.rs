@@ -7,6 +7,7 @@ mod error;
 mod metrics;
 mod outlet;
 mod routes;
+mod tasks;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post};
 use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 
@@ -45,6 +46,8 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
         .route("/v1/models/{*id}", get(routes::model))
         .route("/system_trigger", post(routes::trigger))
         .route("/cancel", post(routes::cancel))
+        .route("/tasks", get(tasks::list).post(tasks::create))
+        .route("/tasks/{id}", delete(tasks::remove))
         .route("/healthz", get(routes::health))
         .route("/metrics", get(metrics::show))
         .fallback(async || ApiError::new(StatusCode::NOT_FOUND, "unknown_url", tell!("api-no-route")))

@@ -17,7 +17,7 @@ use serde::Serialize;
 use tokio::time::{Instant, Sleep, sleep};
 
 use super::ApiError;
-use crate::models::{Answer, ClientRequest, Listener, Reply, Usage};
+use crate::models::{Answer, ClientRequest, Listener, Reply, ToolNews, Usage};
 
 /// Until the stream begins, a failure can still have its own status.
 const BEGIN_AFTER: Duration = Duration::from_secs(15);
@@ -79,6 +79,18 @@ struct Said<'a> {
     content: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tool_calls: Vec<Call<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    meta: Option<Meta<'a>>,
+}
+
+/// How TeamClaw's clients follow the assistant's own tools.
+#[derive(Serialize)]
+struct Meta<'a> {
+    r#type: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -125,6 +137,29 @@ impl Listener for Outlet {
 
     fn take_back(&self) -> bool {
         !self.pending.lock().has_output
+    }
+
+    fn tools(&self, news: ToolNews<'_>) {
+        let report = |r#type, name, result| {
+            self.delta(Said { meta: Some(Meta { r#type, name, result }), ..Said::default() }, None);
+        };
+        match news {
+            _ if !self.is_streamed => {}
+            ToolNews::Asked(calls) => {
+                if self.pending.lock().spoken > 0 {
+                    self.hear("\n\n");
+                }
+                report("tools_start", None, None);
+                calls.iter().for_each(|call| report("tool_start", Some(&call.name), None));
+                let mut pending = self.pending.lock();
+                (pending.spoken, pending.has_output) = (0, false);
+            }
+            ToolNews::Ended { name, result } => report("tool_end", Some(name), Some(result)),
+            ToolNews::AllEnded => {
+                report("tools_end", None, None);
+                report("ai_start", None, None);
+            }
+        }
     }
 }
 
@@ -176,7 +211,8 @@ impl Outlet {
     }
 
     fn whole(&self, reply: &Reply, usage: Usage) -> String {
-        let message = Said { role: Some("assistant"), content: Some(&reply.text), tool_calls: calls(reply) };
+        let message =
+            Said { role: Some("assistant"), content: Some(&reply.text), tool_calls: calls(reply), meta: None };
         let choice = Choice { message: Some(message), finish_reason: Some(finish_reason(reply)), ..Choice::default() };
         self.encode("chat.completion", Some(choice), Some(usage))
     }
@@ -185,7 +221,7 @@ impl Outlet {
         if let Answer::Read(reply) = &answer {
             let unspoken = reply.text.get(self.pending.lock().spoken..).filter(|text| !text.is_empty());
             if unspoken.is_some() || !reply.calls.is_empty() {
-                self.delta(Said { role: None, content: unspoken, tool_calls: calls(reply) }, None);
+                self.delta(Said { content: unspoken, tool_calls: calls(reply), ..Said::default() }, None);
             }
             self.delta(Said::default(), Some(finish_reason(reply)));
             if self.wants_usage {

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::auth::{self, Claims};
 use super::completions::{self, OWN_MODELS};
 use super::{Api, ApiError};
-use crate::sessions::{self, MOST_TRIGGERS, USUAL_SESSION};
+use crate::sessions::{self, USUAL_SESSION};
 use crate::text::tell;
+use crate::triggers::{self, MOST_TRIGGERS};
 
 #[derive(Serialize)]
 #[serde(tag = "object", rename = "list")]
@@ -61,7 +62,7 @@ pub async fn model(
     completions::find(&api.services, &id).map(|_| Json(Listed::new(&id)))
 }
 
-async fn parse<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
+pub async fn parse<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
     let body = super::read(body).await?;
     serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(ApiError::bad_request)
 }
@@ -73,7 +74,7 @@ pub async fn trigger(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body
         text: Option<String>,
         session_id: Option<String>,
     }
-    let token = headers.get("x-internal-token").and_then(|token| token.to_str().ok()).or(auth::bearer(&headers));
+    let token = auth::token(&headers);
     if !token.is_some_and(|token| api.doorman.is_trusted(token)) {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "invalid_token", tell!("api-internal-token")));
     }
@@ -81,7 +82,12 @@ pub async fn trigger(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body
     let session = session_id.unwrap_or_else(|| USUAL_SESSION.to_owned());
     auth::check_session(&session)?;
     let text = text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "summary".to_owned());
-    match sessions::trigger(&api.services, auth::named(&api.services, &user_id).await?, session, text).await? {
+    let (services, owner) = (Arc::clone(&api.services), auth::named(&api.services, &user_id).await?);
+    let leave = move |tx: &mut _| {
+        let origin = sessions::origin(tx, owner, Some(&session))?;
+        triggers::leave(tx, &services, &origin, Some(session.clone()), text.clone(), None)
+    };
+    match api.services.store.write(leave).await? {
         true => Ok(Json(Receipt { status: "received", message: tell!("api-triggered") })),
         false => Err(ApiError::new(
             StatusCode::TOO_MANY_REQUESTS,
@@ -100,12 +106,10 @@ pub async fn cancel(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body)
     }
     let (services, Cancel { claims, session_id }) = (&api.services, parse(body).await?);
     let caller = api.doorman.identify(services, auth::bearer(&headers), &claims).await?;
-    let owner = match &claims.user {
-        Some(user) if caller.is_trusted => auth::named(services, user).await?,
-        _ => caller.owner,
-    };
-    let history = sessions::history(owner, caller.session.or(session_id).as_deref().unwrap_or(USUAL_SESSION));
-    let message = if sessions::cancel(services, &history).await { tell!("stopped") } else { tell!("nothing-to-stop") };
+    let owner = caller.on_behalf_of(services, claims.user.as_deref()).await?;
+    let session = caller.session.or(session_id).unwrap_or_else(|| USUAL_SESSION.to_owned());
+    let message =
+        if sessions::cancel(services, owner, &session).await { tell!("stopped") } else { tell!("nothing-to-stop") };
     Ok(Json(Receipt { status: "success", message }))
 }
 

@@ -18,7 +18,7 @@ pub use gather::Gatherer;
 use crate::bots::Bot;
 use crate::outbox::{Letter, Outbox};
 use crate::people::{self, OwnChat, admins};
-use crate::route::Route;
+use crate::route::{Origin, Route, Work};
 use crate::store::{self, Directory, OwnerId, Queue, Reader, Store, Tx};
 use crate::text::{Language, say};
 
@@ -41,6 +41,9 @@ pub struct Entry {
     pub actor: OwnerId,
     pub sender: Sender,
     pub event: Event,
+    /// A scheduled job made it, and its text is for this and never a command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<Work>,
     /// Later entries that were parts of the same message.
     #[serde(skip)]
     pub parts: Vec<u64>,
@@ -117,16 +120,23 @@ impl Inbox {
         }
         SEEN.put(tx, &key, &now)?;
         let mut actor = people::meet(tx, &person, &update.sender.name)?;
-        let here =
-            OwnChat { bot: gate.bot.clone(), chat: update.chat.clone(), language: Language::spoken_by(&update.sender) };
-        // Only messages say what language the app is in.
-        if group.is_none() && matches!(event, Event::Message(_)) && actor.own_chat.replace(here.clone()) != Some(here) {
-            actor.save(tx)?;
-        }
         let owner = match &group {
             Some(group) => people::meet(tx, group, update.title.as_deref().unwrap_or_default())?,
             None => actor.clone(),
         };
+        // Only messages say what language the app is in.
+        if matches!(event, Event::Message(_)) {
+            let chat = Chat { topic: update.chat.topic.clone().filter(|_| group.is_none()), ..update.chat.clone() };
+            let here = OwnChat { bot: gate.bot.clone(), chat, language: Language::spoken_by(&update.sender) };
+            let known = if group.is_some() {
+                actor.groups.insert(owner.id, here.clone())
+            } else {
+                actor.own_chat.replace(here.clone())
+            };
+            if known != Some(here) {
+                actor.save(tx)?;
+            }
+        }
         if let Some(is_admin) = update.sender.is_admin.filter(|_| group.is_some()) {
             admins::note(tx, owner.id, &update.sender.id, is_admin)?;
         }
@@ -140,8 +150,16 @@ impl Inbox {
         };
         let name = if group.is_some() { actor.name_in_group(&update.sender) } else { actor.name };
         let sender = Sender { name, ..update.sender.clone() };
-        let entry =
-            Entry { id: tx.next_id(), route, actor: actor.id, sender, event, parts: Vec::new(), is_recovered: false };
+        let entry = Entry {
+            id: tx.next_id(),
+            route,
+            actor: actor.id,
+            sender,
+            event,
+            job: None,
+            parts: Vec::new(),
+            is_recovered: false,
+        };
         self.enter(tx, entry)
     }
 
@@ -164,16 +182,21 @@ impl Inbox {
         self.keep(tx, entry)
     }
 
-    /// As if `actor` had made the event in that chat.
-    pub fn inject(self: &Arc<Self>, tx: &mut Tx, route: &Route, actor: OwnerId, event: Event) -> store::Result<()> {
-        let name =
-            people::get(tx, actor)?.filter(|_| !route.chat.is_group).map(|person| person.name).unwrap_or_default();
-        let (route, sender) = (
-            route.clone().followed(tx)?,
-            Sender { name, language: Some(route.language.code().to_owned()), ..Sender::default() },
-        );
-        let entry = Entry { id: tx.next_id(), route, actor, sender, event, parts: Vec::new(), is_recovered: false };
-        self.keep(tx, entry)
+    /// As if the origin's actor had made the event in its chat.
+    pub fn inject(
+        self: &Arc<Self>,
+        tx: &mut Tx,
+        origin: &Origin,
+        event: Event,
+        job: Option<Work>,
+    ) -> store::Result<()> {
+        let Some(route) = origin.route.clone() else { return Ok(()) };
+        let sender = Sender { language: Some(route.language.code().to_owned()), ..origin.sender.clone() };
+        let (id, route) = (tx.next_id(), route.followed(tx)?);
+        self.keep(
+            tx,
+            Entry { id, route, actor: origin.actor, sender, event, job, parts: Vec::new(), is_recovered: false },
+        )
     }
 
     fn keep(self: &Arc<Self>, tx: &mut Tx, entry: Entry) -> store::Result<()> {

@@ -3,6 +3,7 @@
 mod failover;
 mod fault;
 mod health;
+mod helpers;
 mod lineup;
 pub mod outages;
 mod report;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use caravan_bots::markdown::escape;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, broadcast, watch};
 
@@ -29,12 +31,14 @@ pub use self::spend::Usage;
 use self::spend::{Cap, Ledger, Tab};
 use self::target::{Source, Target};
 pub use self::transcript::{
-    Format, Media, Message, Needs, Options, Reply, Request, Schema, Thought, Tool, ToolCall, ToolChoice, raw,
+    BYTES_PER_TOKEN, Format, Media, Message, Needs, Options, Reply, Request, Schema, Thought, Tool, ToolCall,
+    ToolChoice, raw,
 };
 pub use self::wire::chat::ClientRequest;
-pub use self::wire::{Answer, Provider};
+pub use self::wire::{Answer, NO_RESULT, Provider, arguments_text};
 use crate::config::{Chains, Config};
 use crate::store::{OwnerId, Store};
+use crate::text::Language;
 
 const MOST_CALLS_AT_ONCE: usize = 512;
 
@@ -47,7 +51,20 @@ pub trait Listener: Send + Sync {
 
     /// Forgets an attempt that failed. False if its output has gone where it cannot be taken back.
     fn take_back(&self) -> bool;
+
+    /// The model has stopped to use tools. What it wrote before them was no part of its answer.
+    fn tools(&self, _news: ToolNews<'_>) {}
 }
+
+#[derive(Clone, Copy)]
+pub enum ToolNews<'a> {
+    Asked(&'a [ToolCall]),
+    Ended { name: &'a str, result: &'a str },
+    AllEnded,
+}
+
+/// Stands before the names of the tools that are at work, in place of an answer.
+pub const AT_WORK: &str = "🔧 ";
 
 /// The text of an answer so far.
 pub type LiveText = watch::Sender<String>;
@@ -61,6 +78,17 @@ impl Listener for LiveText {
         self.send_modify(String::clear);
         true
     }
+
+    fn tools(&self, news: ToolNews<'_>) {
+        match news {
+            ToolNews::Asked(calls) => {
+                let names = calls.iter().map(|call| call.name.as_str()).collect::<Vec<_>>().join(", ");
+                self.send_replace(format!("{AT_WORK}{}", escape(&names)));
+            }
+            ToolNews::Ended { .. } => {}
+            ToolNews::AllEnded => self.send_modify(String::clear),
+        }
+    }
 }
 
 /// Who asks, and on whose account.
@@ -71,6 +99,13 @@ pub struct Order {
     pub tab: Arc<Tab>,
     /// The payer will be shown a failure in their chat.
     pub is_watched: bool,
+}
+
+impl Order {
+    /// For a call that is no part of a run.
+    pub fn alone(payer: OwnerId, agent: &str) -> Self {
+        Self { payer, agent: agent.to_owned(), tab: Arc::default(), is_watched: false }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -117,9 +152,21 @@ pub enum Setback {
     Cap(Cap),
 }
 
+impl Setback {
+    /// As Markdown.
+    pub fn explain(&self, language: Language) -> String {
+        match self {
+            Self::Failure(failure) => failure.explain(language),
+            Self::Cap(cap) => cap.explain(language),
+        }
+    }
+}
+
 pub struct Models {
     pub chains: Chains,
     pub ledger: Ledger,
+    /// In the order of `chains.providers`.
+    sources: Vec<Arc<Source>>,
     /// In the order of `chains.models`.
     targets: Vec<Target>,
     store: Store,
@@ -140,6 +187,7 @@ impl Models {
             chains: config.chains.clone(),
             ledger: Ledger::new(store.clone(), config.caps),
             targets: targets.collect(),
+            sources,
             slots: Semaphore::new(MOST_CALLS_AT_ONCE),
             probe_after: config.probe_after,
             forced: Mutex::new(store.read(outages::forced).await?),

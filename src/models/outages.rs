@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::failover::{Errand, Stop};
-use super::spend::Tab;
 use super::wire::Quirks;
 use super::{Failure, Fault, FaultKind, Job, LiveText, Message, ModelFault, Models, Options, Order, Request, Usage};
 use crate::config::ModelId;
@@ -102,12 +101,7 @@ impl Models {
 
     /// Says whether the model answered.
     async fn probe(self: &Arc<Self>, id: ModelId) -> bool {
-        let order = Order {
-            payer: OwnerId::GATEWAY,
-            agent: "probe".to_owned(),
-            tab: Arc::new(Tab::default()),
-            is_watched: false,
-        };
+        let order = Order::alone(OwnerId::GATEWAY, "probe");
         let (request, target) = (probe_request(), &self.targets[id]);
         let (job, (key, _)) = (Job::Ask(&request), target.best_key());
         let mut errand =

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -18,6 +19,8 @@ pub struct Request {
     pub history: Vec<Vec<Message>>,
     pub messages: Vec<Message>,
     pub tools: Vec<Tool>,
+    /// A model that takes no tools may answer without them.
+    pub tools_are_optional: bool,
     pub options: Options,
 }
 
@@ -76,15 +79,17 @@ impl Message {
         }
     }
 
-    pub fn tokens(&self) -> u64 {
+    pub fn bytes(&self) -> usize {
+        let calls = if let Self::Assistant(reply) = self { reply.calls.as_slice() } else { &[] };
+        self.text().len() + calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+    }
+
+    fn tokens(&self) -> u64 {
         match self {
             Self::Media(media) if media.medium == Medium::Image => TOKENS_PER_IMAGE,
             // Sound and pages take far fewer tokens than bytes.
             Self::Media(media) => TOKENS_PER_IMAGE.max(media.url.len() as u64 / 100),
-            Self::Assistant(reply) => {
-                tokens_in(reply.text.len() + reply.calls.iter().map(|call| call.arguments.len()).sum::<usize>())
-            }
-            text => tokens_in(text.text().len()),
+            text => tokens_in(text.bytes()),
         }
     }
 }
@@ -101,6 +106,10 @@ pub struct Media {
 }
 
 impl Media {
+    pub fn new(medium: Medium, mime: &str, bytes: &[u8]) -> Arc<Self> {
+        Arc::new(Self { medium, url: format!("data:{mime};base64,{}", BASE64_STANDARD.encode(bytes)) })
+    }
+
     /// The MIME type and the base64, unless it is only an address.
     pub fn inline(&self) -> Option<(&str, &str)> {
         self.url.strip_prefix("data:")?.split_once(";base64,")

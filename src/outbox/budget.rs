@@ -14,6 +14,8 @@ const MOST_SPARE: usize = 4;
 pub enum Claim {
     /// What an update asked for.
     Result,
+    /// Must arrive, and may wait for the next ticket rather than take a result's place.
+    Interim,
     /// Worth sending, but not at a result's cost.
     Aside,
     /// Leaves room for the word on how to collect a result, and for a result in two parts.
@@ -36,7 +38,7 @@ impl Ticket {
         let kept = match claim {
             Claim::Progress => 3,
             Claim::Result if own == Some(&self.id) => 0,
-            Claim::Result | Claim::Aside => u32::from(self.is_owed),
+            Claim::Result | Claim::Interim | Claim::Aside => u32::from(self.is_owed),
         };
         self.allowed - self.used > kept
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use caravan_bots::{MessageId, Parcel, Undelivered, markdown, qr};
+use caravan_bots::{Media, MessageId, Parcel, Undelivered, markdown, qr};
 
 use super::budget::Claim;
 use super::{LETTERS, Letter, Outbox, Place, Queued, choices, notices, shown, window};
@@ -74,6 +74,11 @@ async fn deliver(outbox: &Arc<Outbox>, bot: &Arc<Bot>, mut queued: Queued) -> st
         }
         queued = record(outbox, bot, queued, &mut parcel, progress).await?;
     }
+    if let Place::File { copy, .. } = &queued.letter.place
+        && parcel.is_done()
+    {
+        let _ = std::fs::remove_file(outbox.copies.join(copy));
+    }
     Ok(())
 }
 
@@ -89,7 +94,12 @@ async fn pack(outbox: &Outbox, bot: &Bot, queued: &Queued) -> store::Result<Parc
             parcel.draft = Some(*run);
         }
         Place::Picture(link) => parcel.media = qr::picture(link),
-        Place::New | Place::Card(_) | Place::Aside | Place::Excuse => {}
+        Place::File { kind, name, copy } => {
+            let bytes = std::fs::read(outbox.copies.join(copy))
+                .inspect_err(|error| tracing::error!("{name} is not sent: {error}"));
+            parcel.media = bytes.ok().map(|bytes| Media { kind: *kind, name: name.clone(), bytes });
+        }
+        Place::New | Place::Interim | Place::Card(_) | Place::Aside | Place::Excuse => {}
     }
     parcel.replace.take_if(|_| !bot.courier.abilities(&route.chat).edits);
     (parcel.sent, parcel.buttons, parcel.reply_to) = (queued.sent, buttons.clone(), route.reply_to.clone());
@@ -161,7 +171,7 @@ impl Outbox {
             queued.stamp = self.stamp(tx, route, claim)?;
         }
         queued.is_held = progress.must_wait && queued.stamp.is_none();
-        if queued.is_held && claim != Claim::Result {
+        if queued.is_held && matches!(claim, Claim::Aside | Claim::Progress) {
             return LETTERS.remove(tx, route.owner, queued.id).map(|()| queued.clone());
         }
         if queued.is_held {

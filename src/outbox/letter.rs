@@ -1,6 +1,6 @@
 //! One outgoing message, as features write it.
 
-use caravan_bots::{Keyboard, MessageId};
+use caravan_bots::{Keyboard, MediaKind, MessageId};
 use serde::{Deserialize, Serialize};
 
 use super::budget::Claim;
@@ -25,12 +25,20 @@ pub enum Place {
     Card(RunId),
     /// Over whatever shows this run's progress, which ends here.
     Closing(RunId),
+    /// A new message on the way to a result, such as a question for the operator.
+    Interim,
     /// A new message that answers nobody, and is worthless later.
     Aside,
     /// Says why an earlier letter did not arrive.
     Excuse,
     /// A QR code of a link that the chat refused.
     Picture(String),
+    /// A copy that is kept under the name `copy` until it has gone.
+    File {
+        kind: MediaKind,
+        name: String,
+        copy: String,
+    },
 }
 
 impl Letter {
@@ -51,12 +59,13 @@ impl Place {
     pub(super) fn claim(&self) -> Claim {
         match self {
             Self::New | Self::Over(_) | Self::Closing(_) | Self::Excuse => Claim::Result,
+            Self::Interim | Self::File { .. } => Claim::Interim,
             Self::Card(_) | Self::Aside | Self::Picture(_) => Claim::Aside,
         }
     }
 
     /// Whether what the chat refuses of such a letter is made up for by further ones.
     pub(super) fn is_followed_up(&self) -> bool {
-        matches!(self, Self::New | Self::Over(_) | Self::Closing(_))
+        matches!(self, Self::New | Self::Interim | Self::Over(_) | Self::Closing(_) | Self::File { .. })
     }
 }

@@ -11,9 +11,11 @@ mod shown;
 mod window;
 
 use std::collections::HashMap;
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use caravan_bots::{Shape, Stamp};
+use caravan_bots::{Media, Shape, Stamp};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::task::TaskTracker;
@@ -25,6 +27,7 @@ pub use shown::run_behind;
 
 use crate::bots::Bots;
 use crate::lanes::Lanes;
+use crate::route::Route;
 use crate::runs::RunId;
 use crate::store::{self, OwnerId, Queue, Store, Tx};
 
@@ -66,14 +69,16 @@ pub struct Outbox {
     store: Store,
     bots: Bots,
     work: TaskTracker,
+    /// The folder of files that are on their way.
+    copies: PathBuf,
     /// One for each conversation, so that its letters arrive in order.
     lanes: Lanes<(OwnerId, String), Queued>,
     progress: Mutex<HashMap<RunId, progress::Showing>>,
 }
 
 impl Outbox {
-    pub fn new(store: Store, bots: Bots, work: TaskTracker) -> Self {
-        Self { store, bots, work, lanes: Lanes::default(), progress: Mutex::default() }
+    pub fn new(store: Store, bots: Bots, work: TaskTracker, copies: PathBuf) -> Self {
+        Self { store, bots, work, copies, lanes: Lanes::default(), progress: Mutex::default() }
     }
 
     /// Sends what an earlier process left.
@@ -90,12 +95,31 @@ impl Outbox {
         match letter.buttons.iter().flatten().count() {
             count if count > room => choices::number(tx, &mut letter)?,
             // A word aside leaves standing what was offered before it.
-            _ if letter.place == Place::Aside => {}
+            _ if matches!(letter.place, Place::Aside | Place::File { .. }) => {}
             _ => choices::forget(tx, &letter.route)?,
         }
         let stamp = self.stamp(tx, &letter.route, letter.place.claim())?;
         let queued = Queued { stamp, ..Queued::new(tx, letter) };
         self.enqueue(tx, queued)
+    }
+
+    /// Sends a letter that belongs to no other change.
+    pub async fn send(self: &Arc<Self>, letter: Letter) -> store::Result<()> {
+        let outbox = Arc::clone(self);
+        self.store.write(move |tx| outbox.put(tx, letter.clone())).await
+    }
+
+    /// It is copied first, so what becomes of the original does not matter.
+    pub async fn send_file(self: &Arc<Self>, route: &Route, Media { kind, name, bytes }: Media) -> anyhow::Result<()> {
+        let (folder, copy) = (self.copies.clone(), format!("{:016x}", fastrand::u64(..)));
+        let path = folder.join(&copy);
+        let keep = move || {
+            crate::config::make_private_folder(&folder)?;
+            let mut file = std::fs::File::create(path)?;
+            file.write_all(&bytes).and_then(|()| file.sync_all())
+        };
+        tokio::task::spawn_blocking(keep).await??;
+        Ok(self.send(Letter::new(route, String::new()).at(Place::File { kind, name, copy })).await?)
     }
 
     fn enqueue(self: &Arc<Self>, tx: &mut Tx, queued: Queued) -> store::Result<()> {

@@ -6,7 +6,7 @@ pub mod credentials;
 mod gate;
 pub mod invitations;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use caravan_bots::{Chat, Sender};
 use serde::{Deserialize, Serialize};
@@ -59,6 +59,12 @@ pub struct Party {
     pub is_operator: bool,
     /// Where they last wrote in private.
     pub own_chat: Option<OwnChat>,
+    /// An IANA name.
+    pub zone: Option<String>,
+    /// Of the accounts that have been joined to this one.
+    pub former_ids: Vec<OwnerId>,
+    /// By the id of each group in which they have written: how to reach it.
+    pub groups: BTreeMap<OwnerId, OwnChat>,
     /// Their own choice, which outranks what the platform says.
     pub language: Option<Language>,
 }
@@ -73,15 +79,11 @@ pub struct OwnChat {
 impl Party {
     /// Where they can be written to unasked.
     pub fn route(&self) -> Option<Route> {
-        let OwnChat { bot, chat, language } = self.own_chat.clone()?;
-        Some(Route {
-            owner: self.id,
-            bot,
-            chat,
-            reply_to: None,
-            ticket: None,
-            language: self.language.unwrap_or(language),
-        })
+        Some(self.route_through(self.own_chat.clone()?))
+    }
+
+    pub fn route_through(&self, OwnChat { bot, chat, language }: OwnChat) -> Route {
+        Route { owner: self.id, bot, chat, reply_to: None, ticket: None, language: self.language.unwrap_or(language) }
     }
 
     pub fn is_group(&self) -> bool {
@@ -105,6 +107,11 @@ impl Party {
 
 pub fn get(reader: &impl Reader, id: OwnerId) -> store::Result<Option<Party>> {
     PARTIES.get(reader, id, PROFILE)
+}
+
+/// For an id that the store itself has given.
+pub fn known(reader: &impl Reader, id: OwnerId) -> store::Result<Party> {
+    get(reader, id)?.ok_or(store::Error::Missing { table: "parties" })
 }
 
 pub fn find(reader: &impl Reader, alias: &Alias) -> store::Result<Option<Party>> {
@@ -148,6 +155,9 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
                 admitted_by: BTreeSet::new(),
                 is_operator: false,
                 own_chat: None,
+                zone: None,
+                former_ids: Vec::new(),
+                groups: BTreeMap::new(),
                 language: None,
             }
         }

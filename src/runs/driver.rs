@@ -1,23 +1,36 @@
-//! The task behind one run. Nothing is shown and no step starts until what it rests on is on disk.
+//! The task behind one run. Nothing is shown and no step or tool starts until what it rests on is on disk.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
-use super::{Audience, Engine, Event, Journal, Launch, MOST_STEERS, Outcome, Policy, Refusal, StepId};
+use super::rounds::Progress;
+use super::{
+    Audience, Engine, Event, Journal, Launch, MOST_STEERS, Outcome, Output, Policy, Refusal, StepId, must_conclude,
+};
 use crate::models::spend::{Cap, Tab};
-use crate::models::{Answer, Job, Order, Reply, Setback, Usage};
+use crate::models::{Answer, Job, Listener, LiveText, NO_RESULT, Order, Reply, Setback, ToolNews, Usage};
 use crate::store::{self, Rider};
 
-const MOST_STEPS_AT_ONCE: usize = 16;
+const MOST_TASKS_AT_ONCE: usize = 16;
 
 /// An event from outside the run.
 pub(super) struct Control {
     pub event: Event,
     pub rider: Rider,
     pub done: oneshot::Sender<Result<(), Refusal>>,
+}
+
+/// A step, and one of its tool calls unless it is the step's model.
+type Task = (StepId, Option<usize>);
+
+enum Done {
+    Asked { heard: usize, result: Result<Answer, Setback>, usage: Usage },
+    Prepared(BoxFuture<'static, Output>),
+    Worked(Output),
 }
 
 pub(super) struct Driver<'a> {
@@ -28,18 +41,13 @@ pub(super) struct Driver<'a> {
     controls: mpsc::Receiver<Control>,
     /// Recorded, and waiting for the commit.
     accepted: Option<Control>,
-    calls: JoinSet<Called>,
-    calling: HashSet<StepId>,
+    tasks: JoinSet<(Task, Done)>,
+    busy: HashSet<Task>,
+    /// Tools whose start is recorded, and waits for the commit.
+    prepared: Vec<(Task, BoxFuture<'static, Output>)>,
     tab: Arc<Tab>,
-    /// No more steps start, and the run pauses once those that are paid for have ended.
+    /// Nothing more starts, and the run pauses once what is paid for has ended.
     reached: Option<Cap>,
-}
-
-struct Called {
-    step: StepId,
-    heard: usize,
-    result: Result<Answer, Setback>,
-    usage: Usage,
 }
 
 impl<'a> Driver<'a> {
@@ -53,23 +61,24 @@ impl<'a> Driver<'a> {
             (!run.brief.title.is_empty()).then(|| (journal.id, format!("/{} {}", run.brief.kind, run.brief.title)));
         Self {
             tab: Arc::new(Tab::new(listed, run.usage, run.raises)),
-            reached: None,
             engine,
             journal,
             policy,
             audience,
             controls,
             accepted: None,
-            calls: JoinSet::new(),
-            calling: HashSet::new(),
+            tasks: JoinSet::new(),
+            busy: HashSet::new(),
+            prepared: Vec::new(),
+            reached: None,
         }
     }
 
     pub async fn drive(mut self) -> store::Result<()> {
+        self.close_calls_that_were_cut_off();
         loop {
             self.journal.advance(&*self.policy);
-            if let Some(cap) = self.reached.filter(|_| self.calling.is_empty() && self.journal.run().outcome.is_none())
-            {
+            if let Some(cap) = self.reached.filter(|_| self.busy.is_empty() && self.journal.run().outcome.is_none()) {
                 self.journal.record(Event::Ended(Outcome::Paused(cap)));
             }
             if let Some(outcome) = self.journal.run().outcome.clone() {
@@ -80,13 +89,13 @@ impl<'a> Driver<'a> {
                 self.commit(vec![save]).await?;
             }
             self.audience.progressed(self.journal.run());
-            self.start_ready_steps();
+            self.start_what_is_ready();
             tokio::select! {
                 biased;
-                Some(Ok(first)) = self.calls.join_next() => {
-                    self.record(first);
-                    while let Some(Ok(other)) = self.calls.try_join_next() {
-                        self.record(other);
+                Some(Ok((task, done))) = self.tasks.join_next() => {
+                    self.record(task, done);
+                    while let Some(Ok((task, done))) = self.tasks.try_join_next() {
+                        self.record(task, done);
                     }
                 }
                 Some(control) = self.controls.recv() => self.accept(control),
@@ -94,44 +103,129 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn start_ready_steps(&mut self) {
-        let run = self.journal.run();
-        for &step in run.ready() {
-            if self.calling.len() >= MOST_STEPS_AT_ONCE || self.reached.is_some() {
-                break;
+    /// They may have taken effect, so they are never run again.
+    fn close_calls_that_were_cut_off(&mut self) {
+        for step in self.journal.run().ready().clone() {
+            let progress =
+                self.journal.run().rounds(step).last().map(|round| round.progress.clone()).unwrap_or_default();
+            for (call, _) in progress.iter().enumerate().filter(|(_, progress)| **progress == Progress::Started) {
+                self.journal.record(Event::ToolEnded { step, call, output: NO_RESULT.trim_end().to_owned().into() });
             }
-            if !self.calling.insert(step) {
-                continue;
-            }
-            let (models, listener) = (Arc::clone(&self.engine.models), self.audience.listener());
-            let (request, wish, heard) =
-                (self.policy.request(run, step), self.policy.wish(run, step), run.steers.len());
-            let agent = wish.agent.clone().unwrap_or_else(|| run.brief.kind.clone());
-            let order = Order {
-                payer: self.journal.owner,
-                agent,
-                tab: Arc::clone(&self.tab),
-                is_watched: self.audience.is_in_chat(),
-            };
-            self.calls.spawn(async move {
-                let (result, usage) = models.complete(&order, Job::Ask(&request), &wish, &*listener).await;
-                Called { step, heard, result, usage }
-            });
         }
     }
 
-    fn record(&mut self, Called { step, heard, result, usage }: Called) {
-        self.calling.remove(&step);
-        if result.is_err() && usage.calls > 0 {
-            self.journal.record(Event::Spent(usage));
+    fn start_what_is_ready(&mut self) {
+        for (task, work) in self.prepared.drain(..) {
+            self.tasks.spawn(async move { (task, Done::Worked(work.await)) });
         }
-        match result {
-            Ok(answer) => {
-                let reply = if let Answer::Read(reply) = answer { reply } else { Reply::default() };
-                self.journal.record(Event::Finished { step, heard, reply, usage });
+        let steps = self.journal.run().ready().iter().filter(|_| self.reached.is_none());
+        let tasks = steps.flat_map(|&step| self.tasks_of(step)).filter(|task| !self.busy.contains(task));
+        for task in tasks.take(MOST_TASKS_AT_ONCE.saturating_sub(self.busy.len())).collect::<Vec<_>>() {
+            self.busy.insert(task);
+            match task {
+                (step, None) => self.ask(step),
+                (step, Some(call)) => self.prepare(step, call),
             }
-            Err(Setback::Failure(failure)) => self.journal.record(Event::Failed { step, failure }),
-            Err(Setback::Cap(cap)) => self.reached = Some(cap),
+        }
+    }
+
+    /// The step's model, or else those of its latest calls that wait for no other.
+    fn tasks_of(&self, step: StepId) -> Vec<Task> {
+        let run = self.journal.run();
+        let Some((round, toolbox)) =
+            run.rounds(step).last().filter(|round| !round.is_over()).zip(self.policy.toolbox(run, step))
+        else {
+            return vec![(step, None)];
+        };
+        let mut open = (0..round.progress.len()).filter(|&call| !matches!(round.progress[call], Progress::Ended(_)));
+        let goes_alone = |call: &usize| toolbox.goes_alone(&round.reply.calls[*call]);
+        let first = open.next();
+        let others = open.take_while(|call| !goes_alone(call) && !first.as_ref().is_some_and(goes_alone));
+        first.into_iter().chain(others).map(|call| (step, Some(call))).collect()
+    }
+
+    fn order(&self, step: StepId) -> Order {
+        let run = self.journal.run();
+        let agent = run.wish_of(step).agent.unwrap_or_else(|| run.brief.kind.clone());
+        Order { payer: self.journal.owner, agent, tab: Arc::clone(&self.tab), is_watched: self.audience.is_in_chat() }
+    }
+
+    fn listener(&self, step: StepId) -> Arc<dyn Listener> {
+        if self.policy.is_heard(self.journal.run(), step) {
+            self.audience.listener()
+        } else {
+            Arc::new(LiveText::default())
+        }
+    }
+
+    fn ask(&mut self, step: StepId) {
+        let (run, models, order, listener) =
+            (self.journal.run(), Arc::clone(&self.engine.models), self.order(step), self.listener(step));
+        let (request, wish, heard) = (self.policy.request(run, step), self.policy.wish(run, step), run.steers.len());
+        self.tasks.spawn(async move {
+            let (result, usage) = models.complete(&order, Job::Ask(&request), &wish, &*listener).await;
+            ((step, None), Done::Asked { heard, result, usage })
+        });
+    }
+
+    fn prepare(&mut self, step: StepId, call: usize) {
+        let (run, order) = (self.journal.run(), self.order(step));
+        let Some((round, toolbox)) = run.rounds(step).last().zip(self.policy.toolbox(run, step)) else { return };
+        let id = (self.journal.id, round.first_call + call);
+        let preparing = toolbox.prepare(round.reply.calls[call].clone(), id, order);
+        self.tasks
+            .spawn(async move { ((step, Some(call)), preparing.await.map_or_else(Done::Worked, Done::Prepared)) });
+    }
+
+    fn record(&mut self, task @ (step, call): Task, done: Done) {
+        let call = call.unwrap_or_default();
+        match done {
+            Done::Prepared(work) => {
+                self.journal.record(Event::ToolStarted { step, call });
+                return self.prepared.push((task, work));
+            }
+            Done::Worked(output) => self.record_output(step, call, output),
+            Done::Asked { heard, result: Ok(answer), usage } => {
+                self.record_reply(
+                    step,
+                    heard,
+                    if let Answer::Read(reply) = answer { reply } else { Reply::default() },
+                    usage,
+                );
+            }
+            Done::Asked { result: Err(setback), usage, .. } => {
+                if usage.calls > 0 {
+                    self.journal.record(Event::Spent(usage));
+                }
+                match setback {
+                    Setback::Failure(failure) => self.journal.record(Event::Failed { step, failure }),
+                    Setback::Cap(cap) => self.reached = Some(cap),
+                }
+            }
+        }
+        self.busy.remove(&task);
+    }
+
+    fn record_reply(&mut self, step: StepId, heard: usize, mut reply: Reply, usage: Usage) {
+        let run = self.journal.run();
+        if let Some(toolbox) = self.policy.toolbox(run, step).filter(|_| !reply.calls.is_empty()) {
+            if reply.calls.iter().all(|call| toolbox.has(call)) && !must_conclude(run.rounds(step)) {
+                self.listener(step).tools(ToolNews::Asked(&reply.calls));
+                return self.journal.record(Event::Replied { step, reply, usage });
+            }
+            reply.calls.retain(|call| !toolbox.has(call));
+        }
+        self.journal.record(Event::Finished { step, heard, reply, usage });
+    }
+
+    fn record_output(&mut self, step: StepId, call: usize, output: Output) {
+        let (listener, result) = (self.listener(step), output.text.clone());
+        self.journal.record(Event::ToolEnded { step, call, output });
+        if let Some(round) = self.journal.run().rounds(step).last() {
+            listener.tools(ToolNews::Ended { name: &round.reply.calls[call].name, result: &result });
+            if round.is_over() {
+                listener.tools(ToolNews::AllEnded);
+            }
         }
     }
 
@@ -146,8 +240,9 @@ impl<'a> Driver<'a> {
 
     async fn end(mut self, outcome: &Outcome) -> store::Result<()> {
         self.engine.retire(self.journal.id);
-        self.calls.shutdown().await;
-        let log = if self.audience.keeps_log(outcome) { Some(self.journal.save()) } else { self.journal.erase() };
+        self.tasks.shutdown().await;
+        let keeps_log = self.audience.keeps_log(self.journal.run(), outcome);
+        let log = if keeps_log { Some(self.journal.save()) } else { self.journal.erase() };
         let ending = self.audience.ended(self.journal.run(), outcome);
         self.commit(log.into_iter().chain([ending]).collect()).await
     }

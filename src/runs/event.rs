@@ -1,11 +1,14 @@
 //! What a run's log holds.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Output;
 use crate::agent::Agent;
 use crate::models::spend::Cap;
-use crate::models::{Failure, Reply, Usage, Wish};
+use crate::models::{Failure, Media, Reply, Usage, Wish};
 use crate::store::OwnerId;
 use crate::text::Language;
 
@@ -24,6 +27,9 @@ pub struct Brief {
     pub goal: String,
     pub rules: Vec<String>,
     pub cast: Vec<Agent>,
+    /// Pictures and the like that go with the goal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub media: Vec<Arc<Media>>,
     pub wish: Wish,
     pub actor: OwnerId,
     pub conversation: String,
@@ -31,7 +37,7 @@ pub struct Brief {
     pub started_at: Timestamp,
 }
 
-/// One model call.
+/// One answer of a model, with any rounds of tools before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     /// A place in the brief's cast.
@@ -47,6 +53,22 @@ pub struct Step {
 pub enum Event {
     Started(Box<Brief>),
     Added(Step),
+    /// The step's model has asked for tools.
+    Replied {
+        step: StepId,
+        reply: Reply,
+        usage: Usage,
+    },
+    /// `call` is a place in the step's latest round.
+    ToolStarted {
+        step: StepId,
+        call: usize,
+    },
+    ToolEnded {
+        step: StepId,
+        call: usize,
+        output: Output,
+    },
     /// `heard` counts the steers that the call was given.
     Finished {
         step: StepId,

@@ -68,7 +68,7 @@ impl Journal {
     }
 
     /// The change that erases the log, if any of it was written.
-    pub(super) fn erase(&self) -> Option<Rider> {
+    pub fn erase(&self) -> Option<Rider> {
         let (owner, name) = (self.owner, self.id.to_string());
         self.is_on_disk.then(|| Arc::new(move |tx: &mut _| EVENTS.remove(tx, owner, &name, 0..=u64::MAX)) as Rider)
     }

@@ -7,6 +7,7 @@ mod driver;
 mod engine;
 mod event;
 mod journal;
+mod rounds;
 mod state;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use engine::{Engine, LiveRun, MOST_RUNS_AT_ONCE, MOST_STEERS, Refusal};
 pub use event::{Brief, Event, Outcome, RunId, Step, StepId};
 pub use journal::Journal;
+pub use rounds::{CallId, Output, Round, Toolbox, must_conclude};
 pub use state::{Run, Status};
 
 use crate::models::{Listener, LiveText, Request, Wish};
@@ -30,6 +32,16 @@ pub trait Policy: Send + Sync {
     /// Which model it would like.
     fn wish(&self, run: &Run, step: StepId) -> Wish {
         run.wish_of(step)
+    }
+
+    /// With one, the engine runs the step's calls, and `request` must hold the step's rounds.
+    fn toolbox(&self, _run: &Run, _step: StepId) -> Option<Arc<dyn Toolbox>> {
+        None
+    }
+
+    /// Whether the audience is given the step's text as it is written.
+    fn is_heard(&self, _run: &Run, _step: StepId) -> bool {
+        true
     }
 }
 
@@ -67,7 +79,7 @@ pub trait Audience: Send + Sync {
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider;
 
     /// Whether the log is worth keeping afterwards.
-    fn keeps_log(&self, outcome: &Outcome) -> bool;
+    fn keeps_log(&self, run: &Run, outcome: &Outcome) -> bool;
 }
 
 pub struct Launch {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::{Brief, Event, Outcome, Step, StepId};
+use super::rounds::Progress;
+use super::{Brief, Event, Outcome, Round, Step, StepId};
 use crate::agent::Agent;
 use crate::models::{Failure, Reply, Usage, Wish};
 
@@ -19,6 +20,7 @@ pub enum Status {
 struct Node {
     step: Step,
     status: Status,
+    rounds: Vec<Round>,
     /// How many of `step.after` are open.
     blockers: usize,
     dependents: Vec<StepId>,
@@ -35,6 +37,7 @@ pub struct Run {
     pub since: Timestamp,
     /// Crashes since the last step ended.
     pub(super) stalls: u32,
+    pub calls_made: usize,
     nodes: Vec<Node>,
     ready: BTreeSet<StepId>,
     finish_order: Vec<StepId>,
@@ -50,6 +53,7 @@ impl Run {
             raises: 0,
             outcome: None,
             stalls: 0,
+            calls_made: 0,
             nodes: Vec::new(),
             ready: BTreeSet::new(),
             finish_order: Vec::new(),
@@ -67,6 +71,10 @@ impl Run {
 
     pub fn status(&self, id: StepId) -> &Status {
         &self.nodes[id].status
+    }
+
+    pub fn rounds(&self, id: StepId) -> &[Round] {
+        &self.nodes[id].rounds
     }
 
     pub fn agent(&self, id: StepId) -> &Agent {
@@ -122,6 +130,21 @@ impl Run {
         match event {
             Event::Started(_) => {}
             Event::Added(step) => self.add(step),
+            Event::Replied { step, reply, usage } => {
+                let first_call = self.calls_made;
+                (self.stalls, self.calls_made) = (0, first_call + reply.calls.len());
+                self.usage += usage;
+                self.nodes[step].rounds.push(Round {
+                    first_call,
+                    progress: vec![Progress::Waiting; reply.calls.len()],
+                    reply,
+                });
+            }
+            Event::ToolStarted { step, call } => self.advance(step, call, Progress::Started),
+            Event::ToolEnded { step, call, output } => {
+                self.usage += output.usage;
+                self.advance(step, call, Progress::Ended(output));
+            }
             Event::Finished { step, heard, reply, usage } => {
                 self.usage += usage;
                 self.settle(step, Status::Finished { heard, reply });
@@ -136,6 +159,12 @@ impl Run {
         }
     }
 
+    fn advance(&mut self, step: StepId, call: usize, progress: Progress) {
+        if let Some(known) = self.nodes[step].rounds.last_mut().and_then(|round| round.progress.get_mut(call)) {
+            *known = progress;
+        }
+    }
+
     fn add(&mut self, step: Step) {
         let id = self.nodes.len();
         let mut blockers = 0;
@@ -146,7 +175,7 @@ impl Run {
         if blockers == 0 {
             self.ready.insert(id);
         }
-        self.nodes.push(Node { step, status: Status::Open, blockers, dependents: Vec::new() });
+        self.nodes.push(Node { step, status: Status::Open, rounds: Vec::new(), blockers, dependents: Vec::new() });
     }
 
     /// A second result for a step changes nothing.

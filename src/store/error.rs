@@ -6,6 +6,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("{}", tell!("store-damaged", why = format!("{table}: a record is missing")))]
+    Missing { table: &'static str },
     #[error("{}", describe(.0))]
     Database(Box<redb::Error>),
     #[error("{}", tell!("store-damaged", why = format!("{table}: {source}")))]

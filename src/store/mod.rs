@@ -32,6 +32,12 @@ impl OwnerId {
     }
 }
 
+impl std::fmt::Display for OwnerId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
 /// More work for a commit that someone else makes.
 pub type Rider = Arc<dyn Fn(&mut Tx) -> Result<()> + Send + Sync>;
 

@@ -172,6 +172,39 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
         self.0.last(reader, keys(reader, owner, name, first..=u64::MAX)?, usize::MAX)
     }
 
+    /// The first `most` from the position `first` on.
+    pub fn page(
+        &self,
+        reader: &impl Reader,
+        owner: OwnerId,
+        name: &str,
+        first: u64,
+        most: usize,
+    ) -> Result<Vec<(u64, V)>> {
+        let keys = keys(reader, owner, name, first..=u64::MAX)?;
+        let Some(table) = reader.open(self.0.definition())? else { return Ok(Vec::new()) };
+        table
+            .range(keys)?
+            .take(most)
+            .map(|row| {
+                row.map_err(Error::from).and_then(|(key, bytes)| Ok((key.value().2, self.0.decode(bytes.value())?)))
+            })
+            .collect()
+    }
+
+    /// The names of the owner's sequences that start with `prefix`.
+    pub fn names(&self, reader: &impl Reader, owner: OwnerId, prefix: &str) -> Result<Vec<String>> {
+        let (OwnerId(owner), end, mut names) =
+            (reader.heir(owner)?, format!("{prefix}{LAST_NAME}"), Vec::<String>::new());
+        let Some(table) = reader.open(self.0.definition())? else { return Ok(names) };
+        loop {
+            let start = names.last().map_or((owner, prefix, 0), |last| (owner, last.as_str(), u64::MAX));
+            let Some(row) = table.range(start..=(owner, end.as_str(), 0))?.next() else { return Ok(names) };
+            let name = row?.0.value().1.to_owned();
+            names.push(name);
+        }
+    }
+
     pub fn newest(&self, reader: &impl Reader, owner: OwnerId, name: &str) -> Result<Option<(u64, V)>> {
         Ok(self.0.last(reader, keys(reader, owner, name, 0..=u64::MAX)?, 1)?.pop())
     }
@@ -202,9 +235,9 @@ impl<V: Serialize + DeserializeOwned> Queue<V> {
         self.0.remove(tx, key(tx, owner, "", id)?)
     }
 
-    pub fn count(&self, reader: &impl Reader, owner: OwnerId) -> Result<usize> {
-        let keys = keys(reader, owner, "", 0..=u64::MAX)?;
-        reader.open(self.0.definition())?.map_or(Ok(0), |table| Ok(table.range(keys)?.count()))
+    /// Oldest first.
+    pub fn values(&self, reader: &impl Reader, owner: OwnerId) -> Result<Vec<V>> {
+        self.0.values(reader, keys(reader, owner, "", 0..=u64::MAX)?)
     }
 
     /// Everyone's, each owner's in order. For start-up only.

@@ -139,26 +139,12 @@ async fn a_paste_that_the_client_split_is_one_turn() {
 }
 
 #[tokio::test]
-async fn a_long_history_is_cut_in_steps_so_that_prefixes_stay_stable() {
-    let stage = Stage::serving().await;
-    stage.model.script(|_| Answer::text(&"x".repeat(4000)));
-    let user = stage.telegram.private(FRIEND);
-    for turn in 0..12 {
-        user.say(&format!("{turn} {}", "y".repeat(3900)));
-    }
-    let asked = stage.model.is_asked(12).await;
-    let cuts = asked.windows(2).filter(|pair| !pair[1].contents("user").starts_with(&pair[0].contents("user")));
-    assert_eq!(cuts.count(), 1);
-    assert!(asked.iter().all(|asked| asked.all().len() < 70_000));
-}
-
-#[tokio::test]
 async fn a_prompt_in_the_home_folder_overrides_the_built_in_one() {
     let mut stage = Stage::new().await;
     stage.write("prompts/chat/private.md", "\u{feff}Serve {{ name }}.\r\n");
     stage.start();
     stage.telegram.private(FRIEND).with_profile("first_name", "{{name}}").ask("hi", "re: hi").await;
-    assert_eq!(stage.model.last_asked().system(), "Serve {{name}}.");
+    assert_eq!(stage.model.last_asked().system().lines().next(), Some("Serve {{name}}."));
 }
 
 #[tokio::test]

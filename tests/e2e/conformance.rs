@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use base64::prelude::*;
+use serde_json::json;
+
 use crate::support::model::Piece;
 use crate::support::*;
 
@@ -144,6 +147,11 @@ async fn answers_each_simple_command(channel: Channel) {
         ("/new", "fresh conversation"),
         ("/status", "Rules: 1"),
         ("/settings", "Language: English"),
+        ("/remind in 5 hours tea", "It is set"),
+        ("/jobs", "· tea"),
+        ("/memory save I like tea", "Noted"),
+        ("/memory", "I like tea"),
+        ("/sessions", "Nothing has been said"),
         ("/link", "send this to me from your other account"),
         ("/people", "operator"),
         ("/invite", if channel == Channel::Terminal { "no bot to invite" } else { "admits one person" }),
@@ -207,6 +215,59 @@ async fn outlives_a_kill(channel: Channel) {
     assert_eq!((ends.map(|end| visit.screen().matches(end).count()), visit.stage.model.asked().len()), ([1, 1], 12));
 }
 
+async fn asks_for_approval_across_a_kill(channel: Channel) {
+    let mut visit = Visit::begin(channel).await;
+    let call = json!([["run_command", {"command": "expr 6 '*' 7", "outside_sandbox": true}]]);
+    visit.ask(&using(call), "outside any sandbox").await;
+    visit.kill();
+    visit.start().await;
+    visit.expect("Tools used.", |visit| visit.choose("Once")).await;
+    assert_eq!(
+        (visit.stage.model.last_asked().results(), visit.stage.model.asked().len()),
+        (vec!["42\n[exit code 0]".to_owned()], 2)
+    );
+}
+
+async fn carries_a_file_both_ways(channel: Channel) {
+    const CONTENT: &str = "content of note";
+    let mut visit = Visit::begin(channel).await;
+    let send = |Visit { stage, .. }: &mut Visit| match channel {
+        Channel::Telegram => drop(
+            stage.telegram.private(OPERATOR).send(json!({"document": stage.telegram.host(Some("a b.txt"), CONTENT)})),
+        ),
+        Channel::Qq => {
+            let file =
+                json!({"content_type": "file", "filename": "a b.txt", "url": format!("{}/storage/note", stage.qq.url)});
+            stage.qq.dispatch(stage.qq.private(qq::OPERATOR).message(json!({"attachments": [file]})));
+        }
+        Channel::OneBot => {
+            stage.onebot.world().file = BASE64_STANDARD.encode(CONTENT);
+            stage.onebot.private(OPERATOR).send(json!([{"type": "file", "data": {"file": "a b.txt", "file_id": "7"}}]));
+        }
+        Channel::Terminal => {
+            stage.write("a b.txt", CONTENT);
+            let dropped = format!("'{}'", stage.path("a b.txt").display());
+            stage.process().type_lines(&[&dropped]);
+        }
+    };
+    visit.expect("re: [End of the file]", send).await;
+    assert_holds(visit.stage.model.last_asked().last(), &["a_b.txt", CONTENT]);
+    let calls =
+        json!([["write_file", {"filename": "out.txt", "content": "back"}], ["send_file", {"filename": "out.txt"}]]);
+    visit.ask(&using(calls), "Tools used.").await;
+    let sent = match (channel, &visit.stage) {
+        (Channel::Telegram, stage) => stage.telegram.is_sent_files(1).await.remove(0).bytes,
+        (Channel::Qq, stage) => {
+            stage.qq.private(qq::OPERATOR).shown().into_iter().find_map(|shown| shown.file).unwrap().bytes
+        }
+        (Channel::OneBot, stage) => BASE64_STANDARD.decode(&stage.onebot.world().file).unwrap(),
+        (Channel::Terminal, stage) => {
+            std::fs::read(stage.model.last_asked().results()[1].split_once("It is at ").unwrap().1).unwrap()
+        }
+    };
+    assert_eq!(sent, b"back");
+}
+
 macro_rules! on_every_channel {
     ($($case:ident),*) => {$(
         mod $case {
@@ -228,5 +289,7 @@ on_every_channel!(
     runs_steers_stops_and_retries,
     takes_buttons_or_numbers,
     turns_a_stranger_away,
-    outlives_a_kill
+    outlives_a_kill,
+    asks_for_approval_across_a_kill,
+    carries_a_file_both_ways
 );

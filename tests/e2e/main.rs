@@ -1,7 +1,10 @@
 //! Drives the real binary from outside, against stand-in servers that refuse what the real ones refuse.
 #![cfg(test)]
 
+mod approvals;
 mod chat;
+mod commands;
+mod compaction;
 mod conformance;
 mod crashes;
 mod endpoint;
@@ -11,6 +14,9 @@ mod first_run;
 mod groups;
 mod languages;
 mod linking;
+mod mcp;
+mod media;
+mod memory;
 mod models;
 mod onebot;
 mod panel;
@@ -21,6 +27,7 @@ mod qq_errors;
 mod qq_gateway;
 mod routing;
 mod rules;
+mod schedules;
 mod settings;
 mod several_bots;
 mod spending;
@@ -28,7 +35,11 @@ mod support;
 mod team;
 mod telegram_errors;
 mod telegram_faults;
+mod tool_loop;
+mod tools;
 mod troubles;
 mod vendor_errors;
 mod vendor_faults;
 mod vendors;
+mod walls;
+mod web;

@@ -1,6 +1,5 @@
 //! QQ's four kinds of chat, its streams, its markup, its media and its menu.
 
-use caravan_bots::{Attachment, Channel, Chat, Media, MediaKind, Op, SendError};
 use serde_json::json;
 
 use crate::support::qq::{FRIEND, GROUP, Mishap, OPERATOR, STRANGER};
@@ -131,49 +130,37 @@ async fn a_models_words_never_become_qqs_own_tags() {
 }
 
 #[tokio::test]
-async fn a_voice_note_is_answered_by_its_transcript_and_other_media_are_owned_up_to() {
-    let stage = Stage::serving_qq().await;
-    let user = stage.qq.private(FRIEND);
-    let voice = json!({"content_type": "voice", "url": "//example.com/a", "asr_refer_text": "今天几号"});
+async fn a_voice_note_is_answered_by_its_transcript_and_aloud() {
+    let mut stage = Stage::new().await;
+    stage.unset("TELEGRAM_BOT_TOKEN").with_qq().set("TTS_MODEL", "mouth").start();
+    stage.qq.is_connected().await;
+    let (user, url) = (stage.qq.private(FRIEND), format!("{}/storage/note", stage.qq.url));
+    let voice = json!({"content_type": "voice", "url": url, "asr_refer_text": "今天几号"});
     stage.qq.dispatch(user.message(json!({"content": "", "attachments": [voice]})));
     user.sees("re: 今天几号").await;
-    stage.qq.dispatch(user.message(json!({"attachments": [{"content_type": "image/png", "url": "//example.com/b"}]})));
-    user.sees("无法打开图片").await;
+    assert!(
+        until(|| user.shown().pop().and_then(|shown| shown.file).ok_or("no sound".into()))
+            .await
+            .bytes
+            .ends_with("今天几号".as_bytes())
+    );
 }
 
-/// The agent has no use for files yet, so this drives the adapter itself.
 #[tokio::test]
-async fn the_adapter_carries_images_files_and_voice_both_ways() {
-    use caravan_bots::qq::{GROUP_WINDOW, PRIVATE_WINDOW, Qq, Settings};
-
-    let stage = Stage::bare().await;
-    let adapter = Qq::new(&Settings {
-        app_id: qq::APP_ID.into(),
-        secret: qq::SECRET.into(),
-        api_url: stage.qq.url.parse().unwrap(),
-        proxy: Default::default(),
-        timeout: std::time::Duration::from_secs(60),
-        webhook: false,
-        private_window: PRIVATE_WINDOW,
-        group_window: GROUP_WINDOW,
-    })
-    .unwrap();
-    let send = async |kind, bytes: &[u8]| {
-        adapter
-            .send(&Chat::private(FRIEND), Op::Media(&Media { kind, name: "a".into(), bytes: bytes.to_vec() }), None)
-            .await
-    };
-    for (kind, number, size) in [(MediaKind::Image, 1, 100), (MediaKind::Audio, 3, 100), (MediaKind::File, 4, 7 << 20)]
-    {
-        let bytes: Vec<u8> = (0..=250).cycle().take(size).collect();
-        send(kind, &bytes).await.unwrap();
-        assert!(stage.qq.private(FRIEND).shown().pop().unwrap().file == Some(qq::File { kind: number, bytes }));
+async fn each_kind_of_file_goes_as_qq_wants_it() {
+    let mut stage = Stage::new().await;
+    stage.with_qq().start();
+    stage.qq.is_connected().await;
+    let user = stage.qq.private(FRIEND);
+    user.ask(&using(json!([["run_command", {"command": "pwd"}]])), "Tools used.").await;
+    let workspace = std::path::PathBuf::from(stage.model.last_asked().results()[0].lines().next().unwrap());
+    for (kind, bytes) in [(1, crate::media::PNG.to_vec()), (4, (0..=250).cycle().take(7 << 20).collect())] {
+        std::fs::write(workspace.join("a"), &bytes).unwrap();
+        user.ask(&using(json!([["send_file", {"filename": "a"}]])), "Tools used.").await;
+        assert!(user.shown().into_iter().rev().find_map(|shown| shown.file) == Some(qq::File { kind, bytes }));
     }
     stage.qq.fail_once("files", Mishap::Refuse(400, 40_093_002));
-    assert!(matches!(send(MediaKind::File, b"x").await, Err(SendError::Refused(why)) if why.contains("40093002")));
-    let attachment =
-        Attachment { kind: MediaKind::Audio, handle: format!("{}/storage/note", stage.qq.url), name: None, mime: None };
-    assert_eq!(adapter.download(&attachment).await.unwrap(), b"content of note");
+    user.ask(&using(json!([["send_file", {"filename": "a"}]])), "40093002").await;
 }
 
 #[tokio::test]

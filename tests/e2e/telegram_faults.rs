@@ -112,13 +112,16 @@ async fn an_album_is_one_turn() {
     let mut stage = Stage::new().await;
     let user = stage.telegram.private(FRIEND);
     for caption in [None, Some("compare these"), None] {
-        user.send(json!({"media_group_id": "5", "caption": caption, "photo": [{"file_id": "f", "width": 9}]}));
+        user.send(
+            json!({"media_group_id": "5", "caption": caption, "photo": [stage.telegram.host(None, crate::media::PNG)]}),
+        );
     }
     stage.start();
     user.sees("re:").await;
     user.settles().await;
     assert_eq!(user.texts().len(), 2);
-    assert_holds(stage.model.last_asked().last(), &["compare these", "Files attached: 3"]);
+    assert_holds(stage.model.last_asked().last(), &["compare these"]);
+    assert_eq!(stage.model.bodies()[0].matches("data:image/png").count(), 3);
 }
 
 #[tokio::test]

@@ -91,14 +91,15 @@ impl Bridge {
         let mut current = self.calls.subscribe();
         let connected = current.wait_for(|calls| calls.as_ref().is_some_and(|calls| !calls.is_closed()));
         let calls = timeout(patience, connected).await.ok().and_then(|calls| calls.ok()?.clone()).ok_or_else(away)?;
-        let (done, reply) = oneshot::channel();
+        // The account may sign in again between a call's failure and our reading of it.
+        let ((done, reply), was_signed_out) = (oneshot::channel(), self.is_signed_out.load(Ordering::Relaxed));
         calls.send((action, done)).await.map_err(|_| away())?;
         let Ok(Ok(reply)) = timeout(patience, reply).await else {
             return Err(SendError::MayHaveArrived("the bridge did not reply".to_owned()));
         };
         match reply.retcode.unwrap_or_default() {
             0 | 1 => Ok(reply.data.and_then(|data| serde_json::from_str(data.get()).ok())),
-            _ if self.is_signed_out.load(Ordering::Relaxed) => {
+            _ if was_signed_out || self.is_signed_out.load(Ordering::Relaxed) => {
                 Err(SendError::Retry("the account is signed out".to_owned()))
             }
             code => Err(SendError::Refused(format!("{code} {}", reply.wording.or(reply.msg).unwrap_or_default()))),

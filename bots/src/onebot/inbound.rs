@@ -118,7 +118,12 @@ fn read(segments: Segments, me: &str) -> Reading {
                 continue;
             }
         };
-        let handle = data.url.or_else(|| data.file.clone()).unwrap_or_default();
+        let handle = data
+            .url
+            .filter(|url| url.contains("://"))
+            .or(data.file_id)
+            .or_else(|| data.file.clone())
+            .unwrap_or_default();
         reading.attachments.push(Attachment { kind, handle, name: data.name.or(data.file), mime: None });
     }
     Reading { text: reading.text.trim().to_owned(), ..reading }

@@ -7,6 +7,7 @@ mod segments;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use url::Url;
@@ -14,8 +15,11 @@ use url::Url;
 use self::bridge::Bridge;
 use self::segments::Outgoing;
 use crate::markdown::Limits;
-use crate::net::{Loose, Proxy};
-use crate::{Abilities, Channel, Chat, Inbox, MenuItem, MessageId, Op, Pace, Rate, SendError, Stamp, Trouble};
+use crate::net::{self, Loose, Proxy};
+use crate::{
+    Abilities, Attachment, Channel, Chat, Inbox, Media, MediaKind, MenuItem, MessageId, Op, Pace, Rate, SendError,
+    Stamp, Trouble,
+};
 
 const MOST_WAITING_EVENTS: usize = 1024;
 
@@ -31,6 +35,7 @@ pub struct Settings {
 
 pub struct OneBot {
     bridge: Bridge,
+    settings: Settings,
 }
 
 #[derive(Serialize)]
@@ -42,11 +47,19 @@ enum Action {
     SendToGroup { group_id: i64, message: Vec<Outgoing> },
     #[serde(rename = "get_msg")]
     Fetch { message_id: i64 },
+    #[serde(rename = "get_record")]
+    FetchVoice { file: String, out_format: &'static str },
+    #[serde(rename = "get_file")]
+    FetchFile { file_id: String },
+    #[serde(rename = "upload_private_file")]
+    UploadPrivate { user_id: i64, file: String, name: String },
+    #[serde(rename = "upload_group_file")]
+    UploadToGroup { group_id: i64, file: String, name: String },
 }
 
 impl OneBot {
     pub fn new(settings: &Settings) -> Self {
-        Self { bridge: Bridge::new(settings.clone()) }
+        Self { bridge: Bridge::new(settings.clone()), settings: settings.clone() }
     }
 
     async fn store(&self, mut waiting: mpsc::Receiver<inbound::Posted>, inbox: &dyn Inbox) {
@@ -65,7 +78,7 @@ impl OneBot {
 #[async_trait]
 impl Channel for OneBot {
     fn abilities(&self, _: &Chat) -> Abilities {
-        Abilities::basic(Limits { length: 3000, ..Limits::NONE })
+        Abilities { files: true, ..Abilities::basic(Limits { length: 3000, ..Limits::NONE }) }
     }
 
     /// No limit is published, but an account that writes much faster than a person gets banned.
@@ -84,15 +97,51 @@ impl Channel for OneBot {
         struct Sent {
             message_id: Loose,
         }
-        let Op::Post { content, reply_to, .. } = op else { return Err(SendError::Unsupported) };
         let id = chat.id.parse().map_err(|_| SendError::ChatGone(format!("{} is not a QQ number", chat.id)))?;
-        let reply = reply_to.filter(|_| chat.is_group).map(|id| Outgoing::Reply { id: id.to_owned() });
-        let message = reply.into_iter().chain([Outgoing::Text { text: content.text.spelled_out() }]).collect();
-        let action = match chat.is_group {
+        let post = |message| match chat.is_group {
             true => Action::SendToGroup { group_id: id, message },
             false => Action::SendPrivate { user_id: id, message },
         };
+        let action = match op {
+            Op::Post { content, reply_to } => {
+                let reply = reply_to.filter(|_| chat.is_group).map(|id| Outgoing::Reply { id: id.to_owned() });
+                post(reply.into_iter().chain([Outgoing::Text { text: content.text.spelled_out() }]).collect())
+            }
+            Op::Media(Media { kind, name, bytes }) => {
+                let (file, name) = (format!("base64://{}", BASE64_STANDARD.encode(bytes)), name.clone());
+                match kind {
+                    MediaKind::Image => post(vec![Outgoing::Image { file }]),
+                    MediaKind::Audio => post(vec![Outgoing::Record { file }]),
+                    _ if chat.is_group => Action::UploadToGroup { group_id: id, file, name },
+                    _ => Action::UploadPrivate { user_id: id, file, name },
+                }
+            }
+            _ => return Err(SendError::Unsupported),
+        };
         Ok(self.bridge.call::<Sent>(action).await?.map(|sent| sent.message_id.0))
+    }
+
+    /// A voice note is SILK until the bridge converts it, and a file may come with an id in place of an address.
+    async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>, SendError> {
+        #[derive(Deserialize)]
+        struct Fetched {
+            base64: String,
+        }
+        let handle = attachment.handle.clone();
+        let action = match (attachment.kind, Url::parse(&handle)) {
+            (MediaKind::Audio, _) => {
+                Action::FetchVoice { file: attachment.name.clone().unwrap_or(handle), out_format: "mp3" }
+            }
+            (_, Ok(url)) if url.has_host() => {
+                let client = net::client(&url, &self.settings.proxy)
+                    .and_then(|client| client.timeout(self.settings.timeout).build());
+                return net::download(client.map_err(net::send_error)?.get(url)).await;
+            }
+            _ => Action::FetchFile { file_id: handle },
+        };
+        let bytes =
+            self.bridge.call::<Fetched>(action).await?.and_then(|fetched| BASE64_STANDARD.decode(fetched.base64).ok());
+        bytes.ok_or_else(|| SendError::Refused("the bridge must be set to give files as base64".to_owned()))
     }
 
     fn endpoint(&self) -> Option<axum::routing::MethodRouter> {

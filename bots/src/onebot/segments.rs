@@ -10,6 +10,8 @@ use crate::net::Loose;
 pub enum Outgoing {
     Text { text: String },
     Reply { id: String },
+    Image { file: String },
+    Record { file: String },
 }
 
 #[derive(Deserialize)]
@@ -33,6 +35,7 @@ pub struct Fields {
     pub id: Option<Loose>,
     pub name: Option<String>,
     pub file: Option<String>,
+    pub file_id: Option<String>,
     pub url: Option<String>,
 }
 
@@ -67,7 +70,15 @@ fn segment(code: &str) -> Segment {
     let value =
         |name: &str| parameters.split(',').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).map(unescape);
     let (qq, id) = (value("qq").map(Loose), value("id").map(Loose));
-    let fields = Fields { text: None, qq, id, name: value("name"), file: value("file"), url: value("url") };
+    let fields = Fields {
+        text: None,
+        qq,
+        id,
+        name: value("name"),
+        file: value("file"),
+        file_id: value("file_id"),
+        url: value("url"),
+    };
     Segment { kind: kind.to_owned(), data: Some(fields) }
 }
 

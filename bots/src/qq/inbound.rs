@@ -110,7 +110,8 @@ fn read(kind: &str, scene: Scene<'_>, message: &wire::Message) -> Message {
     };
     let (id, text) = (message.id.clone(), text.trim().to_owned());
     let sent_at = message.timestamp.as_ref().and_then(|time| time.0.parse().ok()).map_or(0, Timestamp::as_second);
-    Message { id, sent_at, text, addressee, quote: quote(message), attachments, ..Message::default() }
+    let is_spoken = attachments.len() < message.attachments.iter().flatten().count();
+    Message { id, sent_at, text, addressee, quote: quote(message), attachments, is_spoken, ..Message::default() }
 }
 
 fn quote(message: &wire::Message) -> Option<Quote> {

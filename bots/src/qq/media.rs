@@ -12,9 +12,8 @@ use super::api::Api;
 use super::scene::Scene;
 use super::send::Body;
 use crate::net::{self, Loose};
-use crate::{Attachment, Media, MediaKind, MessageId, SendError, Stamp};
+use crate::{Media, MediaKind, MessageId, SendError, Stamp};
 
-const LARGEST_FILE: usize = 100 << 20;
 /// Larger files go in blocks.
 const LARGEST_INLINE: usize = 4 << 20;
 /// What QQ calls a file's first 10 MB.
@@ -93,10 +92,15 @@ impl Qq {
 
 async fn upload(api: &Api, scene: Scene<'_>, Media { kind, name, bytes }: &Media) -> Result<Uploaded, SendError> {
     let file_type = match kind {
-        _ if bytes.len() > LARGEST_FILE => return Err(too_large()),
+        _ if bytes.len() > net::LARGEST_FILE => return Err(net::too_large()),
         MediaKind::Image if bytes.len() <= 30 << 20 => 1,
         MediaKind::Video => 2,
-        MediaKind::Audio if bytes.len() <= 20 << 20 => 3,
+        // A voice note must be SILK, so other sound goes as a file.
+        MediaKind::Audio
+            if bytes.len() <= 20 << 20 && bytes.strip_prefix(b"\x02").unwrap_or(bytes).starts_with(b"#!SILK") =>
+        {
+            3
+        }
         MediaKind::Image | MediaKind::Audio | MediaKind::File => 4,
     };
     let source = match bytes.len() {
@@ -135,25 +139,4 @@ async fn upload_blocks(
         api.post::<IgnoredAny>(&scene.path("upload_part_finish"), &done).await?;
     }
     Ok(upload_id)
-}
-
-/// The address is another host's, so it gets no token.
-pub async fn download(api: &Api, attachment: &Attachment) -> Result<Vec<u8>, SendError> {
-    let retry = |error| SendError::Retry(net::cause(&error));
-    let mut response = api.client.get(&attachment.handle).send().await.map_err(retry)?;
-    if !response.status().is_success() {
-        return Err(SendError::Refused(response.status().to_string()));
-    }
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(retry)? {
-        if bytes.len() + chunk.len() > LARGEST_FILE {
-            return Err(too_large());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
-}
-
-fn too_large() -> SendError {
-    SendError::Refused(format!("the file is larger than {} MB", LARGEST_FILE >> 20))
 }

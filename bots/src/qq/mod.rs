@@ -26,7 +26,7 @@ use self::scene::Scene;
 use self::send::Lesson;
 use self::webhook::Webhook;
 use crate::markdown::Limits;
-use crate::net::Proxy;
+use crate::net::{self, Proxy};
 use crate::{
     Abilities, Attachment, Channel, Chat, Drafts, Inbox, MenuItem, MessageId, Op, Pace, Rate, ReplyWindow, SendError,
     Stamp, Trouble,
@@ -98,7 +98,11 @@ impl Channel for Qq {
     fn abilities(&self, chat: &Chat) -> Abilities {
         let has_buttons =
             !self.no_markdown.holds() && !self.no_buttons.holds() && self.hears_presses.load(Ordering::Relaxed);
-        let rich = Abilities { buttons: if has_buttons { send::MOST_BUTTONS } else { 0 }, ..Abilities::basic(LIMITS) };
+        let rich = Abilities {
+            buttons: if has_buttons { send::MOST_BUTTONS } else { 0 },
+            files: true,
+            ..Abilities::basic(LIMITS)
+        };
         match Scene::of(chat) {
             Scene::Private(_) => {
                 Abilities { drafts: Drafts::Append, window: Some(self.settings.private_window), ..rich }
@@ -149,7 +153,8 @@ impl Channel for Qq {
     }
 
     async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>, SendError> {
-        media::download(&self.api, attachment).await
+        // The address is another host's, so it gets no token.
+        net::download(self.api.client.get(&attachment.handle)).await
     }
 
     fn endpoint(&self) -> Option<axum::routing::MethodRouter> {

@@ -24,7 +24,7 @@ pub fn classify(error: RequestError) -> SendError {
 }
 
 /// teloxide drops the status code and knows only some descriptions, so the words decide.
-fn by_description(description: String) -> SendError {
+pub fn by_description(description: String) -> SendError {
     let words = description.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
     if words.starts_with("unauthorized") {

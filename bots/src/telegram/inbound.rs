@@ -94,6 +94,7 @@ fn read(message: &wire::Message, me: &Me) -> Option<Message> {
     let gap = if length < MESSAGE_LIMIT { "\n" } else { "" };
     let paste = (length >= SHORTEST_CUT_PASTE).then(|| Sequel::Paste { gap: gap.to_owned() });
     Some(Message {
+        is_spoken: false,
         id: message.message_id.to_string(),
         sent_at: message.date,
         text,

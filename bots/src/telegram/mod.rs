@@ -2,6 +2,7 @@
 
 mod api;
 mod errors;
+mod files;
 mod inbound;
 mod poll;
 mod rich_message;
@@ -20,7 +21,8 @@ use url::Url;
 use crate::markdown::Limits;
 use crate::net::{self, Proxy};
 use crate::{
-    Abilities, Channel, Chat, Drafts, Inbox, Invitation, MenuItem, MessageId, Op, Pace, Rate, SendError, Stamp, Trouble,
+    Abilities, Attachment, Channel, Chat, Drafts, Inbox, Invitation, MenuItem, MessageId, Op, Pace, Rate, SendError,
+    Stamp, Trouble,
 };
 
 pub const DEFAULT_API_URL: &str = "https://api.telegram.org";
@@ -73,6 +75,7 @@ impl Channel for Telegram {
             limits: Limits { length: 4096, spans: 100, link_bytes: 6000 },
             buttons: 100,
             edits: true,
+            files: true,
             drafts: if chat.is_group { Drafts::None } else { Drafts::Replace },
             progress_every: Duration::from_secs(if chat.is_group { 3 } else { 1 }),
             window: None,
@@ -89,6 +92,10 @@ impl Channel for Telegram {
 
     async fn send(&self, chat: &Chat, op: Op<'_>, _: Option<&Stamp>) -> Result<Option<MessageId>, SendError> {
         send::send(&self.bot, chat, op).await
+    }
+
+    async fn download(&self, attachment: &Attachment) -> Result<Vec<u8>, SendError> {
+        files::download(&self.bot, attachment).await
     }
 
     async fn is_admin(&self, chat: &Chat, user: &str) -> Result<bool, SendError> {

@@ -8,7 +8,7 @@ use teloxide_core::types::{
     MessageEntityKind, ReplyParameters, ThreadId,
 };
 
-use super::{api, errors, wire};
+use super::{api, errors, files, wire};
 use crate::markdown::{Rich, Span, Style};
 use crate::{Button, Chat, MessageId, Op, SendError};
 
@@ -56,7 +56,8 @@ pub async fn send(bot: &Bot, chat: &Chat, op: Op<'_>) -> Result<Option<MessageId
                 api::SendMessageDraft { chat_id, message_thread_id, draft_id: id, text, entities, can_stop: true };
             api::call::<_, IgnoredAny>(bot, request).await?;
         }
-        Op::Finish { .. } | Op::Media(_) => return Err(SendError::Unsupported),
+        Op::Media(media) => return files::upload(bot, chat, media).await,
+        Op::Finish { .. } => return Err(SendError::Unsupported),
         Op::Typing => {
             let request = SendChatAction { message_thread_id, ..SendChatAction::new(chat_id, ChatAction::Typing) };
             api::call::<_, IgnoredAny>(bot, request).await?;

@@ -5,6 +5,10 @@
 about-oasis = Put a question to a panel of experts
 about-team = Hand a goal to a team
 about-rule = Add a lasting rule, or list the rules
+about-remind = Set a reminder, or schedule work
+about-jobs = List and remove what is scheduled
+about-memory = See, search and forget what I remember
+about-sessions = Go back to an earlier conversation
 about-new = Start a fresh conversation
 about-stop = Stop what is running here
 about-retry = Do the last thing again
@@ -12,7 +16,7 @@ about-steer = Add a word to the running panel or team
 about-status = See what is running, and today's use
 about-model = See which model answers and why, or pin one
 about-cost = See what has been used, and its cost
-about-settings = Choose the language
+about-settings = Choose the language and your time zone
 about-link = Join your accounts on other chats
 about-invite = Let a person or a group in
 about-people = List and remove people and groups
@@ -26,6 +30,13 @@ terminal-ready = Caravan is ready. Type to chat, /help for the commands, Ctrl-D 
 ## Buttons
 
 button-ask = ✍️ Ask a question
+button-always = Always
+button-deny = Deny
+button-forget = Forget them
+button-once = Once
+button-remind = ⏰ Add one
+button-revoke = Take back standing approvals ({ $count })
+button-search = 🔍 Search
 button-cancel = Cancel
 button-goal = ✍️ Give a goal
 button-go-on = Raise it, and go on
@@ -48,7 +59,6 @@ choose-in-group = Mention me with a number:
 ## Conversation
 
 new-session = This is a fresh conversation. The rules still hold.
-no-media = I cannot open photos, files or voice messages. Please send it as text.
 cut-off = ✂️ The model reached its length limit here.
 stopped = ⏹ Stopped.
 parked = ⚠️ Caravan crashed three times in a row while working on this, so it is set aside. /retry takes it up again.
@@ -408,3 +418,71 @@ keys-none = There are no keys. Make one with: caravan key new
 keys-too-many = A person can have { $limit } keys. Revoke some first.
 key-unknown = No key has that id. See: caravan key list
 key-revoked = The key { $id } is revoked.
+
+## Tools
+
+tools-looped = ⚠️ The model kept calling tools and gave no answer, so I stopped it. Try a smaller task, or another model.
+subagent-ended = 🧵 **From the background task:**
+sent-for = From { $name }:
+approval-command = 🔐 Work for { $name } wants to run this command **outside any sandbox**, with your rights on this machine:
+approval-python = 🔐 Work for { $name } wants to run this Python code **outside any sandbox**, with your rights on this machine:
+approval-skill = 🔐 Work for { $name } wants to follow the skill { $skill }, which is in their workspace and which you have not installed:
+approval-waiting = 🔐 This needs the operator's yes, and I have asked. /stop gives up.
+approval-once = Allowed, this once.
+approval-always = Allowed, whenever they want exactly this. /settings takes it back.
+approval-denied = Denied.
+approval-closed = That question is no longer open.
+approvals-revoked = All standing approvals are taken back.
+config-command-or-url = give either command or url
+config-search-lacks = The chosen search service needs { $setting }.
+
+## Media
+
+media-failed = ⚠️ I could not take in { $name }: { $cause }
+media-too-many = That is more than { $limit } files in one message. Send fewer at a time.
+media-too-large = it has more than { $limit } KB, which is more than models take. Send a smaller one.
+media-no-sight = none of the models here takes pictures. The operator can add one that does.
+media-no-scans = its pages are pictures, and none of the models here takes a PDF. Send them as photos.
+media-no-hearing = none of the models here takes sound. Send it as text, or the operator can set STT\_MODEL.
+speech-failed = ⚠️ I could not say that aloud: { $cause }
+
+## Memory
+
+memory-heading = **Memory**
+memory-none = Nothing is noted yet.
+memory-how = /memory and some words searches the notes and all past conversations. /memory save and /memory forget add and remove.
+memory-awaiting = { $name }, reply with the words to search for.
+memory-saved = Noted.
+memory-not-found = Nothing here has those words.
+memory-forget = Lines of notes with those words: { $lines }. Exchanges: { $exchanges }. Forgetting removes them whole, and cannot be undone.
+memory-forgotten = Forgotten.
+memory-failed = ⚠️ The memory could not be used: { $cause }
+sessions-heading = **Conversations**
+sessions-none = Nothing has been said here yet.
+session-line = { $date } { $opening }
+session-resumed = Back in the conversation that began: { $opening }
+session-gone = That conversation is no longer here.
+
+## Schedules
+
+remind-how = Write when, and then what: “/remind in 20 min tea”, “/remind tomorrow 9am call the bank”, “/remind every monday 8:30 /ask what is in the news?”. Five cron fields work too.
+remind-awaiting = { $name }, reply with when and what, as in: tomorrow 9am call the bank
+remind-set = ⏰ It is set.
+remind-ambiguous = That date could be read two ways. Write it as “March 4” or “2027-03-04”.
+remind-past = That time has passed. Name a later one.
+remind-never = That time never comes. Check the date.
+remind-too-often = A job can repeat at most once a minute.
+remind-no-text = Add what it is for, after the time.
+remind-too-long = A job's text may have { $limit } characters. Shorten it.
+remind-too-many = There are { $limit } jobs here already, which is the limit. /jobs removes some.
+remind-no-chat = Such a job ends in a chat, and this user has none. Only a turn can be scheduled for them.
+zone-ask = Which time zone are you in? Choose one, or reply with a name such as Asia/Tokyo. I ask only once.
+zone-unknown = I know no time zone { $name }. Write it as in Europe/Paris or UTC+8.
+settings-zone = Time zone: { $zone }. To change it, write as in: /settings timezone Europe/Paris
+jobs-heading = **Scheduled**
+jobs-none = Nothing is scheduled.
+job-once = **{ $time }** · { $text }
+job-repeating = **{ $time }**, and on ({ $phrase }) · { $text }
+job-late = (This job is late: it was due at { $time }, when Caravan was not running.)
+api-cron = cron must be five fields, as in “0 9 \* \* 1-5”, or words, as in “in 20 min”
+api-no-task = This user has no such task. GET /tasks lists theirs.

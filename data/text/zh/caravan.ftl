@@ -5,6 +5,10 @@
 about-oasis = 请专家组讨论一个问题
 about-team = 把一个目标交给团队
 about-rule = 添加长期规则，或查看规则
+about-remind = 设置提醒或定时任务
+about-jobs = 查看和删除定时任务
+about-memory = 查看、搜索和删除记忆
+about-sessions = 回到之前的对话
 about-new = 开始新的对话
 about-stop = 停止这里正在进行的工作
 about-retry = 把上一件事再做一次
@@ -12,7 +16,7 @@ about-steer = 给进行中的专家组或团队补充一句
 about-status = 查看进行中的工作和今日用量
 about-model = 查看由哪个模型回答，或固定一个
 about-cost = 查看用量和费用
-about-settings = 选择语言
+about-settings = 选择语言和时区
 about-link = 关联你在其他平台的账号
 about-invite = 邀请一个人或一个群
 about-people = 查看和移除成员与群
@@ -26,6 +30,13 @@ terminal-ready = Caravan 已就绪。输入文字即可聊天，/help 查看命�
 ## 按钮
 
 button-ask = ✍️ 提问
+button-always = 总是允许
+button-deny = 拒绝
+button-forget = 确认忘记
+button-once = 允许一次
+button-remind = ⏰ 添加
+button-revoke = 撤销长期许可（{ $count }）
+button-search = 🔍 搜索
 button-cancel = 取消
 button-goal = ✍️ 给出目标
 button-go-on = 提高上限并继续
@@ -48,7 +59,6 @@ choose-in-group = @我并回复数字选择：
 ## 对话
 
 new-session = 已开始新的对话，规则仍然有效。
-no-media = 我无法打开图片、文件或语音，请用文字发送。
 cut-off = ✂️ 模型在这里达到了长度上限。
 stopped = ⏹ 已停止。
 parked = ⚠️ Caravan 处理这件事时连续崩溃了三次，已暂时搁置。发送 /retry 可以继续。
@@ -397,3 +407,71 @@ keys-none = 还没有密钥。创建方法：caravan key new
 keys-too-many = 每人最多 { $limit } 个密钥，请先撤销一些。
 key-unknown = 没有这个 ID 的密钥。请查看：caravan key list
 key-revoked = 密钥 { $id } 已撤销。
+
+## Tools
+
+tools-looped = ⚠️ 模型一直调用工具却没有给出回答，已被停止。请把任务拆小，或换一个模型。
+subagent-ended = 🧵 **后台任务的结果：**
+sent-for = 来自 { $name }：
+approval-command = 🔐 { $name } 的任务想**在沙箱之外**运行这条命令，它将拥有你在这台机器上的权限：
+approval-python = 🔐 { $name } 的任务想**在沙箱之外**运行这段 Python 代码，它将拥有你在这台机器上的权限：
+approval-skill = 🔐 { $name } 的任务想使用技能 { $skill }。它在对方的工作区里，不是你安装的：
+approval-waiting = 🔐 这一步需要管理者同意，已经去问了。发送 /stop 可以放弃。
+approval-once = 已允许，仅此一次。
+approval-always = 已允许，对方以后完全相同的请求不再询问。可在 /settings 撤销。
+approval-denied = 已拒绝。
+approval-closed = 这个请求已经结束了。
+approvals-revoked = 所有长期许可都已撤销。
+config-command-or-url = 请在 command 和 url 中填写且只填写一个
+config-search-lacks = 所选的搜索服务需要设置 { $setting }。
+
+## Media
+
+media-failed = ⚠️ 无法读取 { $name }：{ $cause }
+media-too-many = 一条消息最多带 { $limit } 个文件，请分几次发送。
+media-too-large = 文件超过 { $limit } KB，模型无法接收。请发送小一些的。
+media-no-sight = 这里的模型都不能看图。管理者可以添加一个能看图的模型。
+media-no-scans = 它的页面是图片，而这里的模型都不能读 PDF。请改用照片发送。
+media-no-hearing = 这里的模型都不能听语音。请改发文字，或请管理者设置 STT\_MODEL。
+speech-failed = ⚠️ 无法生成语音：{ $cause }
+
+## Memory
+
+memory-heading = **记忆**
+memory-none = 还没有记下任何内容。
+memory-how = 发送 /memory 加关键词，可以搜索笔记和以往的对话。“/memory 记住 …”添加，“/memory 忘记 …”删除。
+memory-awaiting = { $name }，请回复要搜索的内容。
+memory-saved = 记下了。
+memory-not-found = 没有找到这些内容。
+memory-forget = 含有这些内容的笔记有 { $lines } 行，对话有 { $exchanges } 轮。忘记会把它们整条删除，且无法恢复。
+memory-forgotten = 已经忘记。
+memory-failed = ⚠️ 记忆暂时无法使用：{ $cause }
+sessions-heading = **对话**
+sessions-none = 这里还没有对话。
+session-line = { $date } { $opening }
+session-resumed = 已回到这段对话：{ $opening }
+session-gone = 这段对话已经不存在了。
+
+## Schedules
+
+remind-how = 请先写时间，再写内容，例如：“/remind 20分钟后 喝水”、“/remind 明天早上九点 开会”、“/remind 每周一八点半 /ask 有什么新闻？”。也可以用五段式 cron。
+remind-awaiting = { $name }，请回复时间和内容，例如：明天早上九点 开会
+remind-set = ⏰ 已设置。
+remind-ambiguous = 这个日期有歧义。请写成“3月4日”或“2027-03-04”。
+remind-past = 这个时间已经过去了，请换一个。
+remind-never = 这个时间不存在，请检查日期。
+remind-too-often = 定时任务最多每分钟重复一次。
+remind-no-text = 请在时间后面写上要提醒的内容。
+remind-too-long = 定时任务的内容最多 { $limit } 个字符，请缩短。
+remind-too-many = 这里已有 { $limit } 个定时任务，达到上限。请用 /jobs 删除一些。
+remind-no-chat = 这种任务需要发到聊天里，而这位用户没有聊天。只能为其安排 turn。
+zone-ask = 你在哪个时区？请选择，或回复名称，如 Asia/Shanghai 或“北京”。只问这一次。
+zone-unknown = 不认识时区 { $name }。请写成 Asia/Shanghai 或 UTC+8 这样的形式。
+settings-zone = 时区：{ $zone }。修改方法：/settings 时区 Asia/Shanghai
+jobs-heading = **定时任务**
+jobs-none = 没有定时任务。
+job-once = **{ $time }** · { $text }
+job-repeating = **{ $time }** 起重复（{ $phrase }）· { $text }
+job-late = （这个任务迟到了：原定 { $time }，当时 Caravan 没有运行。）
+api-cron = cron 必须是五段，如“0 9 \* \* 1-5”，或文字，如“20分钟后”
+api-no-task = 这位用户没有这个任务。GET /tasks 可以列出任务。

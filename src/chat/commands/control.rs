@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::convene;
+use crate::approvals::{self, Answer, Press};
 use crate::assistant;
 use crate::chat::call::Call;
 use crate::chat::conversation::Turn;
-use crate::chat::{card, context, turn};
+use crate::chat::{awaiting, card, context, turn};
 use crate::runs::{Brief, Event, Journal, MOST_STEERS, Outcome, Refusal, RunId};
 use crate::store;
 use crate::text::say;
@@ -14,7 +14,7 @@ use crate::text::say;
 pub async fn new_session(call: &Call) -> store::Result<()> {
     call.commit(|tx, call| {
         call.history().start_session(tx)?;
-        convene::stop_awaiting(tx, &call.entry)?;
+        awaiting::stop(tx, &call.entry)?;
         context::forget_talk(tx, call.route(), u64::MAX)?;
         Ok(call.letter(say!(call.language(), "new-session")))
     })
@@ -34,8 +34,8 @@ pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
             Err(why) => refusal = why,
         }
     }
-    if only.is_none() && call.chats.store.read(|reader| convene::awaited(reader, &call.entry)).await?.is_some() {
-        return convene::cancel(call).await;
+    if only.is_none() && call.chats.store.read(|reader| awaiting::get(reader, &call.entry)).await?.is_some() {
+        return awaiting::cancel(call).await;
     }
     if stopped { Ok(()) } else { call.reply(refusal).await }
 }
@@ -95,6 +95,24 @@ async fn retry_run(call: &Call, mut journal: Journal, is_typed: bool) -> store::
         Some(_) => journal.record(Event::Reopened { at: now }),
     }
     card::open(call, journal, None).await
+}
+
+pub async fn approve(call: &Call, press: Press) -> store::Result<()> {
+    if !call.is_operator {
+        return call.reply(say!(call.language(), "operator-only")).await;
+    }
+    call.commit(move |tx, call| {
+        let language = call.language();
+        let text = match approvals::answer(tx, &call.chats, press)? {
+            Some(Answer::Once) => say!(language, "approval-once"),
+            Some(Answer::Always) => say!(language, "approval-always"),
+            Some(Answer::Deny) => say!(language, "approval-denied"),
+            None => say!(language, "approval-closed"),
+        };
+        // The question stays as it was, as a record.
+        Ok(call.letter(text))
+    })
+    .await
 }
 
 pub async fn posts(call: &Call, run: RunId) -> store::Result<()> {

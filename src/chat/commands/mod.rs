@@ -3,10 +3,13 @@
 pub mod control;
 pub mod convene;
 pub mod help;
+pub mod jobs;
 pub mod link;
+pub mod memory;
 pub mod model;
 pub mod people;
 pub mod rule;
+pub mod sessions;
 pub mod settings;
 pub mod status;
 
@@ -21,6 +24,10 @@ pub enum Command {
     Oasis,
     Team,
     Rule,
+    Remind,
+    Jobs,
+    Memory,
+    Sessions,
     New,
     Stop,
     Retry,
@@ -37,11 +44,15 @@ pub enum Command {
 }
 
 /// In the menu's order.
-const NAMES: [(&str, Command); 16] = [
+const NAMES: [(&str, Command); 20] = [
     ("oasis", Command::Oasis),
     ("team", Command::Team),
     ("rule", Command::Rule),
+    ("remind", Command::Remind),
+    ("jobs", Command::Jobs),
+    ("memory", Command::Memory),
     ("new", Command::New),
+    ("sessions", Command::Sessions),
     ("stop", Command::Stop),
     ("retry", Command::Retry),
     ("steer", Command::Steer),
@@ -63,6 +74,10 @@ impl Command {
             Self::Oasis => say!(language, "about-oasis"),
             Self::Team => say!(language, "about-team"),
             Self::Rule => say!(language, "about-rule"),
+            Self::Remind => say!(language, "about-remind"),
+            Self::Jobs => say!(language, "about-jobs"),
+            Self::Memory => say!(language, "about-memory"),
+            Self::Sessions => say!(language, "about-sessions"),
             Self::New => say!(language, "about-new"),
             Self::Stop => say!(language, "about-stop"),
             Self::Retry => say!(language, "about-retry"),
@@ -86,12 +101,21 @@ impl Command {
 
 /// A command and its text. Anything else that starts with a slash is an ordinary message.
 pub fn parse(text: &str) -> Option<(Command, &str)> {
-    // A Chinese keyboard types `／` or `、` for the slash, and needs no space before its own script.
-    let rest = text.trim().strip_prefix(['/', '／', '、'])?;
+    let (word, text) = slashed(text)?;
+    NAMES.into_iter().find(|(name, _)| *name == word).map(|(_, command)| (command, text))
+}
+
+/// The word behind a leading slash, in lower case, and what follows it.
+fn slashed(text: &str) -> Option<(String, &str)> {
+    // A Chinese keyboard types `／` or `、` for the slash.
+    text.trim().strip_prefix(['/', '／', '、']).map(first_word)
+}
+
+/// Chinese needs no space before it.
+fn first_word(text: &str) -> (String, &str) {
     let ends_word = |each: char| each.is_whitespace() || matches!(each, '\u{4e00}'..='\u{9fff}');
-    let (word, text) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
-    let word = half_width(word);
-    NAMES.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, command)| (command, text.trim()))
+    let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
+    (half_width(word).to_lowercase(), rest.trim())
 }
 
 pub fn menu() -> Vec<MenuItem> {

@@ -1,12 +1,12 @@
 //! `/status`: what the gateway is doing for this chat, what that has used today, and how the bots are.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use caravan_bots::Link;
 
 use super::Command;
 use crate::agent::rules;
-use crate::assistant;
 use crate::bots::Bot;
 use crate::chat::action::Action;
 use crate::chat::call::Call;
@@ -14,6 +14,7 @@ use crate::models::Wish;
 use crate::models::spend::{Day, today};
 use crate::store;
 use crate::text::{Language, say};
+use crate::{approvals, assistant};
 
 pub async fn show(call: &Call) -> store::Result<()> {
     let (chats, language, runs) = (&call.chats, call.language(), call.live_runs());
@@ -55,7 +56,15 @@ pub async fn show(call: &Call) -> store::Result<()> {
     } else {
         Action::Do(Command::Stop).button(&say!(language, "button-stop"))
     };
-    call.send(call.letter(lines.join("\n")).with_buttons(vec![vec![button]])).await
+    let (chats, call, status) =
+        (Arc::clone(chats), call.clone(), call.letter(lines.join("\n")).with_buttons(vec![vec![button]]));
+    let answer = move |tx: &mut _| {
+        call.settle(tx, Some(status.clone()))?;
+        // Last, so that where buttons are numbers, they are the question's.
+        let question = if sees_all { approvals::reminder(tx, call.route())? } else { None };
+        question.map_or(Ok(()), |question| call.chats.outbox.put(tx, question))
+    };
+    chats.store.write(answer).await
 }
 
 fn describe(bot: &Bot, language: Language, with_cause: bool) -> String {

@@ -114,7 +114,7 @@ pub fn render(request: &Request, attempt: &Attempt<'_>) -> Result<Vec<u8>, Fault
         options.effort.as_deref().map(|effort| if matches!(effort, "none" | "minimal") { "low" } else { effort });
     let format =
         if let Some(Format::Schema(shape)) = &options.format { Some(Shape { schema: &shape.schema }) } else { None };
-    let tools = request.tools.iter();
+    let tools = attempt.tools(request).iter();
     encode(&Body {
         model: &attempt.model.id,
         stream: true,

@@ -214,10 +214,10 @@ impl Provider {
         Ok(())
     }
 
-    fn request(&self, method: Method, path: &str, key: usize) -> RequestBuilder {
+    pub(super) fn request(&self, method: Method, path: &str, key: usize) -> RequestBuilder {
         let mut url = self.settings.base_url.clone();
         url.set_path(&format!("{}/{path}", self.settings.base_url.path().trim_end_matches('/')));
-        if self.settings.dialect == Dialect::Gemini {
+        if path.ends_with(":streamGenerateContent") {
             url.query_pairs_mut().append_pair("alt", "sse");
         }
         let request = match self.settings.dialect {
@@ -230,6 +230,11 @@ impl Provider {
             (Some(key), Dialect::Gemini) => request.header("x-goog-api-key", key),
             (Some(key), Dialect::Chat | Dialect::Responses) => request.bearer_auth(key),
         }
+    }
+
+    /// For a call whose response comes whole.
+    pub(super) async fn fetch(&self, request: RequestBuilder) -> Result<Bytes, Fault> {
+        self.body(self.send(request, self.silence()).await?).await
     }
 
     async fn send(&self, request: RequestBuilder, patience: Duration) -> Result<Response, Fault> {

@@ -136,7 +136,7 @@ struct Output<'a> {
 
 pub fn render(request: &Request, attempt: &Attempt<'_>) -> Result<Vec<u8>, Fault> {
     let options = attempt.options(request);
-    let tools = request.tools.iter();
+    let tools = attempt.tools(request).iter();
     let function_declarations: Vec<_> = tools
         .map(|tool| Offered {
             name: &tool.name,
@@ -243,6 +243,22 @@ struct Piece {
     thought: bool,
     function_call: Option<Call>,
     thought_signature: Option<String>,
+    inline_data: Option<Inline>,
+}
+
+#[derive(Deserialize)]
+struct Inline {
+    data: String,
+}
+
+impl Chunk {
+    /// In base64.
+    pub fn into_sound(self) -> Option<String> {
+        self.candidates
+            .into_iter()
+            .flat_map(|candidate| candidate.content.parts)
+            .find_map(|piece| Some(piece.inline_data?.data))
+    }
 }
 
 #[derive(Deserialize)]

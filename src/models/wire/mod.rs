@@ -9,6 +9,7 @@ mod complaint;
 mod draft;
 mod exchange;
 mod gemini;
+mod helpers;
 mod quirks;
 mod responses;
 mod turns;
@@ -20,8 +21,9 @@ use self::draft::Draft;
 pub use self::exchange::{Answer, Provider};
 use self::quirks::Quirk;
 pub use self::quirks::Quirks;
+pub use self::turns::NO_RESULT;
 use self::turns::Turn;
-use super::{Fault, FaultKind, Job, Options, Request, ToolChoice};
+use super::{Fault, FaultKind, Job, Options, Request, Tool, ToolChoice};
 use crate::config::vendors::{Dialect, Habit};
 use crate::config::{ModelSettings, ProviderSettings};
 
@@ -104,9 +106,13 @@ impl<'a> Attempt<'a> {
         let is_refused = self.quirks.has(Quirk::NoForcedChoice);
         options
             .choice
-            .take_if(|choice| request.tools.is_empty() || is_refused && !matches!(choice, ToolChoice::NoTool));
+            .take_if(|choice| self.tools(request).is_empty() || is_refused && !matches!(choice, ToolChoice::NoTool));
         options.effort.take_if(|_| self.quirks.has(Quirk::NoEffort));
         options
+    }
+
+    fn tools<'r>(&self, request: &'r Request) -> &'r [Tool] {
+        if request.tools_are_optional && self.quirks.has(Quirk::NoTools) { &[] } else { &request.tools }
     }
 
     fn within_limit(&self, tokens: u64) -> u64 {
@@ -140,6 +146,6 @@ struct Kind {
 const EPHEMERAL: Kind = Kind { r#type: "ephemeral" };
 
 /// A tool's arguments, which some servers send as JSON text and some as the object itself.
-fn arguments_text(arguments: &RawValue) -> String {
+pub fn arguments_text(arguments: &RawValue) -> String {
     serde_json::from_str(arguments.get()).unwrap_or_else(|_| arguments.get().to_owned())
 }

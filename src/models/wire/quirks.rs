@@ -12,6 +12,7 @@ pub enum Quirk {
     NoThoughtSummaries,
     NoCacheMarks,
     OtherLimitName,
+    NoTools,
     // From here on, the cause may be one request's own.
     NoThoughts,
     NoSampling,
@@ -22,7 +23,7 @@ pub enum Quirk {
 }
 
 /// What a refusal names, in lower case. Each is tried once, in this order.
-const SIGNS: [(Quirk, &[&str]); 13] = [
+const SIGNS: [(Quirk, &[&str]); 14] = [
     (Quirk::NeedsResponses, &["v1/responses"]),
     (Quirk::NoStreamOptions, &["stream_options"]),
     (Quirk::NeedsReasoningField, &["reasoning_content"]),
@@ -31,6 +32,7 @@ const SIGNS: [(Quirk, &[&str]); 13] = [
     (Quirk::NoThoughtSummaries, &["include_thoughts", "thinking is not supported", "thinking_config"]),
     (Quirk::NoCacheMarks, &["cache_control", "prompt_cache_key"]),
     (Quirk::OtherLimitName, &["max_completion_tokens"]),
+    (Quirk::NoTools, &["support tool", "--jinja", "--enable-auto-tool-choice", "function calling is not"]),
     (Quirk::NoThoughts, &["signature", "thinking", "encrypted", "reasoning_details", "reasoning_content"]),
     (Quirk::NoSampling, &["temperature", "top_p"]),
     (Quirk::NoForcedChoice, &["tool_choice"]),

@@ -96,7 +96,7 @@ enum Piece<'a> {
 
 pub fn render(request: &Request, attempt: &Attempt<'_>) -> Result<Vec<u8>, Fault> {
     let (options, quirks) = (attempt.options(request), attempt.quirks);
-    let tools = request.tools.iter().map(|tool| Offered {
+    let tools = attempt.tools(request).iter().map(|tool| Offered {
         name: &tool.name,
         description: &tool.description,
         parameters: &tool.parameters,

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use crate::models::{Media, Message, Thought, ToolCall};
 use crate::text::digest;
 
-const NO_RESULT: &str = include_str!("../../../prompts/agent/no-result.md");
+pub const NO_RESULT: &str = include_str!("../../../prompts/agent/no-result.md");
 
 pub enum Turn<'a> {
     User(Vec<Part<'a>>),

@@ -17,7 +17,7 @@ use axum::serve::ListenerExt;
 use tempfile::TempDir;
 
 pub use self::api::{Api, question, with};
-pub use self::model::{Answer, Asked, Latch, Model, Role};
+pub use self::model::{Answer, Asked, Latch, Model, Role, using};
 pub use self::onebot::OneBot;
 pub use self::process::Process;
 pub use self::qq::Qq;
@@ -129,6 +129,7 @@ impl Stage {
         let (dead, telegram) = (stage.dead.url.clone(), stage.telegram.url.clone());
         stage.set("OLLAMA_HOST", &dead).set("LLAMA_ARG_HOST", &dead).set("TELEGRAM_API_URL", &telegram);
         let qq = stage.qq.url.clone();
+        stage.set("SEARCH_URL", &dead).set("BARK_URL", &dead);
         stage.set("QQ_API_URL", &qq).set("PORT_AGENT", "0");
         stage.set("CARAVAN_API_KEY", api::OPERATOR_KEY).set("INTERNAL_TOKEN", api::INTERNAL_TOKEN);
         stage
@@ -174,6 +175,20 @@ impl Stage {
     pub async fn start_api(&mut self) -> Api {
         self.start();
         self.api().await
+    }
+
+    /// Has the assistant make these calls in a chat, and returns their results.
+    pub async fn use_tools(&self, seat: &telegram::Seat, calls: serde_json::Value) -> Vec<String> {
+        seat.ask(&format!("@caravan_bot {}", using(calls)), "Tools used.").await;
+        self.model.asked().iter().rev().map(Asked::results).find(|results| !results.is_empty()).unwrap()
+    }
+
+    pub async fn use_tool(&self, seat: &telegram::Seat, name: &str, arguments: serde_json::Value) -> String {
+        self.use_tools(seat, serde_json::json!([[name, arguments]])).await.remove(0)
+    }
+
+    pub async fn workspace_of(&self, seat: &telegram::Seat) -> PathBuf {
+        self.use_tool(seat, "run_command", serde_json::json!({"command": "pwd"})).await.lines().next().unwrap().into()
     }
 
     /// What a command prints.

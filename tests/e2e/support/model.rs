@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, Multipart, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
@@ -20,6 +20,12 @@ use super::vendors::Vendor;
 
 pub const NAME: &str = "stand-in";
 pub const KEY: &str = "sk-right";
+const USE: &str = "Use these: ";
+
+/// A message that has the model make these calls, each `[name, arguments]`.
+pub fn using(calls: Value) -> String {
+    format!("{USE}{calls}")
+}
 
 #[derive(Clone, Debug)]
 pub struct Asked(pub Value);
@@ -38,6 +44,18 @@ impl Asked {
         let messages = self.0["messages"].as_array().unwrap().iter();
         let texts = messages.filter(|message| message["role"] == role).map(|message| &message["content"]);
         texts.map(|content| content.as_str().or(content[0]["text"].as_str()).unwrap_or_default()).collect()
+    }
+
+    /// Of the tools that were called since the last message that named some.
+    pub fn results(&self) -> Vec<String> {
+        let messages = self.0["messages"].as_array().unwrap();
+        let start = messages
+            .iter()
+            .rposition(|message| message["role"] == "user" && message["content"].to_string().contains(USE));
+        let turn = &messages[start.unwrap_or(messages.len())..];
+        let is_over = turn.iter().any(|message| message["role"] == "assistant" && message["tool_calls"].is_null());
+        let results = turn.iter().filter(|message| message["role"] == "tool" && !is_over);
+        results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
     }
 
     pub fn system(&self) -> &str {
@@ -164,9 +182,13 @@ impl Answer {
         Piece::Data(json!({"object": "chat.completion.chunk", "choices": [choice]}).to_string())
     }
 
-    /// An echo in chat, a panel that agrees in its second round, and a team of which two members work.
+    /// An echo in chat or the tools that it names, a panel that agrees in its second round, and a team of which two members work.
     pub fn usual(asked: &Asked) -> Self {
         match asked.role() {
+            Role::Chat if !asked.results().is_empty() => Self::text("Tools used."),
+            Role::Chat if let Some((_, calls)) = asked.last().split_once(USE) => Self::calls(
+                &serde_json::Deserializer::from_str(calls).into_iter::<Vec<(&str, Value)>>().next().unwrap().unwrap(),
+            ),
             Role::Chat => Self::text(&format!("re: {}", asked.last().lines().last().unwrap())),
             Role::Expert { name, round } => {
                 let votes = [json!({"post_id": 1, "direction": "up"})];
@@ -209,6 +231,9 @@ impl Model {
         let inner = Arc::new(Mutex::new(inner));
         let router = Router::new()
             .route("/v1/models", get(async || Json(json!({"data": [{"id": NAME}]}))))
+            .route("/v1/audio/transcriptions", post(transcribe))
+            .route("/v1/audio/speech", post(speak))
+            .route("/v1/embeddings", post(embed))
             .fallback(complete)
             .layer(DefaultBodyLimit::disable());
         Self { url: super::serve(router.with_state(Arc::clone(&inner))).await + vendor.base(), inner }
@@ -312,6 +337,32 @@ async fn complete(State(inner): State<Arc<Mutex<Inner>>>, uri: Uri, headers: Hea
         return Json(gather(&events.map(Result::unwrap).concat().await)).into_response();
     }
     ([("content-type", "text/event-stream")], Body::from_stream(events)).into_response()
+}
+
+/// A recording is its header and then its words.
+pub const OGG: &str = "OggS\0\u{2}\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0OpusHead";
+
+async fn transcribe(mut form: Multipart) -> Json<Value> {
+    assert_eq!(form.next_field().await.unwrap().unwrap().text().await.unwrap(), "ears");
+    let file = form.next_field().await.unwrap().unwrap();
+    assert_eq!((file.name(), file.file_name()), (Some("file"), Some("voice.ogg")));
+    Json(json!({"text": file.text().await.unwrap().strip_prefix(OGG).unwrap()}))
+}
+
+async fn speak(Json(body): Json<Value>) -> String {
+    assert_eq!((&body["model"], &body["response_format"]), (&json!("mouth"), &json!("opus")));
+    format!("{OGG}{}: {}", body["voice"].as_str().unwrap(), body["input"].as_str().unwrap())
+}
+
+/// It knows of dogs, and of nothing else.
+async fn embed(State(inner): State<Arc<Mutex<Inner>>>, Json(body): Json<Value>) -> Json<Value> {
+    inner.lock().bodies.push(body.to_string());
+    let vector = |text: &Value| {
+        if ["dog", "puppy"].iter().any(|word| text.as_str().unwrap().contains(word)) { [1, 0] } else { [0, 1] }
+    };
+    Json(
+        json!({"data": Vec::from_iter(body["input"].as_array().unwrap().iter().map(|text| json!({"embedding": vector(text)})))}),
+    )
 }
 
 /// The chunks of a stream.

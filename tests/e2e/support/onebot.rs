@@ -25,6 +25,8 @@ pub struct World {
     /// Each message, ours and theirs, as `get_msg` gives it. Its id is minus its place, from 1.
     pub messages: Vec<Value>,
     pub connections: usize,
+    /// The latest that either side has sent, in base64.
+    pub file: String,
     /// It reads nothing more from the connections that are open.
     pub frozen_up_to: usize,
     /// The calls that broke the protocol.
@@ -132,6 +134,11 @@ impl World {
         let (code, data) = match (call["action"].as_str().unwrap(), &parameters["user_id"], &parameters["group_id"]) {
             ("get_msg", ..) => {
                 (0, self.messages[parameters["message_id"].as_i64().unwrap().unsigned_abs() as usize - 1].clone())
+            }
+            ("get_record" | "get_file", ..) => (0, json!({"base64": self.file})),
+            ("upload_private_file", Value::Number(_), _) if parameters["name"].is_string() => {
+                self.file = parameters["file"].as_str().unwrap().strip_prefix("base64://").unwrap().to_owned();
+                (0, Value::Null)
             }
             _ if let Some(code) = self.trap.as_mut().and_then(|trap| trap(call)) => (code, Value::Null),
             ("send_private_msg", Value::Number(_), Value::Null) | ("send_group_msg", Value::Null, Value::Number(_))

@@ -92,3 +92,16 @@ impl Drop for Process {
         }
     }
 }
+
+/// Waits until no process has `mark` among its arguments.
+pub async fn none_runs(mark: &str) {
+    until(|| if is_running(mark) { Err(format!("{mark} is still running")) } else { Ok(()) }).await;
+}
+
+pub fn is_running(mark: &str) -> bool {
+    let arguments = std::fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| std::fs::read(entry.path().join("cmdline")).ok());
+    arguments.into_iter().any(|line| String::from_utf8_lossy(&line).contains(mark))
+}

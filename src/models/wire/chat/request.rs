@@ -165,7 +165,7 @@ pub fn render(request: &Request, attempt: &Attempt<'_>) -> Result<Vec<u8>, Fault
             ToolChoice::AnyTool => Choice::Mode("required"),
             ToolChoice::Named(name) => Choice::Named(Function { function: Name { name } }),
         }),
-        tools: request.tools.iter().map(|function| Function { function }).collect(),
+        tools: attempt.tools(request).iter().map(|function| Function { function }).collect(),
         messages: messages(request, attempt),
     })
 }

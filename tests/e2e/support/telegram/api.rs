@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Multipart, Path, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use super::{Mishap, Shown, Telegram, World};
+use super::{Mishap, Shown, Telegram, Upload, World};
 
 const NOT_MODIFIED: &str = "message is not modified: specified new message content and reply markup are exactly the \
                             same as a current content and reply markup of the message";
@@ -51,6 +51,27 @@ pub async fn call(
             Body::from_stream(futures_util::stream::iter([Err::<String, _>("broken")])).into_response()
         }
     }
+}
+
+pub async fn upload(State(telegram): State<Telegram>, method: &'static str, mut form: Multipart) -> Json<Value> {
+    let mut upload = Upload { method, chat: 0, name: String::new(), bytes: Vec::new() };
+    while let Some(field) = form.next_field().await.unwrap() {
+        match (field.name().unwrap(), field.file_name()) {
+            ("chat_id", _) => upload.chat = field.text().await.unwrap().parse().unwrap(),
+            (kind, Some(name)) if method.to_lowercase() == format!("send{kind}") => {
+                (upload.name, upload.bytes) = (name.to_owned(), field.bytes().await.unwrap().into());
+            }
+            _ => {}
+        }
+    }
+    let mut world = telegram.world.lock();
+    assert!(world.places.contains(&(upload.chat, None)) && !upload.bytes.is_empty(), "{upload:?}");
+    world.uploads.push(upload);
+    Json(json!({"ok": true, "result": {"message_id": 0}}))
+}
+
+pub async fn download(State(telegram): State<Telegram>, Path(id): Path<usize>) -> Vec<u8> {
+    telegram.world.lock().files[id].clone()
 }
 
 async fn poll(telegram: &Telegram, body: &Value) -> Outcome {
@@ -99,6 +120,16 @@ impl World {
             "editmessagetext" => self.edit(body),
             "sendmessagedraft" => self.draft(body),
             "sendchataction" => self.place(body).map(|_| json!(true)),
+            "getfile" => {
+                match body["file_id"]
+                    .as_str()
+                    .and_then(|id| id.parse::<usize>().ok())
+                    .filter(|id| *id < self.files.len())
+                {
+                    Some(id) if self.files[id].len() > 20 << 20 => return Err(Mishap::refuse(400, "file is too big")),
+                    id => id.map(|id| json!({"file_path": format!("files/{id}")})).ok_or("wrong file_id"),
+                }
+            }
             "answercallbackquery" => Ok(json!(true)),
             "setmycommands" => check_menu(body),
             "getchatmember" => {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
-use axum::routing::post;
+use axum::routing::{get, post};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -32,6 +32,14 @@ pub struct Shown {
     /// Each a label and its data.
     pub buttons: Vec<(String, String)>,
     pub edits: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Upload {
+    pub method: &'static str,
+    pub chat: i64,
+    pub name: String,
+    pub bytes: Vec<u8>,
 }
 
 /// What a test has the server do instead of its job.
@@ -73,6 +81,9 @@ struct World {
     shown: Vec<Shown>,
     posted_at: Vec<(Instant, i64)>,
     calls: Vec<(String, Value)>,
+    /// What people have sent, by id.
+    files: Vec<Vec<u8>>,
+    uploads: Vec<Upload>,
     refused: Vec<String>,
     traps: Vec<Trap>,
 }
@@ -89,7 +100,11 @@ impl Telegram {
     pub async fn start() -> Self {
         let world = Arc::new(Mutex::new(World { token: TOKEN.to_owned(), ..World::default() }));
         let telegram = Self { url: String::new(), world, news: watch::Sender::default() };
-        let router = Router::new().route("/{bot}/{method}", post(api::call)).with_state(telegram.clone());
+        let router = ["sendPhoto", "sendVoice", "sendDocument"].into_iter().fold(Router::new(), |router, method| {
+            router.route(&format!("/bot{TOKEN}/{method}"), post(move |state, form| api::upload(state, method, form)))
+        });
+        let router = router.route(&format!("/file/bot{TOKEN}/files/{{id}}"), get(api::download));
+        let router = router.route("/{bot}/{method}", post(api::call)).with_state(telegram.clone());
         Self { url: super::serve(router).await, ..telegram }
     }
 
@@ -99,6 +114,20 @@ impl Telegram {
 
     pub fn in_group(&self, group: i64, user: i64) -> Seat {
         Seat::new(self, group, user)
+    }
+
+    /// The file as a message describes it.
+    pub fn host(&self, name: Option<&str>, bytes: impl Into<Vec<u8>>) -> Value {
+        let files = &mut self.world.lock().files;
+        files.push(bytes.into());
+        json!({"file_id": (files.len() - 1).to_string(), "file_name": name, "width": 9})
+    }
+
+    pub async fn is_sent_files(&self, count: usize) -> Vec<Upload> {
+        until(|| {
+            Some(self.world.lock().uploads.clone()).filter(|sent| sent.len() >= count).ok_or("too few files".into())
+        })
+        .await
     }
 
     pub fn make_admin(&self, group: i64, user: i64) {

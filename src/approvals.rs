@@ -1,0 +1,214 @@
+//! Asks the operator before anything that the sandbox does not cover. Only their press answers, so no text can.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use caravan_bots::Button;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+
+use crate::lanes::Turnstiles;
+use crate::outbox::{Letter, Place};
+use crate::people::credentials::fingerprint;
+use crate::route::{Origin, Route};
+use crate::runs::{CallId, RunId};
+use crate::services::Services;
+use crate::store::{self, Directory, OwnerId, Reader, Tx};
+use crate::text::{plain, say};
+use crate::{operator, people};
+
+/// They are the operator's business, whoever's work waits on them. By call.
+const QUESTIONS: Directory<Question> = Directory::new("approval questions");
+/// By the fingerprint of an owner and what they wanted.
+const STANDING: Directory<()> = Directory::new("standing approvals");
+const PATIENCE: SignedDuration = SignedDuration::from_hours(24);
+/// The operator must be able to read all that they allow.
+const LONGEST_SCRIPT: usize = 8000;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wanted {
+    Command(String),
+    Python(String),
+    Skill { name: String, instructions: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Once,
+    Always,
+    Deny,
+}
+
+/// A button of a question.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Press {
+    question: u64,
+    answer: Answer,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Question {
+    id: u64,
+    call: CallId,
+    owner: OwnerId,
+    /// Who wants it, and where.
+    asker: String,
+    wanted: Wanted,
+    until: Timestamp,
+    answer: Option<Answer>,
+}
+
+#[derive(Default)]
+pub struct Approvals {
+    answered: watch::Sender<()>,
+    /// A run asks one thing at a time, since a numbered reply can mean only the latest question.
+    turnstiles: Turnstiles<RunId>,
+}
+
+fn key((run, call): CallId) -> String {
+    format!("{run}/{call}")
+}
+
+fn grant(owner: OwnerId, wanted: &Wanted) -> String {
+    fingerprint(&serde_json::to_string(&(owner, wanted)).unwrap_or_default())
+}
+
+/// Says whether it is allowed. After a restart, the same call finds its question again.
+pub async fn ask(services: &Arc<Services>, origin: &Origin, call: CallId, wanted: Wanted) -> Result<bool> {
+    if let Wanted::Command(script) | Wanted::Python(script) = &wanted {
+        ensure!(
+            script.chars().count() <= LONGEST_SCRIPT,
+            "the operator is asked about at most {LONGEST_SCRIPT} characters"
+        );
+    }
+    let _turn = services.approvals.turnstiles.enter(call.0).await;
+    if services.store.read(|reader| STANDING.get(reader, &grant(origin.owner, &wanted))).await?.is_some() {
+        return Ok(true);
+    }
+    let (mut answered, _withdrawal) = (services.approvals.answered.subscribe(), Withdrawal(services, call));
+    let (shared, asker) = (Arc::clone(services), origin.clone());
+    let has_operator = services.store.write(move |tx| pose(tx, &shared, &asker, call, &wanted)).await?;
+    ensure!(has_operator, "this needs the operator's yes, and no bot can reach an operator");
+    loop {
+        let Some(question) = services.store.read(|reader| QUESTIONS.get(reader, &key(call))).await? else {
+            return Ok(false);
+        };
+        if let Some(answer) = question.answer {
+            return Ok(answer != Answer::Deny);
+        }
+        let left = Timestamp::now().duration_until(question.until).try_into().unwrap_or_default();
+        if tokio::time::timeout(left, answered.changed()).await.is_err() {
+            bail!("the operator did not answer in {} hours", PATIENCE.as_hours());
+        }
+    }
+}
+
+/// Ends a question when its call stops waiting. A process that exits has closed the store first, so it stays then.
+struct Withdrawal<'a>(&'a Services, CallId);
+
+impl Drop for Withdrawal<'_> {
+    fn drop(&mut self) {
+        let key = key(self.1);
+        self.0.store.write_with_next(move |tx| QUESTIONS.remove(tx, &key));
+    }
+}
+
+/// Says whether there is anyone to ask.
+fn pose(tx: &mut Tx, services: &Services, origin: &Origin, call: CallId, wanted: &Wanted) -> store::Result<bool> {
+    if QUESTIONS.get(tx, &key(call))?.is_some_and(|known| known.wanted == *wanted) {
+        return Ok(true);
+    }
+    let Some(owner) = people::get(tx, origin.owner)? else { return Ok(false) };
+    let asker = if origin.is_group() { format!("{} ({})", origin.sender.name, owner.name) } else { owner.name.clone() };
+    let (id, until) = (tx.next_id(), Timestamp::now() + PATIENCE);
+    let question = Question { id, call, owner: origin.owner, asker, wanted: wanted.clone(), until, answer: None };
+    let own_chat = origin.route.clone().filter(|_| services.bots.is_operator(&owner));
+    let routes = own_chat.clone().map_or_else(|| operator::routes(tx, &services.bots), |route| Ok(vec![route]))?;
+    if routes.is_empty() {
+        return Ok(false);
+    }
+    QUESTIONS.retain(tx, |known| known.until > Timestamp::now())?;
+    QUESTIONS.put(tx, &key(call), &question)?;
+    let waiting = origin
+        .route
+        .iter()
+        .filter(|_| own_chat.is_none())
+        .map(|route| Letter::new(route, say!(route.language, "approval-waiting")).at(Place::Aside));
+    routes
+        .iter()
+        .map(|route| question.letter(route))
+        .chain(waiting)
+        .try_for_each(|letter| services.outbox.put(tx, letter))?;
+    Ok(true)
+}
+
+impl Question {
+    fn letter(&self, route: &Route) -> Letter {
+        let (language, asker) = (route.language, &self.asker);
+        let (heading, text) = match &self.wanted {
+            Wanted::Command(command) => (say!(language, "approval-command", name = asker), command),
+            Wanted::Python(code) => (say!(language, "approval-python", name = asker), code),
+            Wanted::Skill { name, instructions } => {
+                (say!(language, "approval-skill", name = asker, skill = name), instructions)
+            }
+        };
+        let button = |answer, label: String| Button {
+            label: plain(&label),
+            action: serde_json::to_string(&Press { question: self.id, answer }).unwrap_or_default(),
+        };
+        let buttons = vec![
+            button(Answer::Once, say!(language, "button-once")),
+            button(Answer::Always, say!(language, "button-always")),
+            button(Answer::Deny, say!(language, "button-deny")),
+        ];
+        Letter::new(route, format!("{heading}\n\n{}", verbatim(text))).with_buttons(vec![buttons]).at(Place::Interim)
+    }
+}
+
+/// A code block that nothing in `text` can close, and in which no character can hide or reorder others.
+fn verbatim(text: &str) -> String {
+    let hides = |each: char| {
+        each.is_control()
+            || matches!(each, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+    };
+    let show = |each: char| {
+        if hides(each) && !matches!(each, '\n' | '\t') { each.escape_unicode().to_string() } else { each.to_string() }
+    };
+    let fence = "`".repeat(3 + text.split(|each| each != '`').map(str::len).max().unwrap_or_default());
+    format!("{fence}\n{}\n{fence}", text.chars().map(show).collect::<String>())
+}
+
+fn open(reader: &impl Reader) -> store::Result<impl Iterator<Item = Question>> {
+    Ok(QUESTIONS
+        .values(reader)?
+        .into_iter()
+        .filter(|question| question.answer.is_none() && question.until > Timestamp::now()))
+}
+
+/// The oldest question that is open, once more.
+pub fn reminder(reader: &impl Reader, route: &Route) -> store::Result<Option<Letter>> {
+    Ok(open(reader)?.min_by_key(|question| question.id).map(|question| question.letter(route)))
+}
+
+/// For the operator alone. Returns the answer, unless the question is no longer open.
+pub fn answer(tx: &mut Tx, services: &Services, Press { question, answer }: Press) -> store::Result<Option<Answer>> {
+    let Some(question) = open(tx)?.find(|open| open.id == question) else { return Ok(None) };
+    if answer == Answer::Always {
+        STANDING.put(tx, &grant(question.owner, &question.wanted), &())?;
+    }
+    QUESTIONS.put(tx, &key(question.call), &Question { answer: Some(answer), ..question })?;
+    let answered = services.approvals.answered.clone();
+    tx.after_commit(move || answered.send_replace(()));
+    Ok(Some(answer))
+}
+
+pub fn standing(reader: &impl Reader) -> store::Result<usize> {
+    Ok(STANDING.values(reader)?.len())
+}
+
+pub fn revoke_all(tx: &mut Tx) -> store::Result<()> {
+    STANDING.retain(tx, |()| false)
+}

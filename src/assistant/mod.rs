@@ -1,0 +1,74 @@
+//! The assistant's turn, whichever door it comes through: which model it goes to, what that is told, and how it ends.
+
+mod answering;
+mod compaction;
+
+use jiff::Timestamp;
+
+pub use self::answering::{Answering, Asking, written};
+use crate::agent::history::History;
+use crate::agent::{self, prompt, rules};
+use crate::models::Wish;
+use crate::models::routing::{self, Verdict};
+use crate::people;
+use crate::route::Origin;
+use crate::runs::{Brief, Outcome, Run};
+use crate::services::Services;
+use crate::store::{self, Reader};
+use crate::text::{say, shorten};
+
+pub const KIND: &str = "chat";
+const LONGEST_TITLE: usize = 80;
+
+/// A follow-up stays with the model that answered last, and a pin outranks all.
+pub fn choose(reader: &impl Reader, history: &History, text: &str) -> store::Result<(Verdict, Wish)> {
+    let last = history.latest(reader)?.map(|(_, exchange)| exchange);
+    let verdict = routing::classify_after(last.as_ref().and_then(|last| Some(last.verdict.as_ref()?.class)), text);
+    let same = last.as_ref().filter(|_| verdict.is_follow_up).and_then(|last| last.model()).map(str::to_owned);
+    let wish = Wish { class: verdict.class, model: history.pin(reader)?.or(same), agent: None };
+    Ok((verdict, wish))
+}
+
+/// The brief of a run that starts at `origin`, so far without a cast.
+pub fn brief(reader: &impl Reader, services: &Services, origin: &Origin) -> store::Result<Brief> {
+    let (history, actor, language) = (origin.history(), origin.actor, origin.language);
+    let chosen = people::get(reader, history.owner)?.and_then(|party| party.language);
+    let language_rule =
+        chosen.map(|language| prompt!(services.prompts, "agent/language", language = language.english_name()));
+    Ok(Brief {
+        kind: KIND.to_owned(),
+        title: String::new(),
+        goal: String::new(),
+        rules: language_rule.into_iter().chain(rules::texts(reader, history.owner)?).collect(),
+        cast: Vec::new(),
+        media: Vec::new(),
+        wish: Wish { model: history.pin(reader)?, ..Wish::default() },
+        actor,
+        conversation: history.conversation,
+        language,
+        started_at: Timestamp::now(),
+    })
+}
+
+impl Brief {
+    /// For a panel or a team.
+    pub fn convening(self, kind: &str, cast: Vec<agent::Agent>, title: &str, goal: String) -> Self {
+        let wish = Wish { class: routing::classify(title).class, ..self.wish };
+        Self { kind: kind.to_owned(), title: shorten(title, LONGEST_TITLE), goal, cast, wish, ..self }
+    }
+}
+
+/// The Markdown that ends a run, whatever became of it.
+pub fn conclusion(run: &Run, outcome: &Outcome) -> String {
+    let language = run.brief.language;
+    match outcome {
+        Outcome::Answered(text) if run.replies().last().is_some_and(|(_, reply)| reply.is_cut_off) => {
+            format!("{text}\n\n{}", say!(language, "cut-off"))
+        }
+        Outcome::Answered(text) => text.clone(),
+        Outcome::Failed(failure) => format!("⚠️ {}\n\n{}", failure.explain(language), say!(language, "retry-hint")),
+        Outcome::Stopped => say!(language, "stopped"),
+        Outcome::Paused(cap) => format!("⏸ {}", cap.explain(language)),
+        Outcome::Parked => say!(language, "parked"),
+    }
+}

@@ -1,0 +1,72 @@
+//! A command that has asked for more, and takes its sender's next message for it.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::action::Action;
+use super::call::Call;
+use super::commands::Command;
+use crate::inbox::Entry;
+use crate::store::{self, Reader, Records, Tx};
+use crate::text::say;
+
+/// By conversation and sender.
+const AWAITED: Records<Awaited> = Records::new("awaited text");
+const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Serialize, Deserialize)]
+pub struct Awaited {
+    pub command: Command,
+    /// The command's text, where it has that and waits for something else.
+    pub held: Option<String>,
+    /// The entry that asked. Messages from before it are no answer.
+    pub after: u64,
+    until: Timestamp,
+}
+
+fn asker(entry: &Entry) -> String {
+    format!("{}/{}", entry.route.conversation(), entry.sender.id)
+}
+
+pub fn start(tx: &mut Tx, entry: &Entry, command: Command, held: Option<String>) -> store::Result<()> {
+    AWAITED.put(
+        tx,
+        entry.route.owner,
+        &asker(entry),
+        &Awaited { command, held, after: entry.id, until: Timestamp::now() + PATIENCE },
+    )
+}
+
+/// A job is not its maker's answer.
+pub fn stop(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
+    if entry.job.is_some() { Ok(()) } else { AWAITED.remove(tx, entry.route.owner, &asker(entry)) }
+}
+
+pub fn get(reader: &impl Reader, entry: &Entry) -> store::Result<Option<Awaited>> {
+    let awaited = AWAITED.get(reader, entry.route.owner, &asker(entry))?;
+    Ok(awaited.filter(|awaited| awaited.after < entry.id && awaited.until > Timestamp::now()))
+}
+
+pub async fn ask(call: &Call, command: Command) -> store::Result<()> {
+    let (language, name) = (call.language(), &call.entry.sender.name);
+    let text = match command {
+        Command::Oasis => say!(language, "oasis-awaiting", name = name),
+        Command::Team => say!(language, "team-awaiting", name = name),
+        Command::Remind => say!(language, "remind-awaiting", name = name),
+        Command::Memory => say!(language, "memory-awaiting", name = name),
+        _ => return call.dismiss().await,
+    };
+    let letter = call.letter(text).with_buttons(vec![vec![Action::Cancel.button(&say!(language, "button-cancel"))]]);
+    call.commit(move |tx, call| start(tx, &call.entry, command, None).map(|()| letter.clone())).await
+}
+
+pub async fn cancel(call: &Call) -> store::Result<()> {
+    call.commit(|tx, call| {
+        if get(tx, &call.entry)?.is_none() {
+            return Ok(call.letter(say!(call.language(), "nothing-to-cancel")));
+        }
+        stop(tx, &call.entry)?;
+        Ok(call.letter(say!(call.language(), "cancelled")).at(call.in_place()))
+    })
+    .await
+}

@@ -1,0 +1,121 @@
+//! `/tasks`: a person's scheduled jobs.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Path, RawQuery, State};
+use axum::http::{HeaderMap, StatusCode};
+use serde::{Deserialize, Serialize};
+
+use super::auth::{self, Claims};
+use super::routes::parse;
+use super::{Api, ApiError};
+use crate::people;
+use crate::route::Work;
+use crate::schedule::{self, Job, Problem, Wanted, phrases, zones};
+use crate::sessions;
+use crate::store::{self, OwnerId, Reader};
+use crate::text::{Language, plain, tell};
+
+#[derive(Serialize)]
+pub struct Task {
+    task_id: String,
+    user_id: String,
+    cron: String,
+    text: String,
+    mode: Work,
+    /// RFC 3339, in the job's own zone.
+    next_run: String,
+}
+
+impl Task {
+    fn of(reader: &impl Reader, job: Job, named: Option<&str>) -> store::Result<Self> {
+        let user_id = named.map_or_else(
+            || people::known(reader, job.origin.owner).map(|owner| owner.name),
+            |name| Ok(name.to_owned()),
+        )?;
+        let next_run = job.next_in_zone().strftime("%FT%T%:z").to_string();
+        Ok(Self { task_id: job.id.to_string(), user_id, cron: job.phrase, text: job.text, mode: job.work, next_run })
+    }
+}
+
+#[derive(Serialize)]
+pub struct Removed {
+    status: &'static str,
+}
+
+impl From<Problem> for ApiError {
+    fn from(problem: Problem) -> Self {
+        match problem {
+            Problem::Unclear => Self::bad_request(tell!("api-cron")),
+            problem => Self::bad_request(plain(&problem.explain(Language::of_system()))),
+        }
+    }
+}
+
+/// Also returns the name that chose them, if one did.
+async fn owner(api: &Api, headers: &HeaderMap, user: Option<String>) -> Result<(OwnerId, Option<String>), ApiError> {
+    let caller = api.doorman.identify(&api.services, auth::token(headers), &Claims::default()).await?;
+    Ok((caller.on_behalf_of(&api.services, user.as_deref()).await?, user.filter(|_| caller.is_trusted)))
+}
+
+fn user_in(query: Option<String>) -> Option<String> {
+    url::form_urlencoded::parse(query?.as_bytes())
+        .find(|(name, _)| name == "user_id")
+        .map(|(_, user)| user.into_owned())
+}
+
+pub async fn create(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Task>, ApiError> {
+    #[derive(Deserialize)]
+    struct New {
+        user_id: Option<String>,
+        cron: String,
+        text: String,
+        session_id: Option<String>,
+        timezone: Option<String>,
+        mode: Option<Work>,
+    }
+    let New { user_id, cron, text, session_id, timezone, mode } = parse(body).await?;
+    let (services, (owner, named)) = (Arc::clone(&api.services), owner(&api, &headers, user_id).await?);
+    session_id.as_deref().map_or(Ok(()), auth::check_session)?;
+    let (when, zone) = (
+        phrases::parse_whole(&cron)?,
+        timezone.map(|name| zones::find(&name).ok_or(Problem::UnknownZone(name))).transpose()?,
+    );
+    let add = move |tx: &mut _| {
+        let zone = zone.clone().or(people::known(tx, owner)?.zone).or_else(|| Some(zones::of_system()));
+        let (origin, work) = (sessions::origin(tx, owner, session_id.as_deref())?, mode.unwrap_or(Work::Turn));
+        match schedule::add(tx, &services, &origin, Wanted { when: &when, phrase: &cron, zone, work, text: &text })? {
+            Ok(job) => Task::of(tx, job, named.as_deref()).map(Ok),
+            Err(problem) => Ok(Err(problem)),
+        }
+    };
+    Ok(Json(api.services.store.write(add).await??))
+}
+
+pub async fn list(
+    State(api): State<Arc<Api>>,
+    headers: HeaderMap,
+    RawQuery(query): RawQuery,
+) -> Result<Json<Vec<Task>>, ApiError> {
+    let (owner, named) = owner(&api, &headers, user_in(query)).await?;
+    let read = api.services.store.read(|reader| {
+        schedule::list(reader, owner)?.into_iter().map(|job| Task::of(reader, job, named.as_deref())).collect()
+    });
+    Ok(Json(read.await?))
+}
+
+pub async fn remove(
+    State(api): State<Arc<Api>>,
+    headers: HeaderMap,
+    Path(id): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Json<Removed>, ApiError> {
+    let (services, (owner, _), id) =
+        (Arc::clone(&api.services), owner(&api, &headers, user_in(query)).await?, id.parse().unwrap_or_default());
+    match api.services.store.write(move |tx| schedule::remove(tx, &services, owner, id)).await? {
+        true => Ok(Json(Removed { status: "deleted" })),
+        false => Err(ApiError::new(StatusCode::NOT_FOUND, "task_not_found", tell!("api-no-task"))),
+    }
+}

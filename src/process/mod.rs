@@ -1,0 +1,133 @@
+//! Child processes. Each runs under a supervisor, in a process group of its own that ends with its handle, or with us.
+
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod supervisor;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, Command};
+
+pub use self::supervisor::{FLAG, supervise};
+
+pub const LARGEST_OUTPUT: usize = 8 << 20;
+/// What a program that the operator trusts needs in order to find its own files and its way out.
+const PLAIN_VARIABLES: [&str; 12] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "TMPDIR",
+    "SYSTEMROOT",
+    "APPDATA",
+    "SSL_CERT_FILE",
+    "NODE_EXTRA_CA_CERTS",
+    "NPM_CONFIG_REGISTRY",
+];
+
+/// All that a confined command can reach, besides the system's programs.
+#[derive(Serialize, Deserialize)]
+pub struct Jail {
+    pub writable: PathBuf,
+    pub readable: Vec<PathBuf>,
+}
+
+/// What the supervisor is to do.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Plan {
+    /// The program, and its arguments.
+    pub command: Vec<String>,
+    pub jail: Option<Jail>,
+    pub most_memory: Option<u64>,
+    /// Its errors go where its output does.
+    pub merges_errors: bool,
+}
+
+pub fn own_program() -> io::Result<PathBuf> {
+    // That one still works after an upgrade has replaced the file.
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}
+
+impl Plan {
+    /// Its environment holds no secret of ours, and its input and output are pipes.
+    pub fn prepare(&self) -> io::Result<Command> {
+        let mut command = Command::new(own_program()?);
+        command.args([FLAG, &std::process::id().to_string(), &serde_json::to_string(self)?]).env_clear();
+        match &self.jail {
+            Some(jail) => command
+                .envs([("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8")])
+                .envs([("HOME", &jail.writable), ("TMPDIR", &jail.writable)]),
+            None => command.envs(PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))),
+        };
+        #[cfg(unix)]
+        command.process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
+        Ok(command)
+    }
+}
+
+/// Dropping it kills the child, and all that the child has started.
+pub struct Supervised {
+    pub child: Child,
+    group: Option<u32>,
+}
+
+impl Supervised {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        command.spawn().map(|child| Self { group: child.id(), child })
+    }
+
+    fn kill_group(&mut self) {
+        #[cfg(unix)]
+        if let Some(group) = self.group.take().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        }
+    }
+}
+
+impl Drop for Supervised {
+    fn drop(&mut self) {
+        self.kill_group();
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Exited(i32),
+    TimedOut,
+    TooMuchOutput,
+}
+
+/// Gives a command `input`, and returns what it had printed by the time it ended.
+pub async fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<(Ending, Vec<u8>)> {
+    let (mut running, mut output) = (Supervised::spawn(command)?, Vec::new());
+    let Some((mut stdin, stdout)) = running.child.stdin.take().zip(running.child.stdout.take()) else {
+        return Err(io::Error::other("the command has no pipes"));
+    };
+    let feed = async move { drop(stdin.write_all(input).await) };
+    let (flooded, is_flooded) = tokio::sync::oneshot::channel();
+    let collect = async {
+        let mut stdout = stdout.take(LARGEST_OUTPUT as u64);
+        while stdout.read_buf(&mut output).await.is_ok_and(|count| count > 0) {}
+        let _ = (stdout.limit() == 0).then(|| flooded.send(()));
+    };
+    // What it leaves in the background would keep the pipe open, so that is killed as soon as it exits.
+    let wait = async {
+        let ending = tokio::select! {
+            biased;
+            Ok(()) = is_flooded => Ending::TooMuchOutput,
+            status = running.child.wait() => Ending::Exited(status.ok().and_then(|status| status.code()).unwrap_or(-1)),
+        };
+        running.kill_group();
+        ending
+    };
+    let ending = tokio::time::timeout(limit, async { tokio::join!(feed, collect, wait).2 }).await;
+    Ok((ending.unwrap_or(Ending::TimedOut), output))
+}

@@ -1,0 +1,49 @@
+//! What the assistant can do besides talk. A few tools go with every request, and the rest are found on demand.
+
+mod alarms;
+mod catalogue;
+mod commands;
+mod fetch;
+mod files;
+mod finder;
+mod kit;
+mod mcp;
+mod messages;
+mod push;
+mod search;
+
+use std::path::PathBuf;
+
+use tokio::sync::{OnceCell, Semaphore};
+
+use self::catalogue::Catalogue;
+pub use self::files::page;
+pub use self::kit::{Kit, Scope};
+pub use self::messages::speak;
+use crate::agent::Prompts;
+use crate::config::{Config, ToolSettings};
+
+const MOST_COMMANDS_AT_ONCE: usize = 16;
+
+/// What all turns share.
+pub struct Tools {
+    pub settings: ToolSettings,
+    catalogue: Catalogue,
+    servers: Vec<mcp::Server>,
+    /// Tried when the first command needs it.
+    has_sandbox: OnceCell<bool>,
+    command_slots: Semaphore,
+}
+
+impl Tools {
+    /// MCP servers run below `folder`. None is started until a turn looks for its tools.
+    pub fn new(config: &Config, prompts: &Prompts, folder: PathBuf) -> Self {
+        Self {
+            settings: config.tools.clone(),
+            catalogue: Catalogue::new(prompts),
+            servers: config.mcp.iter().map(|server| mcp::Server::new(server, &config.tools, &folder)).collect(),
+            has_sandbox: OnceCell::new_with((!config.tools.has_sandbox).then_some(false)),
+            command_slots: Semaphore::new(MOST_COMMANDS_AT_ONCE),
+        }
+    }
+}
