@@ -7,8 +7,8 @@ mod support;
 
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-use support::{Answer, Asked, Role, Stage};
+use serde_json::{Value, json};
+use support::{Answer, Asked, Role, Stage, using};
 use tokio::sync::mpsc;
 
 const SAMPLES: i64 = 60;
@@ -91,7 +91,7 @@ fn answer(asked: &Asked) -> Answer {
             let line = "-\u{a0}**Item**\u{a0}with\u{a0}`code`\u{a0}and\u{a0}some\u{a0}more\u{a0}plain\u{a0}words.\n ";
             Answer::text(&format!("Opening {}", line.repeat(size.parse::<usize>().unwrap() * 1000 / line.len())))
         }
-        None if asked.role() == Role::Chat => Answer::text("Answered."),
+        None if asked.role() == Role::Chat && !asked.last().contains("[[") => Answer::text("Answered."),
         None => Answer::usual(asked),
     }
 }
@@ -104,6 +104,13 @@ async fn main() {
     bench.compare("`/rule`", SAMPLES / 3, &[], "/rule Be brief", "Be brief").await;
     bench.compare("`/oasis`, 9 model calls", SAMPLES / 3, &[], "/oasis Open?", "The verdict").await;
     bench.compare("`/team`, 4 model calls", SAMPLES / 3, &[], "/team Plan", "The report").await;
+    for (name, call) in [
+        ("A turn that writes a file", json!(["write_file", {"filename": "a", "content": "b"}])),
+        ("A turn that runs `true` in the sandbox", json!(["run_command", {"command": "true"}])),
+    ] {
+        bench.compare(name, SAMPLES / 3, &[], &using(json!([call])), "Tools used").await;
+    }
+    bench.compare("`/remind`", SAMPLES / 3, &[], "/remind in 9 hours tea", "tea").await;
     let long = "骆驼".repeat(1900);
     bench.compare("A turn after 57 KB of history", SAMPLES / 10, &[long.as_str(); 5], "hello", "Answered").await;
     bench.compare("First part of a 4 KB answer", SAMPLES / 10, &[], "write 4", "Opening").await;

@@ -121,8 +121,8 @@ pub struct McpSettings {
     /// Who may use it besides the operator: platform ids, user names, or `everyone`.
     pub users: Vec<String>,
     pub timeout: Option<Duration>,
-    /// Its calls depend on each other, as a browser's do.
-    pub is_sequential: bool,
+    /// Its calls depend on each other, and what it holds is one owner's.
+    pub is_browser: bool,
 }
 
 #[derive(Default)]
@@ -155,7 +155,7 @@ impl McpLayer {
 
     /// Playwright's server, unless a command is given in its place.
     pub fn make_browser(&mut self) {
-        self.settings.is_sequential = true;
+        self.settings.is_browser = true;
         if !self.settings.command.is_empty() || self.settings.url.is_some() {
             return;
         }

@@ -75,7 +75,7 @@ impl Toolbox for Kit {
     fn goes_alone(&self, call: &ToolCall) -> bool {
         unwrap(call).is_ok_and(|(name, _)| {
             ["write_file", "append_file", "edit_file", "delete_file", "send_file"].contains(&&*name)
-                || self.servers().any(|server| server.settings.is_sequential && server.owns(&name))
+                || self.servers().any(|server| server.settings.is_browser && server.owns(&name))
         })
     }
 

@@ -9,7 +9,7 @@ import sys
 import time
 
 PAGE = 50
-NAMES = ["PostgreSQL System Information", "PostgreSQL/System Information", "long" * 30, "environment", "picture", "fail", "die", "hang"]
+NAMES = ["PostgreSQL System Information", "PostgreSQL/System Information", "long" * 30, "environment", "picture", "fail", "die", "hang", "browser_run_code_unsafe"]
 
 
 def call(name, arguments):

@@ -104,6 +104,10 @@ async fn a_server_is_the_operators_until_it_is_granted_and_each_owner_has_their_
         results[0].contains("there is no tool") && !results[1].contains("mcp__db") && results[2].contains("tool0 got")
     );
     assert_ne!(stage.use_tool(&operator, "mcp__browser__tool0", json!({})).await, results[2]);
+    assert_holds(
+        &stage.use_tool(&operator, "mcp__browser__browser_run_code_unsafe", json!({})).await,
+        &["there is no tool"],
+    );
     let picture = stage.telegram.is_sent_files(1).await.remove(0);
     assert_eq!((picture.method, picture.chat, &*picture.bytes), ("sendPhoto", FRIEND, crate::media::PNG));
 }

@@ -30,9 +30,11 @@ async fn a_secret_in_a_chat_rules_memory_files_and_jobs_stays_with_its_owner() {
 
     let (earlier, key) = (stage.model.bodies().len(), stage.cli(&["key", "new", "operator"]).await);
     let mut seen = String::new();
-    for seat in
-        [stage.telegram.private(OPERATOR), stage.telegram.in_group(GROUP - 1, FRIEND), stage.telegram.in_group(GROUP, 301)]
-    {
+    for seat in [
+        stage.telegram.private(OPERATOR),
+        stage.telegram.in_group(GROUP - 1, FRIEND),
+        stage.telegram.in_group(GROUP, 301),
+    ] {
         stage.use_tools(&seat, attempts.clone()).await;
         for command in ["/memory", "/memory password", "/jobs", "/sessions", "/rule", "/cost", "/status"] {
             seat.ask(command, "").await;

@@ -89,7 +89,7 @@ impl Server {
     }
 
     pub async fn connect(&self, owner: OwnerId) -> Result<Arc<Connection>> {
-        let holder = if self.settings.is_sequential { owner } else { OwnerId::GATEWAY };
+        let holder = if self.settings.is_browser { owner } else { OwnerId::GATEWAY };
         let shared = Arc::clone(self.slots.lock().entry(holder).or_default());
         let mut slot = shared.lock().await;
         slot.connection.take_if(|connection| connection.client.is_closed() || connection.client.is_transport_closed());
@@ -156,7 +156,9 @@ impl Server {
             }
         };
         let mut tools: Vec<(Tool, String)> = Vec::new();
-        for listed in client.list_all_tools().await? {
+        // That one runs in the server's own process, so a page that talked a model into it would have the machine.
+        let is_withheld = |name: &str| self.settings.is_browser && name.starts_with("browser_run_code");
+        for listed in client.list_all_tools().await?.into_iter().filter(|listed| !is_withheld(&listed.name)) {
             let mut name = self.prefix.clone() + &sanitise(&listed.name);
             if name.len() > LONGEST_NAME || tools.iter().any(|(known, _)| known.name == name) {
                 name = format!("{}_{}", &name[..name.len().min(LONGEST_NAME - 6)], tools.len());
@@ -171,6 +173,10 @@ impl Server {
     fn spawn(&self, holder: OwnerId) -> Result<Supervised> {
         let (folder, plan) =
             (self.folder.join(holder.to_string()), Plan { command: self.settings.command.clone(), ..Plan::default() });
+        if self.settings.is_browser {
+            // It leaves a file for every page and screenshot.
+            let _ = std::fs::remove_dir_all(&folder);
+        }
         make_private_folder(&folder)?;
         Ok(Supervised::spawn(plan.prepare()?.envs(self.settings.secrets.clone()).current_dir(folder))?)
     }
