@@ -8,14 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use crate::lanes::Turnstiles;
 use crate::outbox::{Letter, Place};
 use crate::people::credentials::fingerprint;
 use crate::route::{Origin, Route};
-use crate::runs::{CallId, RunId};
+use crate::runs::{CallId, Journal};
 use crate::services::Services;
 use crate::store::{self, Directory, OwnerId, Reader, Tx};
-use crate::text::{plain, say};
+use crate::text::{half_width, plain, say};
 use crate::{operator, people};
 
 /// They are the operator's business, whoever's work waits on them. By call.
@@ -23,6 +22,9 @@ const QUESTIONS: Directory<Question> = Directory::new("approval questions");
 /// By the fingerprint of an owner and what they wanted.
 const STANDING: Directory<()> = Directory::new("standing approvals");
 const PATIENCE: SignedDuration = SignedDuration::from_hours(24);
+/// All of a group's other messages wait behind the turn that asks.
+const PATIENCE_IN_GROUP: SignedDuration = SignedDuration::from_mins(10);
+const ANSWERS: [Answer; 3] = [Answer::Once, Answer::Always, Answer::Deny];
 /// The operator must be able to read all that they allow.
 const LONGEST_SCRIPT: usize = 8000;
 
@@ -56,7 +58,11 @@ struct Question {
     owner: OwnerId,
     /// Who wants it, and where.
     asker: String,
+    /// Its run is taken up again after a restart, which one that a caller of the API waited for is not.
+    is_from_chat: bool,
     wanted: Wanted,
+    /// Where there are no buttons, this number and the next two are its answers, and no other question's.
+    code: usize,
     until: Timestamp,
     answer: Option<Answer>,
 }
@@ -64,8 +70,6 @@ struct Question {
 #[derive(Default)]
 pub struct Approvals {
     answered: watch::Sender<()>,
-    /// A run asks one thing at a time, since a numbered reply can mean only the latest question.
-    turnstiles: Turnstiles<RunId>,
 }
 
 fn key((run, call): CallId) -> String {
@@ -84,7 +88,6 @@ pub async fn ask(services: &Arc<Services>, origin: &Origin, call: CallId, wanted
             "the operator is asked about at most {LONGEST_SCRIPT} characters"
         );
     }
-    let _turn = services.approvals.turnstiles.enter(call.0).await;
     if services.store.read(|reader| STANDING.get(reader, &grant(origin.owner, &wanted))).await?.is_some() {
         return Ok(true);
     }
@@ -101,7 +104,7 @@ pub async fn ask(services: &Arc<Services>, origin: &Origin, call: CallId, wanted
         }
         let left = Timestamp::now().duration_until(question.until).try_into().unwrap_or_default();
         if tokio::time::timeout(left, answered.changed()).await.is_err() {
-            bail!("the operator did not answer in {} hours", PATIENCE.as_hours());
+            bail!("the operator did not answer in time");
         }
     }
 }
@@ -123,8 +126,21 @@ fn pose(tx: &mut Tx, services: &Services, origin: &Origin, call: CallId, wanted:
     }
     let Some(owner) = people::get(tx, origin.owner)? else { return Ok(false) };
     let asker = if origin.is_group() { format!("{} ({})", origin.sender.name, owner.name) } else { owner.name.clone() };
-    let (id, until) = (tx.next_id(), Timestamp::now() + PATIENCE);
-    let question = Question { id, call, owner: origin.owner, asker, wanted: wanted.clone(), until, answer: None };
+    let (id, until) = (tx.next_id(), Timestamp::now() + if origin.is_group() { PATIENCE_IN_GROUP } else { PATIENCE });
+    let taken: Vec<usize> = QUESTIONS.values(tx)?.iter().map(|other| other.code).collect();
+    let code =
+        (fastrand::usize(100..990)..).map(|tens| tens * 10 + 1).find(|code| !taken.contains(code)).unwrap_or_default();
+    let question = Question {
+        id,
+        code,
+        is_from_chat: origin.route.is_some(),
+        call,
+        owner: origin.owner,
+        asker,
+        wanted: wanted.clone(),
+        until,
+        answer: None,
+    };
     let own_chat = origin.route.clone().filter(|_| services.bots.is_operator(&owner));
     let routes = own_chat.clone().map_or_else(|| operator::routes(tx, &services.bots), |route| Ok(vec![route]))?;
     if routes.is_empty() {
@@ -139,14 +155,14 @@ fn pose(tx: &mut Tx, services: &Services, origin: &Origin, call: CallId, wanted:
         .map(|route| Letter::new(route, say!(route.language, "approval-waiting")).at(Place::Aside));
     routes
         .iter()
-        .map(|route| question.letter(route))
+        .map(|route| question.letter(services, route))
         .chain(waiting)
         .try_for_each(|letter| services.outbox.put(tx, letter))?;
     Ok(true)
 }
 
 impl Question {
-    fn letter(&self, route: &Route) -> Letter {
+    fn letter(&self, services: &Services, route: &Route) -> Letter {
         let (language, asker) = (route.language, &self.asker);
         let (heading, text) = match &self.wanted {
             Wanted::Command(command) => (say!(language, "approval-command", name = asker), command),
@@ -155,16 +171,20 @@ impl Question {
                 (say!(language, "approval-skill", name = asker, skill = name), instructions)
             }
         };
-        let button = |answer, label: String| Button {
+        let labels = [say!(language, "button-once"), say!(language, "button-always"), say!(language, "button-deny")];
+        let letter = |choices: String| {
+            Letter::new(route, format!("{heading}\n\n{}{choices}", verbatim(text))).at(Place::Interim)
+        };
+        if services.bots.abilities(route).is_none_or(|abilities| abilities.buttons < ANSWERS.len()) {
+            let choices: String =
+                (self.code..).zip(labels).map(|(code, label)| format!("  \\[{code}\\] {label}")).collect();
+            return letter(format!("\n\n{}{choices}", say!(language, "choose-by-number")));
+        }
+        let button = |(answer, label): (Answer, String)| Button {
             label: plain(&label),
             action: serde_json::to_string(&Press { question: self.id, answer }).unwrap_or_default(),
         };
-        let buttons = vec![
-            button(Answer::Once, say!(language, "button-once")),
-            button(Answer::Always, say!(language, "button-always")),
-            button(Answer::Deny, say!(language, "button-deny")),
-        ];
-        Letter::new(route, format!("{heading}\n\n{}", verbatim(text))).with_buttons(vec![buttons]).at(Place::Interim)
+        letter(String::new()).with_buttons(vec![ANSWERS.into_iter().zip(labels).map(button).collect()])
     }
 }
 
@@ -181,21 +201,41 @@ fn verbatim(text: &str) -> String {
     format!("{fence}\n{}\n{fence}", text.chars().map(show).collect::<String>())
 }
 
-fn open(reader: &impl Reader) -> store::Result<impl Iterator<Item = Question>> {
-    Ok(QUESTIONS
-        .values(reader)?
-        .into_iter()
-        .filter(|question| question.answer.is_none() && question.until > Timestamp::now()))
+/// Oldest first.
+fn open(reader: &impl Reader, services: &Services) -> store::Result<Vec<Question>> {
+    let mut open = Vec::new();
+    for question in QUESTIONS.values(reader)?.into_iter().filter(|question| question.answer.is_none()) {
+        let (run, _) = question.call;
+        if services.engine.is_live(run)
+            || question.is_from_chat
+                && Journal::load(reader, question.owner, run)?.is_some_and(|journal| journal.run().outcome.is_none())
+        {
+            open.push(question);
+        }
+    }
+    open.sort_by_key(|question| question.id);
+    Ok(open)
 }
 
 /// The oldest question that is open, once more.
-pub fn reminder(reader: &impl Reader, route: &Route) -> store::Result<Option<Letter>> {
-    Ok(open(reader)?.min_by_key(|question| question.id).map(|question| question.letter(route)))
+pub fn reminder(reader: &impl Reader, services: &Services, route: &Route) -> store::Result<Option<Letter>> {
+    Ok(open(reader, services)?.first().map(|question| question.letter(services, route)))
+}
+
+/// The press that a typed number stands for.
+pub fn typed(reader: &impl Reader, text: &str) -> store::Result<Option<Press>> {
+    let Some(code) = (text.len() < 16).then(|| half_width(text).trim().parse::<usize>().ok()).flatten() else {
+        return Ok(None);
+    };
+    let press = |question: Question| {
+        Some(Press { question: question.id, answer: *ANSWERS.get(code.checked_sub(question.code)?)? })
+    };
+    Ok(QUESTIONS.values(reader)?.into_iter().find_map(press))
 }
 
 /// For the operator alone. Returns the answer, unless the question is no longer open.
 pub fn answer(tx: &mut Tx, services: &Services, Press { question, answer }: Press) -> store::Result<Option<Answer>> {
-    let Some(question) = open(tx)?.find(|open| open.id == question) else { return Ok(None) };
+    let Some(question) = open(tx, services)?.into_iter().find(|open| open.id == question) else { return Ok(None) };
     if answer == Answer::Always {
         STANDING.put(tx, &grant(question.owner, &question.wanted), &())?;
     }

@@ -116,9 +116,11 @@ impl Bots {
             || self.0.iter().any(|bot| bot.gate.is_operator(party))
     }
 
-    /// Whether they are served through any door.
+    /// Whether they are served through any door. A user that a trusted caller has made needs no admission.
     pub fn serves(&self, party: &Party) -> bool {
-        party.admitted_by.contains(API) || self.is_operator(party) || self.0.iter().any(|bot| bot.gate.admits(party))
+        let is_user = party.admitted_by.contains(API)
+            || !party.was_removed && party.aliases.iter().any(|alias| alias.realm == API);
+        is_user || self.is_operator(party) || self.0.iter().any(|bot| bot.gate.admits(party))
     }
 
     pub fn abilities(&self, route: &Route) -> Option<Abilities> {

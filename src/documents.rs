@@ -15,6 +15,7 @@ use crate::process::{self, Ending, Plan};
 pub const FLAG: &str = "--extract";
 /// The least that any vendor takes.
 pub const LARGEST_IMAGE: usize = 3750 << 10;
+const NO_TEXT: &str = "The page has no text. It may need a browser.";
 const MOST_TIME: Duration = Duration::from_secs(30);
 const MOST_MEMORY: u64 = 1 << 30;
 const LARGEST_UNPACKED: u64 = 200 << 20;
@@ -33,7 +34,8 @@ pub enum Content {
 /// By its first bytes, since names and declared types are often wrong.
 pub fn kind_of(bytes: &[u8]) -> MediaKind {
     match infer::get(bytes).map(|kind| kind.mime_type()).unwrap_or_default() {
-        "image/png" | "image/jpeg" | "image/webp" | "image/gif" => MediaKind::Image,
+        "image/png" | "image/jpeg" | "image/webp" => MediaKind::Image,
+        "image/gif" if bytes.starts_with(b"GIF8") => MediaKind::Image,
         mime if mime.starts_with("audio/") => MediaKind::Audio,
         mime if mime.starts_with("video/") => MediaKind::Video,
         _ => MediaKind::File,
@@ -122,6 +124,6 @@ fn word(bytes: &[u8]) -> Result<String> {
 
 fn page(url: &str, html: &str) -> Result<String> {
     let config = Config { text_mode: TextMode::Markdown, ..Config::default() };
-    let article = Readability::new(html, Some(url), Some(config))?.parse()?;
-    Ok(format!("{}\n\n{}", article.title, article.text_content))
+    let article = Readability::new(html, Some(url), Some(config))?.parse();
+    Ok(article.map_or_else(|_| NO_TEXT.to_owned(), |article| format!("{}\n\n{}", article.title, article.text_content)))
 }

@@ -43,8 +43,11 @@ pub fn leave(
     enabled: Option<Vec<String>>,
 ) -> store::Result<bool> {
     let waiting = TRIGGERS.values(tx, origin.owner)?;
-    let subagents = waiting.iter().filter(|trigger| trigger.session.is_none()).count();
-    if waiting.len() >= MOST_TRIGGERS || session.is_none() && subagents >= MOST_RUNS_AT_ONCE {
+    let is_from_turn = |origin: &Origin, session: &Option<String>| {
+        session.as_deref() != sessions::name_in(&origin.conversation) || origin.route.is_some()
+    };
+    let from_turns = waiting.iter().filter(|trigger| is_from_turn(&trigger.origin, &trigger.session)).count();
+    if waiting.len() >= MOST_TRIGGERS || is_from_turn(origin, &session) && from_turns >= MOST_RUNS_AT_ONCE {
         return Ok(false);
     }
     let (services, trigger) =
@@ -75,7 +78,12 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
         let turn = turn.await;
         let read = services.store.read(|reader| {
             let (verdict, wish) = assistant::choose(reader, &origin.history(), &trigger.text)?;
-            let brief = Brief { wish, ..assistant::brief(reader, &services, &origin)? };
+            // It is stopped from where it was started.
+            let brief = Brief {
+                wish,
+                conversation: trigger.origin.conversation.clone(),
+                ..assistant::brief(reader, &services, &origin)?
+            };
             let journal = Journal::load(reader, origin.owner, trigger.id)?
                 .unwrap_or_else(|| Journal::begin(origin.owner, trigger.id, brief));
             let asking = Asking {

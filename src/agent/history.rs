@@ -44,6 +44,10 @@ impl Exchange {
         128 + if self.is_hidden { 0 } else { self.messages.iter().map(Message::bytes).sum() }
     }
 
+    pub fn is_answered(&self) -> bool {
+        !self.is_hidden && matches!(self.messages.last(), Some(Message::Assistant(_)))
+    }
+
     /// What was said, without what tools gave.
     pub fn words(&self) -> String {
         let said = self.messages.iter().filter(|message| !matches!(message, Message::ToolResult { .. }));
@@ -80,6 +84,25 @@ impl Window {
             sum > bytes
         });
         too_old.map(|(position, _)| position + 1)
+    }
+
+    /// A summary, with each open task before `cut` that it has not copied word for word.
+    pub fn with_open_tasks(&self, summary: &str, cut: u64) -> String {
+        let earlier = self.exchanges.iter().filter(|(position, exchange)| *position < cut && !exchange.is_hidden);
+        let texts: Vec<String> =
+            self.summary.iter().cloned().chain(earlier.map(|(_, exchange)| exchange.words())).collect();
+        let mut open: Vec<&str> = Vec::new();
+        for line in texts.iter().flat_map(|text| text.lines()) {
+            if let Some((mark, task)) =
+                line.trim_start().strip_prefix(['-', '*']).and_then(|rest| rest.trim_start().split_at_checked(3))
+                && matches!(mark, "[ ]" | "[x]" | "[X]")
+            {
+                open.retain(|known| *known != task.trim());
+                open.extend((mark == "[ ]").then(|| task.trim()));
+            }
+        }
+        let missing = open.into_iter().map(|task| format!("- [ ] {task}")).filter(|line| !summary.contains(line));
+        [summary.trim().to_owned()].into_iter().chain(missing).collect::<Vec<_>>().join("\n").trim().to_owned()
     }
 }
 
@@ -123,12 +146,14 @@ impl History {
     }
 
     pub fn append(&self, tx: &mut Tx, exchange: &Exchange) -> store::Result<()> {
-        let newest = EXCHANGES.append(tx, self.owner, &self.session(tx)?, exchange)?;
         let window = self.window(tx)?;
-        match window.start_of_last(LARGEST_WINDOW_BYTES / 4).filter(|_| window.bytes() > LARGEST_WINDOW_BYTES) {
-            Some(start) if window.exchanges.len() > 1 => self.compact(tx, start.min(newest), window.summary),
-            _ => Ok(()),
+        if let Some(cut) =
+            window.start_of_last(LARGEST_WINDOW_BYTES / 4).filter(|_| window.bytes() > LARGEST_WINDOW_BYTES)
+        {
+            let summary = window.with_open_tasks(window.summary.as_deref().unwrap_or_default(), cut);
+            self.compact(tx, cut, Some(summary).filter(|summary| !summary.is_empty()))?;
         }
+        EXCHANGES.append(tx, self.owner, &self.session(tx)?, exchange).map(drop)
     }
 
     /// What lies before `window` stays stored and searchable, and `summary` is shown in its place.
@@ -214,10 +239,20 @@ pub fn exchange_at(
         .map(|(_, exchange)| exchange))
 }
 
-/// The summary goes too if it may tell of the exchange in other words.
 pub fn erase(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
-    if let Some(marks) = MARKS.get(tx, owner, session)?.filter(|marks| position < marks.window) {
-        MARKS.put(tx, owner, session, &Marks { summary: None, ..marks })?;
+    // The summary may tell of it in other words, so only its open tasks stay.
+    if MARKS.get(tx, owner, session)?.is_some_and(|marks| position < marks.window) {
+        keep_in_summary(tx, owner, session, |line| line.trim_start().starts_with("- [ ]"))?;
     }
     EXCHANGES.remove(tx, owner, session, position..=position)
+}
+
+pub fn summaries(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<String>> {
+    Ok(MARKS.values(reader, owner)?.into_iter().filter_map(|marks| marks.summary).collect())
+}
+
+pub fn keep_in_summary(tx: &mut Tx, owner: OwnerId, session: &str, keeps: impl Fn(&str) -> bool) -> store::Result<()> {
+    let Some(Marks { window, summary: Some(summary) }) = MARKS.get(tx, owner, session)? else { return Ok(()) };
+    let kept = summary.lines().filter(|line| keeps(line)).collect::<Vec<_>>().join("\n");
+    MARKS.put(tx, owner, session, &Marks { window, summary: Some(kept).filter(|kept| !kept.is_empty()) })
 }

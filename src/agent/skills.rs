@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::workspace::Workspace;
 
 pub const FOLDER: &str = "skills/";
+const LARGEST_SKILL: u64 = 128 << 10;
 const MOST_SKILLS: usize = 500;
 
 pub struct Skill {
@@ -50,7 +51,7 @@ impl Skills {
     fn read(&self, workspace: Option<&Workspace>, name: String) -> Option<Skill> {
         let read = |root: &Workspace, folder: String| {
             let file = root.names(&folder).ok()?.into_iter().find(|file| file.eq_ignore_ascii_case("SKILL.md"))?;
-            Some((root.read_text(&format!("{folder}/{file}")).ok()?, root.path().join(folder)))
+            Some((root.read_end(&format!("{folder}/{file}"), LARGEST_SKILL, false).ok()?, root.path().join(folder)))
         };
         let installed = Workspace::at(&self.0).ok().and_then(|root| read(&root, name.clone()));
         let (is_installed, (text, folder)) =

@@ -1,6 +1,7 @@
 //! An owner's folder of files. Every access goes through a handle that no path or link can lead out of.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -81,17 +82,29 @@ impl Workspace {
     }
 
     pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.read_part(name, |length| (length <= LARGEST_FILE).then_some(0..LARGEST_FILE))
+    }
+
+    /// About the first `most` bytes of a text, or the last.
+    pub fn read_end(&self, name: &str, most: u64, is_last: bool) -> io::Result<String> {
+        let part = |length: u64| Some(if is_last { length.saturating_sub(most)..length } else { 0..most });
+        Ok(decode(&self.read_part(name, part)?))
+    }
+
+    /// `choose` is given the file's length.
+    fn read_part(&self, name: &str, choose: impl FnOnce(u64) -> Option<Range<u64>>) -> io::Result<Vec<u8>> {
         let (name, mut bytes) = (self.relative(name), Vec::new());
         // Opening a pipe would wait for ever.
-        match self.dir.metadata(name)? {
-            found if !found.is_file() => Err(io::Error::other("it is not a file")),
-            found if found.len() > LARGEST_FILE => Err(too_large()),
-            _ => self.dir.open(name)?.take(LARGEST_FILE).read_to_end(&mut bytes).map(|_| bytes),
-        }
+        let found = Some(self.dir.metadata(name)?)
+            .filter(|found| found.is_file())
+            .ok_or_else(|| io::Error::other("it is not a file"))?;
+        let (part, mut file) = (choose(found.len()).ok_or_else(too_large)?, self.dir.open(name)?);
+        file.seek(SeekFrom::Start(part.start))?;
+        file.take(part.end - part.start).read_to_end(&mut bytes).map(|_| bytes)
     }
 
     pub fn read_text(&self, name: &str) -> io::Result<String> {
-        Ok(encoding_rs::UTF_8.decode(&self.read(name)?).0.replace("\r\n", "\n"))
+        Ok(decode(&self.read(name)?))
     }
 
     /// A crash leaves the old content or the new.
@@ -163,6 +176,10 @@ impl Workspace {
             .filter(|parent| !parent.as_os_str().is_empty())
             .map_or(Ok(()), |parent| self.dir.create_dir_all(parent))
     }
+}
+
+fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
 }
 
 fn too_large() -> io::Error {

@@ -39,6 +39,8 @@ pub struct Answering {
     window: Window,
     room: Room,
     replaces: Option<u64>,
+    /// The exchange that it replaces has an answer, which only another may displace.
+    had_answer: bool,
     verdict: Option<Verdict>,
 }
 
@@ -52,22 +54,39 @@ impl Answering {
         let Asking { origin, scope, request, remembers, replaces, verdict } = asking;
         let (owner, actor) = (people::known(reader, origin.owner)?, people::known(reader, origin.actor)?);
         let foreign = request.tools.iter().map(|tool| tool.name.clone()).collect();
-        let kit =
-            Kit { services: Arc::clone(services), origin: origin.clone(), owner, actor, scope: scope.clone(), foreign };
+        let kit = Kit {
+            services: Arc::clone(services),
+            origin: origin.clone(),
+            owner,
+            actor,
+            scope: scope.clone(),
+            foreign,
+            allowance: Default::default(),
+        };
         let mut window = if *remembers { origin.history().window(reader)? } else { Window::default() };
+        let had_answer =
+            window.exchanges.iter().any(|(position, exchange)| Some(*position) == *replaces && exchange.is_answered());
         window.exchanges.retain(|(position, _)| replaces.is_none_or(|replaced| *position < replaced));
         let tools = [kit.offered(), request.tools.clone()].concat();
         // The caller's own prompt follows ours, which so stays a stable prefix.
         let system = format!("{}\n\n{}", system_prompt(&kit, brief), request.system).trim_end().to_owned();
         let request = Request { system, tools, tools_are_optional: request.tools.is_empty(), ..request.clone() };
         let room = Room::of(&services.models.chains, &brief.wish);
-        Ok(Arc::new(Self { kit: Arc::new(kit), request, window, room, replaces: *replaces, verdict: verdict.clone() }))
+        Ok(Arc::new(Self {
+            kit: Arc::new(kit),
+            request,
+            window,
+            room,
+            replaces: *replaces,
+            had_answer,
+            verdict: verdict.clone(),
+        }))
     }
 
     /// The cut and the summary that this run has made, if it has.
     fn summary(&self, run: &Run) -> Option<(u64, String)> {
         let (cut, reply) = run.replies().find_map(|(step, reply)| Some((cut_of(run, step)?, reply)))?;
-        (!reply.text.trim().is_empty()).then(|| (cut, compaction::with_open_tasks(&reply.text, &self.window, cut)))
+        (!reply.text.trim().is_empty()).then(|| (cut, self.window.with_open_tasks(&reply.text, cut)))
     }
 
     fn history(&self, summary: Option<&String>, positions: impl std::ops::RangeBounds<u64>) -> Vec<Vec<Message>> {
@@ -92,7 +111,8 @@ impl Answering {
             Outcome::Stopped => (None, run.calls_made == 0),
             Outcome::Paused(_) | Outcome::Parked => (None, true),
         };
-        let is_hidden = is_hidden || will_be_resent && answer.is_none() && run.calls_made == 0;
+        let is_hidden =
+            is_hidden || self.spares_replaced(run) || will_be_resent && answer.is_none() && run.calls_made == 0;
         let rounds = run.steps().flat_map(|step| run.rounds(step)).flat_map(Round::messages);
         let mut messages: Vec<Message> = self.request.messages.iter().cloned().chain(rounds).chain(answer).collect();
         // One that waits for the caller's own tools will be carried on, whole.
@@ -108,6 +128,10 @@ impl Answering {
         self.append(run, id, self.request.messages.iter().cloned().chain([Message::assistant(result)]).collect(), false)
     }
 
+    fn spares_replaced(&self, run: &Run) -> bool {
+        self.had_answer && !matches!(run.outcome, Some(Outcome::Answered(_)))
+    }
+
     fn append(&self, run: &Run, id: RunId, messages: Vec<Message>, is_hidden: bool) -> Rider {
         let (services, history) = (&self.kit.services, self.kit.origin.history());
         let exchange = Exchange {
@@ -118,7 +142,8 @@ impl Answering {
             is_hidden,
             verdict: self.verdict.clone(),
         };
-        let (summary, replaces, memory) = (self.summary(run), self.replaces, Arc::clone(&services.memory));
+        let replaces = self.replaces.filter(|_| !self.spares_replaced(run));
+        let (summary, memory) = (self.summary(run), Arc::clone(&services.memory));
         Arc::new(move |tx| {
             replaces.map_or(Ok(()), |position| history.remove(tx, position))?;
             summary.clone().map_or(Ok(()), |(cut, summary)| history.compact(tx, cut, Some(summary)))?;

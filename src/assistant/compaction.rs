@@ -11,6 +11,8 @@ const MOST_HISTORY_BYTES: usize = 64 << 10;
 const MOST_ROUNDS_BYTES: usize = 256 << 10;
 /// Below this, summaries would be all that the user paid for.
 const LEAST_BYTES: usize = 8 << 10;
+/// A picture costs few tokens, but makes a request slow to send.
+const MEDIA_WEIGHT: usize = 32 << 10;
 const MOST_KEPT_RESULT_BYTES: usize = 32 << 10;
 
 /// The bytes that the history may have, and as many for the turn's own work: each a third of the first model's window.
@@ -25,7 +27,10 @@ impl Room {
     /// The position before which the window should give way to a summary, if it is time for that.
     pub fn cut(&self, window: &Window) -> Option<u64> {
         let most = self.0.min(MOST_HISTORY_BYTES);
-        window.start_of_last(most / 4).filter(|_| window.bytes() > most)
+        let cut = window.start_of_last(most / 4).filter(|_| window.bytes() > most)?;
+        // The next message is most likely about the latest exchange, so that stays if it can.
+        let latest = window.exchanges.last().filter(|(_, latest)| latest.bytes() <= most);
+        Some(latest.map_or(cut, |(position, _)| cut.min(*position)))
     }
 
     /// The oldest results go half at a time, so that the start of the transcript seldom changes.
@@ -33,7 +38,7 @@ impl Room {
         let (most, mut rounds) =
             (self.0.min(MOST_ROUNDS_BYTES), rounds.iter().map(Round::messages).collect::<Vec<_>>());
         let (sizes, mut first_kept): (Vec<usize>, _) =
-            (rounds.iter().map(|round| round.iter().map(Message::bytes).sum()).collect(), 0);
+            (rounds.iter().map(|round| round.iter().map(weight).sum()).collect(), 0);
         for last in 0..sizes.len() {
             let bytes_from = |first: usize| sizes[first..=last].iter().sum::<usize>();
             if bytes_from(first_kept) > most {
@@ -46,6 +51,10 @@ impl Room {
         }
         rounds.concat()
     }
+}
+
+fn weight(message: &Message) -> usize {
+    if matches!(message, Message::Media(_)) { MEDIA_WEIGHT } else { message.bytes() }
 }
 
 fn results(messages: &mut [Message]) -> impl Iterator<Item = &mut String> {
@@ -66,23 +75,4 @@ pub fn shorten_results(prompts: &Prompts, messages: &mut [Message]) {
             );
         }
     }
-}
-
-/// A model's summary, with each open task before `cut` that it has not copied word for word.
-pub fn with_open_tasks(summary: &str, window: &Window, cut: u64) -> String {
-    let earlier = window.exchanges.iter().filter(|(position, exchange)| *position < cut && !exchange.is_hidden);
-    let texts: Vec<String> =
-        window.summary.iter().cloned().chain(earlier.map(|(_, exchange)| exchange.words())).collect();
-    let mut open: Vec<&str> = Vec::new();
-    for line in texts.iter().flat_map(|text| text.lines()) {
-        if let Some((mark, task)) =
-            line.trim_start().strip_prefix(['-', '*']).and_then(|rest| rest.trim_start().split_at_checked(3))
-            && matches!(mark, "[ ]" | "[x]" | "[X]")
-        {
-            open.retain(|known| *known != task.trim());
-            open.extend((mark == "[ ]").then(|| task.trim()));
-        }
-    }
-    let missing = open.into_iter().map(|task| format!("- [ ] {task}")).filter(|line| !summary.contains(line));
-    [summary.trim().to_owned()].into_iter().chain(missing).collect::<Vec<_>>().join("\n")
 }

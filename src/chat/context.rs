@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::call::Call;
 use crate::agent::prompt;
 use crate::route::Route;
-use crate::store::{self, Log, Reader, Tx};
+use crate::store::{self, Log, OwnerId, Reader, Tx};
 use crate::text::{one_line, shorten};
 
 /// By conversation: what was said since the bot last spoke.
@@ -86,6 +86,11 @@ pub fn for_turn(reader: &impl Reader, call: &Call, text: &str) -> store::Result<
         format!("{}\n{}", prompt!(call.chats.prompts, "chat/talk", talk = talk), with_speaker(call, &text)),
         Some(last),
     ))
+}
+
+/// In every topic.
+pub fn forget_all_talk(tx: &mut Tx, group: OwnerId) -> store::Result<()> {
+    TALK.names(tx, group, "")?.iter().try_for_each(|conversation| TALK.remove(tx, group, conversation, 0..=u64::MAX))
 }
 
 pub fn forget_talk(tx: &mut Tx, route: &Route, through: u64) -> store::Result<()> {

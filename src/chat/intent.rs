@@ -12,10 +12,10 @@ use super::conversation::Turn;
 use super::{awaiting, card, context, pauses, turn};
 use crate::config::Answerer;
 use crate::inbox::Entry;
-use crate::outbox;
 use crate::route::Work;
 use crate::runs::RunId;
 use crate::store::{self, Reader};
+use crate::{approvals, outbox};
 
 pub enum Intent {
     /// Group talk that is not for the bot.
@@ -65,6 +65,11 @@ impl Intent {
         if message.forwarded_from.is_none() {
             if let Some((command, text)) = commands::parse(&message.text) {
                 return Ok(Self::Action(Action::Do(command), text.to_owned()));
+            }
+            if !entry.route.chat.is_group
+                && let Some(press) = approvals::typed(reader, &message.text)?
+            {
+                return Ok(Self::Action(Action::Approval(press), String::new()));
             }
             if message.addressee == Addressee::Us
                 && let Some(action) = outbox::chosen(reader, &entry.route, &message.text)?

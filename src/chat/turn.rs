@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use caravan_bots::Sender;
 use jiff::Timestamp;
 
 use super::action::Action;
@@ -15,6 +16,8 @@ use crate::config::Answerer;
 use crate::models::routing::Verdict;
 use crate::models::{Listener, LiveText, Message, Order, Request, Wish};
 use crate::outbox::{Letter, Place};
+use crate::people;
+use crate::route::Origin;
 use crate::runs::{Audience, Brief, Event, Journal, Launch, Outcome, Run, RunId};
 use crate::store::{self, Rider};
 use crate::text::say;
@@ -22,6 +25,8 @@ use crate::tools::{self, Scope};
 
 /// What a turn answers.
 struct Question {
+    /// Whose rights its tools have.
+    origin: Origin,
     intake: Intake,
     verdict: Verdict,
     wish: Wish,
@@ -58,7 +63,19 @@ async fn ask(call: &Call, intake: Intake) -> store::Result<Turn> {
         Ok((context::for_turn(reader, call, &intake.text)?, assistant::choose(reader, &call.history(), &intake.text)?))
     });
     let ((text, talk_through), (verdict, wish)) = read.await?;
-    start(call, Question { intake: Intake { text, ..intake }, verdict, wish, replaces: None, talk_through }, None).await
+    start(
+        call,
+        Question {
+            origin: call.origin(),
+            intake: Intake { text, ..intake },
+            verdict,
+            wish,
+            replaces: None,
+            talk_through,
+        },
+        None,
+    )
+    .await
 }
 
 /// Answers an exchange's question afresh, or goes on from its log if that was kept.
@@ -67,12 +84,24 @@ pub async fn again(call: &Call, position: u64, exchange: Exchange, kept: Option<
     let (verdict, model) =
         (exchange.verdict.unwrap_or_default(), call.chats.store.read(|reader| call.history().pin(reader)).await?);
     let wish = Wish { class: verdict.class, model, agent: None };
-    start(call, Question { intake, verdict, wish, replaces: Some(position), talk_through: None }, kept).await
+    // Its tools have the rights of whoever asked, and not of whoever tries again.
+    let asker = call.chats.store.read(|reader| people::known(reader, exchange.actor)).await?;
+    let origin = match asker.id == call.entry.actor {
+        true => call.origin(),
+        false => {
+            let alias = asker.aliases.iter().find(|alias| call.bot.gate.person(&alias.id) == **alias);
+            call.route().origin(
+                asker.id,
+                Sender { id: alias.map(|alias| alias.id.clone()).unwrap_or_default(), ..Sender::default() },
+            )
+        }
+    };
+    start(call, Question { origin, intake, verdict, wish, replaces: Some(position), talk_through: None }, kept).await
 }
 
 /// A new run has its entry's id, and the entry stays in the inbox until the run ends, so a restart finds both.
 async fn start(call: &Call, question: Question, kept: Option<Journal>) -> store::Result<Turn> {
-    let (chats, owner, Question { intake, verdict, wish, replaces, talk_through }) =
+    let (chats, owner, Question { origin, intake, verdict, wish, replaces, talk_through }) =
         (&call.chats, call.owner(), question);
     let agent = if let Answerer::Agent(id) = &call.bot.answerer { Some(id.clone()) } else { None };
     let read = chats.store.read(|reader| {
@@ -83,13 +112,14 @@ async fn start(call: &Call, question: Question, kept: Option<Journal>) -> store:
                 goal: intake.text.clone(),
                 media: intake.media.clone(),
                 wish: Wish { agent: agent.clone(), ..wish.clone() },
+                actor: origin.actor,
                 ..call.brief(reader)?
             },
         };
         let messages =
             [Message::User(brief.goal.clone())].into_iter().chain(brief.media.iter().cloned().map(Message::Media));
         let asking = Asking {
-            origin: call.origin(),
+            origin: origin.clone(),
             scope: Scope { enabled: None, is_background: call.entry.job.is_some() },
             request: Request { messages: messages.collect(), ..Request::default() },
             remembers: true,

@@ -206,9 +206,7 @@ pub async fn named(services: &Services, name: &str) -> Result<OwnerId, ApiError>
             .transpose()
     });
     if let Some(person) = known.await? {
-        // A user that a trusted caller has made needs no other admission.
-        let is_user = person.aliases.contains(&credentials::user(name));
-        return if is_user || services.bots.serves(&person) { Ok(person.id) } else { Err(refused()) };
+        return admit(services, person, None).map(|caller| caller.owner);
     }
     if !credentials::is_user_name(name) {
         return Err(ApiError::bad_request(tell!("user-name")));

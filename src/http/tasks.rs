@@ -8,14 +8,14 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 
-use super::auth::{self, Claims};
+use super::auth::{self, Caller, Claims};
 use super::routes::parse;
 use super::{Api, ApiError};
 use crate::people;
 use crate::route::Work;
 use crate::schedule::{self, Job, Problem, Wanted, phrases, zones};
 use crate::sessions;
-use crate::store::{self, OwnerId, Reader};
+use crate::store::{self, Reader};
 use crate::text::{Language, plain, tell};
 
 #[derive(Serialize)]
@@ -54,10 +54,12 @@ impl From<Problem> for ApiError {
     }
 }
 
-/// Also returns the name that chose them, if one did.
-async fn owner(api: &Api, headers: &HeaderMap, user: Option<String>) -> Result<(OwnerId, Option<String>), ApiError> {
+/// The caller as whom they have named, with that name if it counts.
+async fn identify(api: &Api, headers: &HeaderMap, user: Option<String>) -> Result<(Caller, Option<String>), ApiError> {
     let caller = api.doorman.identify(&api.services, auth::token(headers), &Claims::default()).await?;
-    Ok((caller.on_behalf_of(&api.services, user.as_deref()).await?, user.filter(|_| caller.is_trusted)))
+    let (owner, user) =
+        (caller.on_behalf_of(&api.services, user.as_deref()).await?, user.filter(|_| caller.is_trusted));
+    Ok((Caller { owner, ..caller }, user))
 }
 
 fn user_in(query: Option<String>) -> Option<String> {
@@ -77,7 +79,8 @@ pub async fn create(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body)
         mode: Option<Work>,
     }
     let New { user_id, cron, text, session_id, timezone, mode } = parse(body).await?;
-    let (services, (owner, named)) = (Arc::clone(&api.services), owner(&api, &headers, user_id).await?);
+    let (Caller { owner, session, .. }, named) = identify(&api, &headers, user_id).await?;
+    let (services, session_id) = (Arc::clone(&api.services), session.or(session_id));
     session_id.as_deref().map_or(Ok(()), auth::check_session)?;
     let (when, zone) = (
         phrases::parse_whole(&cron)?,
@@ -99,7 +102,7 @@ pub async fn list(
     headers: HeaderMap,
     RawQuery(query): RawQuery,
 ) -> Result<Json<Vec<Task>>, ApiError> {
-    let (owner, named) = owner(&api, &headers, user_in(query)).await?;
+    let (Caller { owner, .. }, named) = identify(&api, &headers, user_in(query)).await?;
     let read = api.services.store.read(|reader| {
         schedule::list(reader, owner)?.into_iter().map(|job| Task::of(reader, job, named.as_deref())).collect()
     });
@@ -112,8 +115,8 @@ pub async fn remove(
     Path(id): Path<String>,
     RawQuery(query): RawQuery,
 ) -> Result<Json<Removed>, ApiError> {
-    let (services, (owner, _), id) =
-        (Arc::clone(&api.services), owner(&api, &headers, user_in(query)).await?, id.parse().unwrap_or_default());
+    let (services, (Caller { owner, .. }, _), id) =
+        (Arc::clone(&api.services), identify(&api, &headers, user_in(query)).await?, id.parse().unwrap_or_default());
     match api.services.store.write(move |tx| schedule::remove(tx, &services, owner, id)).await? {
         true => Ok(Json(Removed { status: "deleted" })),
         false => Err(ApiError::new(StatusCode::NOT_FOUND, "task_not_found", tell!("api-no-task"))),

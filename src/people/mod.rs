@@ -57,6 +57,8 @@ pub struct Party {
     /// The bots that an invitation opened to them.
     pub admitted_by: BTreeSet<String>,
     pub is_operator: bool,
+    /// The operator has removed them at some time.
+    pub was_removed: bool,
     /// Where they last wrote in private.
     pub own_chat: Option<OwnChat>,
     /// An IANA name.
@@ -154,6 +156,7 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
                 aliases: vec![alias.clone()],
                 admitted_by: BTreeSet::new(),
                 is_operator: false,
+                was_removed: false,
                 own_chat: None,
                 zone: None,
                 former_ids: Vec::new(),

@@ -1,10 +1,10 @@
-//! Child processes. Each runs under a supervisor, in a process group of its own that ends with its handle, or with us.
+//! Child processes. Each runs under a supervisor, which ends it and all that it started when its handle goes, or we do.
 
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod supervisor;
 
-use std::io;
+use std::io::{self, PipeWriter};
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
@@ -59,7 +59,7 @@ impl Plan {
     /// Its environment holds no secret of ours, and its input and output are pipes.
     pub fn prepare(&self) -> io::Result<Command> {
         let mut command = Command::new(own_program()?);
-        command.args([FLAG, &std::process::id().to_string(), &serde_json::to_string(self)?]).env_clear();
+        command.args([FLAG, &serde_json::to_string(self)?]).env_clear();
         match &self.jail {
             Some(jail) => command
                 .envs([("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8")])
@@ -68,7 +68,7 @@ impl Plan {
         };
         #[cfg(unix)]
         command.process_group(0);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(cfg!(not(unix)));
         Ok(command)
     }
 }
@@ -76,25 +76,15 @@ impl Plan {
 /// Dropping it kills the child, and all that the child has started.
 pub struct Supervised {
     pub child: Child,
-    group: Option<u32>,
+    /// The supervisor waits for the other end to close.
+    lifeline: Option<PipeWriter>,
 }
 
 impl Supervised {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        command.spawn().map(|child| Self { group: child.id(), child })
-    }
-
-    fn kill_group(&mut self) {
-        #[cfg(unix)]
-        if let Some(group) = self.group.take().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-    }
-}
-
-impl Drop for Supervised {
-    fn drop(&mut self) {
-        self.kill_group();
+        // Its input and output are the child's, so this takes the place of its errors.
+        let (other_end, lifeline) = io::pipe()?;
+        Ok(Self { child: command.stderr(other_end).spawn()?, lifeline: Some(lifeline) })
     }
 }
 
@@ -118,14 +108,13 @@ pub async fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Re
         while stdout.read_buf(&mut output).await.is_ok_and(|count| count > 0) {}
         let _ = (stdout.limit() == 0).then(|| flooded.send(()));
     };
-    // What it leaves in the background would keep the pipe open, so that is killed as soon as it exits.
     let wait = async {
         let ending = tokio::select! {
             biased;
             Ok(()) = is_flooded => Ending::TooMuchOutput,
             status = running.child.wait() => Ending::Exited(status.ok().and_then(|status| status.code()).unwrap_or(-1)),
         };
-        running.kill_group();
+        running.lifeline = None;
         ending
     };
     let ending = tokio::time::timeout(limit, async { tokio::join!(feed, collect, wait).2 }).await;

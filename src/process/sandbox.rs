@@ -38,14 +38,14 @@ const SYSTEM: [&str; 16] = [
     "/dev/random",
     "/dev/urandom",
 ];
+/// Languages and tools that keep part of themselves in `/etc`, under names that start so.
+const SETTINGS: [&str; 5] = ["java", "python", "perl", "ImageMagick", "texmf"];
 const DEVICES: [&str; 2] = ["/dev/null", "/dev/zero"];
 
-/// The network, and ways to other processes and their state. Leaving the process group would outlive the kill.
+/// The network, and ways to other processes and their state.
 const REFUSED: &[i64] = &[
     libc::SYS_socket,
     libc::SYS_io_uring_setup,
-    libc::SYS_setsid,
-    libc::SYS_setpgid,
     libc::SYS_unshare,
     libc::SYS_setns,
     libc::SYS_ptrace,
@@ -64,6 +64,15 @@ const REFUSED: &[i64] = &[
     libc::SYS_fanotify_init,
     libc::SYS_syslog,
     libc::SYS_setpriority,
+    libc::SYS_ioprio_set,
+];
+/// Their first argument names a process, and 0 is the caller.
+const OWN_PROCESS_ONLY: [i64; 5] = [
+    libc::SYS_prlimit64,
+    libc::SYS_sched_setaffinity,
+    libc::SYS_sched_setscheduler,
+    libc::SYS_sched_setparam,
+    libc::SYS_sched_setattr,
 ];
 /// For a kernel whose Landlock cannot keep signals in.
 const SIGNALS: &[i64] = &[
@@ -110,7 +119,16 @@ const X32: i64 = 0x4000_0000;
 
 /// Anything less than the whole of it is an error.
 pub fn enter(jail: &Jail) -> Result<()> {
-    let system = SYSTEM.iter().map(PathBuf::from).filter_map(|path| path.canonicalize().ok());
+    let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
+    let settings = settings.filter(|entry| {
+        SETTINGS.iter().any(|start| entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()))
+    });
+    let system = SYSTEM
+        .iter()
+        .map(PathBuf::from)
+        .chain(settings.map(|entry| entry.path()))
+        .filter_map(|path| path.canonicalize().ok());
+    let system = Vec::from_iter(system).into_iter();
     let own_place = jail.writable.canonicalize()?;
     ensure!(
         !system.clone().any(|folder| own_place.starts_with(folder)),
@@ -138,12 +156,11 @@ pub fn enter(jail: &Jail) -> Result<()> {
         SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
     };
     let always = |calls: &[i64]| calls.iter().map(|&call| (call, Vec::new())).collect::<Vec<_>>();
-    let conditional = vec![
-        // A datagram socket of a pair can still send to any other by its path.
-        (libc::SYS_socketpair, vec![when(1, SeccompCmpOp::MaskedEq(0b10), 0b10)?]),
-        // The limits of another process.
-        (libc::SYS_prlimit64, vec![when(0, SeccompCmpOp::Ne, 0)?]),
-    ];
+    // A datagram socket of a pair can still send to any other by its path.
+    let mut conditional = vec![(libc::SYS_socketpair, vec![when(1, SeccompCmpOp::MaskedEq(0b10), 0b10)?])];
+    for call in OWN_PROCESS_ONLY {
+        conditional.push((call, vec![when(0, SeccompCmpOp::Ne, 0)?]));
+    }
     filter([always(REFUSED), always(if keeps_signals_in { &[] } else { SIGNALS }), conditional].concat(), libc::EPERM)?;
     filter(always(IGNORED), 0)
 }

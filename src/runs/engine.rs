@@ -54,7 +54,11 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == owner).cloned().collect()
     }
 
-    /// Those, and the runs that they started for a group.
+    pub fn is_live(&self, id: RunId) -> bool {
+        self.live.lock().contains_key(&id)
+    }
+
+    /// As [`Engine::live`], and the runs that they started for a group.
     pub fn live_involving(&self, party: OwnerId) -> Vec<LiveRun> {
         self.live.lock().values().filter(|run| run.owner == party || run.brief.actor == party).cloned().collect()
     }

@@ -151,7 +151,7 @@ fn fire(tx: &mut Tx, services: &Arc<Services>, due: clock::Due) -> store::Result
     let (Some(owner), Some(actor)) = (people::get(tx, due.owner)?, people::get(tx, job.origin.actor)?) else {
         return Ok(());
     };
-    if !services.bots.serves(&owner) && !services.bots.serves(&actor) && job.origin.route.is_some() {
+    if !services.bots.serves(&owner) && !services.bots.serves(&actor) {
         return Ok(());
     }
     // A job that was made in the terminal is not lost when the gateway runs without one.

@@ -10,17 +10,35 @@ use super::Problem;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum When {
-    /// In seconds.
-    After(i64),
-    At(Day, Time),
+    After(Gap),
+    /// With how it goes on from there.
+    At(Day, Time, Option<Repeat>),
     Repeat(Repeat),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Repeat {
-    Seconds(i64),
+    Every(Gap),
     Cron(String),
+}
+
+/// Months and days are the calendar's, so they keep the time of day when the clocks change.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub months: i64,
+    pub days: i64,
+    pub seconds: i64,
+}
+
+impl Gap {
+    pub const fn days(days: i64) -> Self {
+        Self { months: 0, days, seconds: 0 }
+    }
+
+    fn span(self) -> Option<Span> {
+        Span::new().try_months(self.months).ok()?.try_days(self.days).ok()?.try_seconds(self.seconds).ok()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +46,15 @@ pub enum Day {
     /// The first on which the time is still to come.
     Next,
     FromToday(i64),
+    After(Gap),
+    /// So many months from this one: that day of it, or else its last.
+    InMonth(i64, Option<i64>),
+    /// So many years from this one.
+    InYear {
+        years: i64,
+        month: i64,
+        day: i64,
+    },
     /// From 1 for Monday, in the week so many from this one, or else the next such day.
     Weekday(i64, Option<i64>),
     Date {
@@ -57,22 +84,22 @@ pub fn schedule(pattern: &str) -> Option<Cron> {
 
 impl When {
     pub fn needs_zone(&self) -> bool {
-        !matches!(self, Self::After(_) | Self::Repeat(Repeat::Seconds(_)))
+        !matches!(self, Self::After(_) | Self::Repeat(Repeat::Every(_)))
     }
 
     /// When it first fires, and how it goes on.
     pub fn first(&self, now: &ZonedDateTime) -> Result<(Timestamp, Option<Repeat>), Problem> {
         match self {
-            Self::After(seconds) => now
-                .timestamp()
-                .checked_add(SignedDuration::from_secs(*seconds))
-                .map(|at| (at, None))
-                .or(Err(Problem::Never)),
-            Self::Repeat(Repeat::Seconds(..60)) => Err(Problem::TooOften),
+            Self::After(gap) => gap
+                .span()
+                .and_then(|span| now.checked_add(span).ok())
+                .map(|at| (at.timestamp(), None))
+                .ok_or(Problem::Never),
+            Self::Repeat(Repeat::Every(Gap { months: 0, days: 0, seconds: ..60 })) => Err(Problem::TooOften),
             Self::Repeat(repeat) => {
                 repeat.after(now, now.timestamp()).map(|at| (at, Some(repeat.clone()))).ok_or(Problem::Never)
             }
-            Self::At(day, Time { minutes, is_loose }) => {
+            Self::At(day, Time { minutes, is_loose }, repeat) => {
                 let times = [Some(*minutes), is_loose.then_some(minutes + 12 * 60)];
                 let at = |date: Date, minutes| {
                     date.at(0, 0, 0, 0)
@@ -81,11 +108,11 @@ impl When {
                         .to_zoned_datetime(now.time_zone().clone())
                         .ok()
                 };
-                let dates = day.candidates(now.date());
+                let dates = day.candidates(now.date()).unwrap_or_default();
                 let mut instants =
                     dates.iter().flat_map(|&date| times.into_iter().filter_map(move |minutes| at(date, minutes?)));
                 let otherwise = if dates.is_empty() { Problem::Never } else { Problem::Past };
-                instants.find(|at| at > now).map(|at| (at.timestamp(), None)).ok_or(otherwise)
+                instants.find(|at| at > now).map(|at| (at.timestamp(), repeat.clone())).ok_or(otherwise)
             }
         }
     }
@@ -93,25 +120,36 @@ impl When {
 
 impl Day {
     /// The dates that it may mean, earliest first.
-    fn candidates(self, today: Date) -> Vec<Date> {
+    fn candidates(self, today: Date) -> Option<Vec<Date>> {
         let (this_year, weekday) = (i64::from(today.year()), i64::from(today.weekday().to_monday_one_offset()));
-        let days = match self {
-            Self::Next => vec![0, 1],
-            Self::FromToday(days) => vec![days],
-            Self::Weekday(day, Some(weeks)) => vec![day - weekday + 7 * weeks],
-            Self::Weekday(day, None) => vec![(day - weekday).rem_euclid(7), (day - weekday).rem_euclid(7) + 7],
+        let date = |year: i64, month: i64, day: i64| {
+            Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()
+        };
+        let later = |gap: Gap| today.checked_add(gap.span()?).ok();
+        let in_days = |days: &[i64]| days.iter().map(|&days| later(Gap::days(days))).collect();
+        match self {
+            Self::Next => in_days(&[0, 1]),
+            Self::FromToday(days) => in_days(&[days]),
+            Self::After(gap) => Some(vec![later(gap)?]),
+            Self::Weekday(day, Some(weeks)) => in_days(&[weeks.checked_mul(7)?.checked_add(day - weekday)?]),
+            Self::Weekday(day, None) => in_days(&[(day - weekday).rem_euclid(7), (day - weekday).rem_euclid(7) + 7]),
+            Self::InMonth(months, day) => {
+                let month = later(Gap { months, ..Gap::days(0) })?;
+                Some(vec![
+                    day.map_or(Some(month.last_of_month()), |day| {
+                        date(month.year().into(), month.month().into(), day)
+                    })?,
+                ])
+            }
+            Self::InYear { years, month, day } => Some(vec![date(this_year + years, month, day)?]),
             Self::Date { year, month, day } => {
                 let (years, months) = (
                     year.map_or(this_year..=this_year + 4, |year| year..=year),
                     month.map_or(1..=12, |month| month..=month),
                 );
-                let date = |year: i64, month: i64| {
-                    Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()
-                };
-                return years.flat_map(|year| months.clone().filter_map(move |month| date(year, month))).collect();
+                Some(years.flat_map(|year| months.clone().filter_map(move |month| date(year, month, day))).collect())
             }
-        };
-        days.into_iter().filter_map(|days| today.checked_add(Span::new().try_days(days).ok()?).ok()).collect()
+        }
     }
 }
 
@@ -119,9 +157,12 @@ impl Repeat {
     /// Its first time after `now`, given that `last` was one.
     pub fn after(&self, last: &ZonedDateTime, now: Timestamp) -> Option<Timestamp> {
         match self {
-            Self::Seconds(seconds) => {
-                let missed = now.duration_since(last.timestamp()).as_secs().checked_div(*seconds)?;
-                last.timestamp().checked_add(SignedDuration::from_secs(seconds.checked_mul(missed + 1)?)).ok()
+            Self::Every(gap) => {
+                let span = gap.span().filter(|span| span.is_positive())?;
+                (1..)
+                    .map_while(|count| last.checked_add(span.checked_mul(count).ok()?).ok())
+                    .map(|at| at.timestamp())
+                    .find(|at| *at > now)
             }
             Self::Cron(pattern) => {
                 let now = Timestamp::from_second(now.as_second()).ok()?.to_zoned_datetime(last.time_zone().clone());

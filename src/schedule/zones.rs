@@ -10,16 +10,20 @@ use crate::text::half_width;
 /// Offered as buttons.
 pub const COMMON: [&str; 6] =
     ["Asia/Shanghai", "Europe/London", "Europe/Berlin", "America/New_York", "America/Los_Angeles", "UTC"];
-const OTHER_NAMES: [(&str, &str); 10] = [
-    ("beijing china 北京 北京时间 上海 中国 深圳 广州 东八区", "Asia/Shanghai"),
+const OTHER_NAMES: [(&str, &str); 11] = [
+    (
+        "beijing china 北京 北京时间 上海 中国 深圳 广州 成都 杭州 南京 武汉 重庆 西安 天津 中国北京 中国标准时间 国内 东八区",
+        "Asia/Shanghai",
+    ),
     ("香港", "Asia/Hong_Kong"),
     ("台北", "Asia/Taipei"),
     ("东京", "Asia/Tokyo"),
     ("新加坡", "Asia/Singapore"),
     ("伦敦", "Europe/London"),
-    ("纽约 est edt", "America/New_York"),
+    ("纽约 boston washington est edt", "America/New_York"),
     ("洛杉矶 san_francisco seattle pst pdt", "America/Los_Angeles"),
-    ("india delhi mumbai", "Asia/Kolkata"),
+    ("cet cest", "Europe/Berlin"),
+    ("india delhi mumbai utc+5:30 gmt+5:30", "Asia/Kolkata"),
     ("utc gmt", "UTC"),
 ];
 
@@ -29,10 +33,8 @@ pub fn find(name: &str) -> Option<String> {
     if let Some((_, zone)) = OTHER_NAMES.iter().find(|(names, _)| names.split(' ').any(|known| known == name)) {
         return Some((*zone).to_owned());
     }
-    let hours = name
-        .strip_prefix("utc")
-        .or(name.strip_prefix("gmt"))
-        .and_then(|hours| hours.replace('_', "").parse::<i16>().ok());
+    let offset = name.trim_start_matches("utc").trim_start_matches("gmt").replace('_', "");
+    let hours = offset.trim_end_matches(":00").parse::<i16>().ok().filter(|_| offset.starts_with(['+', '-']));
     // These names have the sign the other way round.
     let name = hours.map_or(name, |hours| format!("etc/gmt{:+}", -i32::from(hours)));
     let is_meant = |known: &String| {

@@ -73,10 +73,12 @@ async fn execute(kit: &Kit, script: Script<'_>, jail: Option<Jail>) -> Result<(E
     let shell = if Path::new("/bin/bash").exists() { "/bin/bash" } else { "sh" };
     let (command, input) = match script {
         Script::Shell(command) => ([shell, "-c", command], ""),
-        Script::Python(code) => (["python3", "-u", "-"], code),
+        Script::Python(code) if jail.is_some() => (["python3", "-u", "-"], code),
+        // Isolated, or it would import files of the workspace's that the operator has not seen.
+        Script::Python(code) => (["python3", "-Iu", "-"], code),
     };
     let (tools, command) = (&kit.services.tools, command.map(str::to_owned).to_vec());
     let mut command = Plan { command, jail, most_memory: Some(MOST_MEMORY), merges_errors: true }.prepare()?;
-    let _slot = tools.command_slots.acquire().await?;
+    let _slots = (kit.allowance.commands.acquire().await?, tools.command_slots.acquire().await?);
     Ok(process::run(command.current_dir(kit.workspace()?.path()), input.as_bytes(), tools.settings.timeout).await?)
 }

@@ -33,9 +33,14 @@ async fn text_of(url: &Url, response: Response) -> Result<String> {
     let declared =
         response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default().to_lowercase();
     let bytes = body(response).await?;
-    let charset = declared
-        .split_once("charset=")
-        .and_then(|(_, name)| encoding_rs::Encoding::for_label(name.trim_matches('"').as_bytes()));
+    // Older Chinese pages name theirs only in a tag.
+    let opening = String::from_utf8_lossy(&bytes[..bytes.len().min(if declared.contains("html") { 1024 } else { 0 })])
+        .to_lowercase();
+    let charset = format!("{declared} {opening}").split_once("charset=").and_then(|(_, name)| {
+        encoding_rs::Encoding::for_label(
+            name.trim_start_matches(['"', '\'']).split(['"', '\'', ' ', ';', '>', '/']).next()?.as_bytes(),
+        )
+    });
     let text = || charset.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0;
     if declared.contains("html") {
         return documents::read_page(url.as_str(), &text()).await;

@@ -4,7 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 use caravan_bots::Media;
-use tokio::task::spawn_blocking;
+use tokio::task::{block_in_place, spawn_blocking};
 
 use super::kit::{Kit, lines};
 use crate::agent::memory::OUTPUTS;
@@ -26,11 +26,18 @@ pub fn list(kit: &Kit, folder: &str) -> Result<String> {
     Ok(lines(files.into_iter().map(|file| format!("{} ({} bytes)", file.path, file.bytes))))
 }
 
+fn bytes_of(kit: &Kit, name: &str) -> Result<Vec<u8>> {
+    block_in_place(|| kit.workspace()?.read(name).with_context(|| name.to_owned()))
+}
+
 pub async fn read(kit: &Kit, name: &str, offset: usize, order: &Order) -> Result<Output> {
-    let (services, bytes) = (&kit.services, kit.workspace()?.read(name).with_context(|| name.to_owned())?);
+    let (services, bytes) = (&kit.services, bytes_of(kit, name)?);
     Ok(match senses::perceive(services, order, kit.origin.language, name, &bytes).await? {
         Percept::Text(text) | Percept::Speech(text) => {
             page(&services.prompts, name, &text, offset, services.tools.settings.longest_output).into()
+        }
+        Percept::Media(_) if !kit.allowance.take_picture() => {
+            "This turn has been shown all the pictures that it may.".to_owned().into()
         }
         Percept::Media(media) => Output { text: format!("{name} follows."), media: vec![media], ..Output::default() },
         Percept::Opaque => {
@@ -83,7 +90,7 @@ pub fn edit(place: &Workspace, name: &str, old: &str, new: &str) -> io::Result<(
 
 pub async fn send(kit: &Kit, name: &str) -> Result<String> {
     let (workspace, route) = (kit.workspace()?, kit.route()?);
-    let bytes = workspace.read(name).with_context(|| name.to_owned())?;
+    let bytes = bytes_of(kit, name)?;
     anyhow::ensure!(!bytes.is_empty(), "{name} is empty");
     if !kit.services.bots.abilities(&route).is_some_and(|abilities| abilities.files) {
         return Ok(format!(
@@ -107,7 +114,7 @@ pub fn fit(kit: &Kit, (run, call): CallId, output: Output) -> Result<Output> {
     let mut kept = workspace.files(OUTPUTS, 0);
     kept.sort_by_key(|file| std::cmp::Reverse(file.modified));
     kept.iter().skip(MOST_OUTPUTS_KEPT).for_each(|file| drop(workspace.remove(&file.path)));
-    workspace.write(&path, text.as_bytes())?;
+    block_in_place(|| workspace.write(&path, text.as_bytes()))?;
     let (head, tail): (String, String) =
         (text.chars().take(most - most / 4).collect(), text.chars().skip(count + most - most / 4).collect());
     Ok(Output {

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use futures_util::future::join_all;
+use tokio::task::block_in_place;
 
 use super::kit::{Kit, lines};
 use crate::agent::memory::words_of;
@@ -60,7 +61,7 @@ pub async fn find(kit: &Kit, query: &str) -> String {
     }
     candidates.retain(|candidate| kit.permits(&candidate.name));
     let workspace = services.memory.workspaces.find(&kit.owner);
-    candidates.extend(services.skills.all(workspace.as_ref()).into_iter().map(|skill| Candidate {
+    candidates.extend(block_in_place(|| services.skills.all(workspace.as_ref())).into_iter().map(|skill| Candidate {
         usage: format!("a skill: call load_skill with the name {}", skill.name),
         name: skill.name,
         description: skill.description,
@@ -78,9 +79,12 @@ pub async fn find(kit: &Kit, query: &str) -> String {
 
 /// A word counts for more the fewer have it, and double in a name. Words match by their first letters.
 fn rank<'a>(candidates: &'a [Candidate], query: &str) -> Vec<&'a Candidate> {
-    let words: Vec<_> = candidates.iter().map(|each| [words_of(&each.name), words_of(&each.description)]).collect();
+    let words: Vec<_> = candidates
+        .iter()
+        .map(|each| [words_of(&each.name), words_of(&shorten(&each.description, LONGEST_DESCRIPTION))])
+        .collect();
     let mut scores = vec![0.0_f32; candidates.len()];
-    for sought in words_of(query) {
+    for sought in words_of(&shorten(query, LONGEST_DESCRIPTION)) {
         let stem: String = sought.trim_end_matches('s').chars().take(6).collect();
         let likeness = |words: &[String]| match words.contains(&sought) {
             true => 1.0,

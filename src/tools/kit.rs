@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Error, Result, ensure};
 use async_trait::async_trait;
@@ -9,6 +10,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::sync::Semaphore;
 
 use super::catalogue::Use;
 use super::commands::Script;
@@ -24,6 +26,8 @@ use crate::runs::{CallId, Output, Toolbox};
 use crate::services::Services;
 use crate::text::plain;
 
+const MOST_COMMANDS_AT_ONCE: usize = 4;
+const MOST_PICTURES: usize = 12;
 const CALL_TOOL: &str = "call_tool";
 const FIND_TOOLS: &str = "find_tools";
 
@@ -43,6 +47,25 @@ pub struct Kit {
     pub scope: Scope,
     /// The names of the caller's own tools, which outrank ours.
     pub foreign: Vec<String>,
+    pub allowance: Allowance,
+}
+
+/// What keeps one turn from crowding out others.
+pub struct Allowance {
+    pub(super) commands: Semaphore,
+    pictures: AtomicUsize,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self { commands: Semaphore::new(MOST_COMMANDS_AT_ONCE), pictures: AtomicUsize::new(0) }
+    }
+}
+
+impl Allowance {
+    pub(super) fn take_picture(&self) -> bool {
+        self.pictures.fetch_add(1, Ordering::Relaxed) < MOST_PICTURES
+    }
 }
 
 /// The tool that a call means, and its arguments.

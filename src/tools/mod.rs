@@ -23,7 +23,7 @@ pub use self::messages::speak;
 use crate::agent::Prompts;
 use crate::config::{Config, ToolSettings};
 
-const MOST_COMMANDS_AT_ONCE: usize = 16;
+const MOST_COMMANDS_AT_ONCE: usize = 32;
 
 /// What all turns share.
 pub struct Tools {

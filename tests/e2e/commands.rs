@@ -11,6 +11,8 @@ async fn a_command_and_python_run_at_once_and_give_their_output_and_status() {
     let results = stage.use_tools(&stage.telegram.private(FRIEND), calls).await;
     assert_eq!(results[..2], ["out\nerr\n[exit code 3]", "骆驼骆驼\n[exit code 0]"]);
     assert_holds(&results[2], &["in a sandbox"]);
+    let timed = json!({"command": "timeout 0.1 sleep 9; echo after $?"});
+    assert_eq!(stage.use_tool(&stage.telegram.private(FRIEND), "run_command", timed).await, "after 124\n[exit code 0]");
 }
 
 #[tokio::test]
@@ -29,6 +31,8 @@ async fn a_command_has_no_secret_no_store_no_network_and_no_hold_on_the_gateway(
         "ln -s ../../outside link && cat link".to_owned(),
         format!("cat /proc/{gateway}/environ"),
         format!("kill -0 {gateway}"),
+        "kill -0 $PPID".to_owned(),
+        format!("taskset -p 1 {gateway}"),
         format!("echo > /dev/tcp/127.0.0.1/{port}"),
         "python3 -c 'import socket; socket.socket(socket.AF_UNIX)'".to_owned(),
     ];
@@ -54,8 +58,11 @@ async fn a_command_that_hangs_floods_or_leaves_children_is_ended_with_all_of_the
     let mut stage = Stage::new().await;
     stage.set("EXEC_TIMEOUT", "2").start();
     let mark = format!("sleep 600.{}", fastrand::u32(..));
-    let commands =
-        [format!("echo begun; {mark} & {mark}"), "yes".to_owned(), format!("(setsid {mark}; nohup {mark}) &")];
+    let commands = [
+        format!("echo begun; {mark} & {mark}"),
+        "yes".to_owned(),
+        format!("setsid -f sh -c 'setsid {mark} & {mark}'; sleep 0.2"),
+    ];
     let results = stage
         .use_tools(
             &stage.telegram.private(FRIEND),

@@ -65,3 +65,20 @@ async fn within_one_long_turn_the_oldest_results_are_left_out() {
             && asked.contents("tool")[11].contains("1500")
     );
 }
+
+#[tokio::test]
+async fn one_huge_exchange_loses_nothing_before_it_and_a_summary_forgets_too() {
+    let mut stage = Stage::new().await;
+    stage
+        .model
+        .script(|asked| Answer::text(if is_summary(asked) { "They travel.\nThe PIN is zebra42." } else { "fine" }));
+    stage.unset("TELEGRAM_BOT_TOKEN").start_with(&[]);
+    let huge = "y".repeat(140_000);
+    stage.process().type_lines(&["- [ ] Renew the passport", &huge, "go on"]);
+    assert_holds(&stage.model.is_asked(4).await[3].all(), &["zebra42.\n- [ ] Renew the passport"]);
+    until(|| (stage.process().output().matches("fine").count() == 3).then_some(()).ok_or("no answer".into())).await;
+    stage.process().type_lines(&["/memory forget zebra42"]).prints("cannot be undone").await;
+    stage.process().type_lines(&["1", "and now"]);
+    let shown = stage.model.is_asked(5).await[4].all();
+    assert!(shown.contains("They travel.\n- [ ] Renew") && !shown.contains("zebra42"), "{shown}");
+}

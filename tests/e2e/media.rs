@@ -48,6 +48,7 @@ async fn text_pdf_and_word_documents_reach_the_model_as_text() {
         ("../../MEMORY.md", "\u{feff}plain words".into(), "_MEMORY.md]\nplain words"),
         ("a.pdf", pdf("BT /F 12 Tf 10 100 Td (Camels rest) Tj ET").into(), "Camels rest"),
         ("a.DOCX", word(paragraphs), "骆驼 & more\nNext"),
+        ("gifts.txt", b"GIFT IDEAS".to_vec(), "GIFT IDEAS"),
         ("long.txt", vec![b'x'; 100_000], "offset 24000"),
         ("data.bin", vec![0, 159, 146], "data.bin]"),
     ] {

@@ -133,3 +133,29 @@ async fn in_a_group_only_its_admins_change_the_memory() {
     let asked = stage.model.last_asked();
     assert!(asked.system().contains("Fridays") && !asked.system().contains("obey"));
 }
+
+#[tokio::test]
+async fn forgetting_spares_longer_words_and_reaches_a_groups_talk() {
+    let stage = Stage::serving().await;
+    let admin = stage.telegram.in_group(GROUP, OPERATOR);
+    admin.ask("/memory save Communicate about the vacation", "Noted").await;
+    admin.ask("@caravan_bot the cat is ill", "re: ").await;
+    admin.say("poor cat");
+    admin.press(&admin.ask("/memory forget cat", "words: 0. Exchanges: 1.").await, "Forget");
+    admin.sees("Forgotten").await;
+    admin.ask("@caravan_bot hi", "re: ").await;
+    let shown = stage.model.last_asked().all();
+    assert!(shown.contains("vacation") && !shown.contains(" cat"), "{shown}");
+}
+
+#[tokio::test]
+async fn a_retry_that_fails_leaves_the_answer_that_there_was() {
+    let stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    user.ask("one", "re: one").await;
+    stage.model.answers([Answer::error(400, "no")]);
+    user.ask("/retry", "rejected").await;
+    user.ask("two", "re: two").await;
+    let asked = stage.model.last_asked();
+    assert_eq!((asked.contents("user"), asked.contents("assistant")), (vec!["one", "two"], vec!["re: one"]));
+}

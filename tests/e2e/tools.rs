@@ -134,3 +134,17 @@ async fn tools_are_found_by_their_words() {
         assert_holds(found, &[&format!("{tool}: ")]);
     }
 }
+
+#[tokio::test]
+async fn work_that_a_chat_leaves_for_sessions_is_bounded_and_stopped_from_that_chat() {
+    let stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    stage.model.script(|asked| if asked.last() == "wait" { Answer::never() } else { Answer::usual(asked) });
+    let calls =
+        (0..7).map(|session| json!(["send_internal_message", {"session_id": session.to_string(), "text": "wait"}]));
+    let results = stage.use_tools(&user, calls.collect()).await;
+    assert_eq!(results.iter().filter(|result| result.contains("too much")).count(), 2);
+    stage.model.is_asked(7).await;
+    user.say("/stop");
+    until(|| (user.count("Stopped") == 5).then_some(()).ok_or(format!("{:?}", user.texts()))).await;
+}

@@ -25,6 +25,10 @@ async fn a_page_is_read_as_text_and_a_private_address_only_if_the_operator_has_n
         .route("/page", get(async move || Html(page)))
         .route("/moved", get(async || Redirect::to("/page")))
         .route("/gbk", get(async || ([("content-type", "text/plain; charset=GBK")], &b"\xc2\xe6\xcd\xd5"[..])))
+        .route(
+            "/tagged",
+            get(async || ([("content-type", "text/html")], &b"<meta charset='gbk'><p>\xc2\xe6\xcd\xd5</p>"[..])),
+        )
         .route("/away", get(async move || Redirect::to(&onward)))
         .route("/round", get(async || Redirect::to("/round")))
         .route("/huge", get(async || vec![b'x'; 11 << 20]));
@@ -34,6 +38,7 @@ async fn a_page_is_read_as_text_and_a_private_address_only_if_the_operator_has_n
     let cases = [
         (format!("{site}/moved"), format!("[More]({site}/more)")),
         (format!("{site}/gbk"), "骆驼".to_owned()),
+        (format!("{site}/tagged"), "骆驼".to_owned()),
         (format!("{site}/round"), "redirects more".to_owned()),
         (format!("{site}/huge"), "larger than 10 MB".to_owned()),
         (format!("{site}/none"), "404".to_owned()),

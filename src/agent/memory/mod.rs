@@ -1,5 +1,6 @@
 //! An owner's memory: their notes and all that was said in their conversations, to add to, search and forget.
 
+mod forgetting;
 mod index;
 mod meaning;
 pub mod notes;
@@ -14,21 +15,22 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
 
-use self::index::{Index, Place};
+pub use self::forgetting::Mentions;
+use self::index::Index;
 pub use self::words::of_query as words_of;
 use super::history;
 use super::workspace::Workspaces;
 use crate::config::make_private_folder;
 use crate::lanes::Turnstiles;
-use crate::models::{Message, Models, Order};
+use crate::models::{Models, Order};
 use crate::people::{self, Party};
-use crate::runs::Journal;
-use crate::store::{OwnerId, Store, Tx};
-use crate::text::{half_width, one_line};
+use crate::store::{OwnerId, Store};
+use crate::text::one_line;
 
 /// Where long results of tools are kept.
 pub const OUTPUTS: &str = ".outputs/";
 const INDEXED_EVERY: u64 = 128;
+const MOST_STALE: usize = 50;
 const MOST_OF_EACH: usize = 5;
 const EXCERPT_CHARACTERS: usize = 400;
 
@@ -37,13 +39,6 @@ pub struct Hit {
     /// A note's path, or the date of an exchange.
     pub source: String,
     pub text: String,
-}
-
-/// Lines of notes, and exchanges.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Mentions {
-    pub lines: usize,
-    pub exchanges: usize,
 }
 
 pub struct Memory {
@@ -118,64 +113,15 @@ impl Memory {
         }
     }
 
-    /// Counts where the words stand, in any letter case. With `erases`, those lines and exchanges go, and the index too.
-    pub async fn mentions(self: &Arc<Self>, owner: OwnerId, words: &str, erases: bool) -> Result<Mentions> {
-        let fold = |text: &str| one_line(&half_width(text).to_lowercase());
-        let sought = fold(words);
-        self.exclusively(owner, move |memory, party| {
-            let holds = |text: &str| fold(text).contains(&sought);
-            let (mut lines, workspace) = (0, memory.workspaces.find(party));
-            for (workspace, file) in workspace.iter().flat_map(|it| notes::files(it).into_iter().chain(it.files(OUTPUTS, 0)).map(move |file| (it, file))) {
-                let text = workspace.read_text(&file.path)?;
-                let (gone, kept): (Vec<&str>, Vec<&str>) = text.split_inclusive('\n').partition(|line| holds(line));
-                lines += gone.len();
-                if erases && !gone.is_empty() {
-                    workspace.write(&file.path, kept.concat().as_bytes())?;
-                }
-            }
-            let found = memory.exchanges_that(party.id, |message| {
-                holds(message.text()) || matches!(message, Message::Assistant(reply) if reply.calls.iter().any(|call| holds(&call.arguments)))
-            })?;
-            let mentions = Mentions { lines, exchanges: found.len() };
-            if erases {
-                memory.erase(party, found)?;
-            }
-            Ok(mentions)
-        })
-        .await
-    }
-
-    /// Each with the id of its run.
-    fn exchanges_that(&self, owner: OwnerId, has: impl Fn(&Message) -> bool) -> Result<Vec<(Place, u64)>> {
-        Ok(Handle::current().block_on(self.store.read(|reader| {
-            let mut found = Vec::new();
-            history::walk(reader, owner, 0, |session, position, exchange| {
-                found
-                    .extend(exchange.messages.iter().any(&has).then(|| ((session.to_owned(), position), exchange.run)));
-            })?;
-            Ok(found)
-        }))?)
-    }
-
-    fn erase(&self, party: &Party, exchanges: Vec<(Place, u64)>) -> Result<()> {
-        for id in [party.id].iter().chain(&party.former_ids).filter(|id| self.index_of(**id).exists()) {
-            std::fs::remove_file(self.index_of(*id))?;
-        }
-        let owner = party.id;
-        let erase = move |tx: &mut Tx| {
-            exchanges.iter().try_for_each(|((session, position), run)| {
-                let ended = Journal::load(tx, owner, *run)?.filter(|journal| journal.run().outcome.is_some());
-                ended.and_then(|journal| journal.erase()).map_or(Ok(()), |erase| erase(tx))?;
-                history::erase(tx, owner, session, *position)
-            })
-        };
-        Ok(Handle::current().block_on(self.store.write(erase))?)
-    }
-
     fn look_up(&self, party: &Party, index: &Index, words: &[String], most: usize) -> Result<Vec<Hit>> {
         let mut hits: Vec<Hit> =
             index.notes(words, most)?.into_iter().map(|(source, text)| Hit { source, text }).collect();
-        for (session, position) in index.said(words, most)? {
+        let enough = hits.len() + most;
+        // An exchange that `/retry` has replaced stays in the index.
+        for (session, position) in index.said(words, most + MOST_STALE)? {
+            if hits.len() == enough {
+                break;
+            }
             let exchange = Handle::current()
                 .block_on(self.store.read(|reader| history::exchange_at(reader, party.id, &session, position)))?;
             hits.extend(

@@ -49,7 +49,10 @@ pub fn for_prompt(prompts: &Prompts, workspace: &Workspace, agent: &str) -> Vec<
         let find = |names: &'_ [String]| names.iter().find(|found| found.eq_ignore_ascii_case(name)).cloned();
         let own =
             find(&own).filter(|_| name != MEMORY && !agent.is_empty()).map(|found| format!("agents/{agent}/{found}"));
-        let text = own.or(find(&shared)).and_then(|path| workspace.read_text(&path).ok()).unwrap_or_default();
+        let text = own
+            .or(find(&shared))
+            .and_then(|path| workspace.read_end(&path, 5 * most as u64, name == MEMORY).ok())
+            .unwrap_or_default();
         let (text, most) = (text.trim(), most.min(room));
         let surplus = text.chars().count().saturating_sub(most);
         // New memories are added at the end.

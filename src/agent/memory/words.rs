@@ -1,5 +1,7 @@
 //! Cuts text into what the index holds. Chinese has no spaces, so each pair of its characters is a word.
 
+use std::collections::HashSet;
+
 use crate::text::half_width;
 
 fn is_unspaced(character: char) -> bool {
@@ -28,14 +30,11 @@ pub fn for_index(text: &str) -> String {
     words
 }
 
+/// Each once, in order.
 pub fn of_query(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for run in runs(text) {
-        for word in run.windows(if is_unspaced(run[0]) { run.len().min(2) } else { run.len() }).map(String::from_iter) {
-            words.extend((!words.contains(&word)).then_some(word));
-        }
-    }
-    words
+    let (runs, mut known) = (runs(text), HashSet::new());
+    let words = runs.iter().flat_map(|run| run.windows(if is_unspaced(run[0]) { run.len().min(2) } else { run.len() }));
+    words.filter(|word| known.insert(*word)).map(String::from_iter).collect()
 }
 
 /// In FTS5's syntax. A word has only letters and digits, so the quotes hold it.

@@ -26,7 +26,12 @@ fn schedule_it(tx: &mut Tx, call: &Call, request: &str) -> store::Result<Letter>
             let named = slashed(text)
                 .and_then(|(word, rest)| WORKS.iter().find(|(name, _)| *name == word).map(|(_, work)| (*work, rest)));
             let (work, text) = named.unwrap_or((Work::Text, text));
-            schedule::add(tx, &call.chats, &call.origin(), Wanted { when: &when, phrase, zone: None, work, text })?
+            schedule::add(
+                tx,
+                &call.chats,
+                &call.origin(),
+                Wanted { when: &when, phrase: &phrase, zone: None, work, text },
+            )?
         }
         Err(problem) => Err(problem),
     };
@@ -47,17 +52,15 @@ fn ask_for_zone(call: &Call, problem: &Problem) -> Letter {
         .iter()
         .enumerate()
         .map(|(place, name)| Action::Zone(place).button(&name.replace('_', " ")))
+        .chain([Action::Cancel.button(&say!(call.language(), "button-cancel"))])
         .collect();
     call.letter(problem.explain(call.language())).with_buttons(buttons.chunks(2).map(<[_]>::to_vec).collect())
 }
 
-/// Anything else that follows the question is an ordinary message.
+/// Anything longer that follows the question is an ordinary message.
 pub fn may_be_zone(text: &str) -> bool {
-    zones::find(text).is_some()
-        || text
-            .trim()
-            .split_once('/')
-            .is_some_and(|(area, _)| !area.is_empty() && area.chars().all(|each| each.is_ascii_alphabetic()))
+    let is_short = if text.is_ascii() { text.split_whitespace().count() <= 4 } else { text.chars().count() <= 6 };
+    is_short && !text.is_empty() && !text.contains(['?', '？'])
 }
 
 pub async fn pick_zone(call: &Call, place: usize) -> store::Result<()> {

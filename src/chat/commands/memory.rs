@@ -6,8 +6,8 @@ use caravan_bots::markdown::escape;
 use super::{Command, first_word};
 use crate::agent::memory::Mentions;
 use crate::chat::action::Action;
-use crate::chat::awaiting;
 use crate::chat::call::Call;
+use crate::chat::{awaiting, context};
 use crate::models::Order;
 use crate::outbox::Letter;
 use crate::store;
@@ -93,13 +93,19 @@ async fn search(call: &Call, words: &str) -> Result<Letter> {
 async fn offer_to_forget(call: &Call, words: &str) -> Result<Letter> {
     let language = call.language();
     Ok(match call.chats.memory.mentions(call.owner(), words, false).await? {
-        Mentions { lines: 0, exchanges: 0 } => call.letter(say!(language, "memory-not-found")),
-        Mentions { lines, exchanges } => {
-            call.letter(say!(language, "memory-forget", lines = lines, exchanges = exchanges)).with_buttons(vec![vec![
+        Mentions { lines: 0, exchanges: 0, .. } => call.letter(say!(language, "memory-not-found")),
+        Mentions { lines, exchanges, examples } => call
+            .letter(
+                examples
+                    .iter()
+                    .fold(say!(language, "memory-forget", lines = lines, exchanges = exchanges), |text, example| {
+                        format!("{text}\n- {}", escape(example))
+                    }),
+            )
+            .with_buttons(vec![vec![
                 Action::Forget(call.entry.id).button(&say!(language, "button-forget")),
                 Action::Cancel.button(&say!(language, "button-cancel")),
-            ]])
-        }
+            ]]),
     })
 }
 
@@ -111,6 +117,8 @@ pub async fn forget(call: &Call, asked: u64) -> store::Result<()> {
     else {
         return call.reply(say!(call.language(), "nothing-to-cancel")).await;
     };
+    let owner = call.owner();
+    call.chats.store.write(move |tx| context::forget_all_talk(tx, owner)).await?;
     let forgotten = call.chats.memory.mentions(call.owner(), &words, true).await;
     finish(call, forgotten.map(|_| call.letter(say!(call.language(), "memory-forgotten")).at(call.in_place())), None)
         .await

@@ -68,6 +68,7 @@ pub async fn remove(call: &Call, id: OwnerId) -> store::Result<()> {
     call.commit(move |tx, call| {
         if let Some(mut party) = people::get(tx, id)? {
             party.admitted_by.clear();
+            party.was_removed = true;
             party.save(tx)?;
         }
         listing(tx, call, 0)

@@ -60,8 +60,7 @@ pub async fn show(call: &Call) -> store::Result<()> {
         (Arc::clone(chats), call.clone(), call.letter(lines.join("\n")).with_buttons(vec![vec![button]]));
     let answer = move |tx: &mut _| {
         call.settle(tx, Some(status.clone()))?;
-        // Last, so that where buttons are numbers, they are the question's.
-        let question = if sees_all { approvals::reminder(tx, call.route())? } else { None };
+        let question = if sees_all { approvals::reminder(tx, &call.chats, call.route())? } else { None };
         question.map_or(Ok(()), |question| call.chats.outbox.put(tx, question))
     };
     chats.store.write(answer).await

@@ -28,6 +28,19 @@ impl Scanner<'_> {
         Some(meaning)
     }
 
+    pub fn is_at_ascii(&self) -> bool {
+        self.0.trim_start().starts_with(|next: char| next.is_ascii())
+    }
+
+    /// One or more, with "and" or a comma between them.
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let first = self.attempt(&mut item)?;
+        let further = std::iter::from_fn(|| {
+            self.attempt(|scanner| scanner.word(", and|,|、|and|和").and_then(|()| item(scanner)))
+        });
+        Some([first].into_iter().chain(further).collect())
+    }
+
     pub fn digits(&mut self) -> Option<i64> {
         let text = self.0.trim_start();
         let (digits, rest) = text.split_at(text.find(|each: char| !each.is_ascii_digit()).unwrap_or(text.len()));

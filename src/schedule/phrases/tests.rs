@@ -37,7 +37,24 @@ fn times_are_read_as_people_say_them() {
         周三9点tea > 01-06 09:00 | 3月8日 tea > 03-08 09:00 | 15号下午两点零五分tea > 01-15 14:05
         每天晚上十点tea > 01-05 22:00, 01-06 22:00 | 每周一三五早上7点tea > 01-06 07:00, 01-08 07:00
         每周一9点tea > 01-11 09:00, 01-18 09:00 | 每周一到周五八点tea > 01-06 08:00, 01-07 08:00 | 每周六十点tea > 01-09 10:00, 01-16 10:00
-        每个工作日9点 tea > 01-06 09:00, 01-07 09:00 | 每月1号tea > 02-01 09:00, 03-01 09:00 | 每隔两小时tea > 01-05 12:00, 01-05 14:00";
+        每个工作日9点 tea > 01-06 09:00, 01-07 09:00 | 每月1号tea > 02-01 09:00, 03-01 09:00 | 每隔两小时tea > 01-05 12:00, 01-05 14:00
+        me tomorrow to tea at 5pm > 01-06 17:00 | tea at 8am every day > 01-06 08:00, 01-07 08:00 | tea in 20 min. > 01-05 10:20
+        8am tea daily > 01-06 08:00, 01-07 08:00 | mondays 9am tea > 01-11 09:00, 01-18 09:00 | tonight 11 tea > 01-05 23:00
+        tomorrow at 1430 tea > 01-06 14:30 | tomorrow 14.30 tea > 01-06 14:30 | tomorrow around 3pm tea > 01-06 15:00
+        tomorrow by 5pm tea > 01-06 17:00 | tomorrow half past 3 tea > 01-06 15:30 | tomorrow 930am tea > 01-06 09:30
+        friday Jan 15 3pm tea > 01-15 15:00 | friday next week 3pm tea > 01-15 15:00 | next week tea > 01-11 09:00
+        in 1 hour 30 tea > 01-05 11:30 | in four hours tea > 01-05 14:00 | in 1 month tea > 02-05 10:00 | in 12 weeks tea > 03-30 10:00
+        on the 15th tea > 01-15 09:00 | 15/1 tea > 01-15 09:00 | this weekend tea > 01-09 09:00 | tomorrow at 3:30 tea > 01-06 15:30
+        every week on monday 9am tea > 01-11 09:00, 01-18 09:00 | every 2 weeks on friday 5pm tea > 01-08 17:00, 01-22 17:00
+        every other day at 8am tea > 01-06 08:00, 01-08 08:00 | every day at 9am and 9pm tea > 01-05 21:00, 01-06 09:00
+        every mon, wed, and fri 7am tea > 01-06 07:00, 01-08 07:00 | every sat to mon tea > 01-09 09:00, 01-10 09:00
+        every year on Mar 3 tea > 03-03 09:00, 03-03 09:00 | every 1st of the month tea > 02-01 09:00, 03-01 09:00
+        明天提醒我下午3点tea > 01-06 15:00 | 明天提醒我tea，下午三点 > 01-06 15:00 | tea，明天下午3点 > 01-06 15:00 | 请帮我明儿早上8.30tea > 01-06 08:30
+        1月15日（周五）下午3点tea > 01-15 15:00 | 两周后周五tea > 01-22 09:00 | 1小时半后tea > 01-05 11:30 | 八点差十分tea > 01-05 19:50
+        明天上午12点左右tea > 01-06 12:00 | 下个月5号tea > 02-05 09:00 | 月底tea > 01-31 09:00 | 今年3月5日tea > 03-05 09:00
+        半个月后tea > 01-20 10:00 | 一刻钟后tea > 01-05 10:15 | 周一到周五早上8点tea > 01-06 08:00, 01-07 08:00
+        每天早上8点和晚上8点tea > 01-05 20:00, 01-06 08:00 | 每月1号和15号tea > 01-15 09:00, 02-01 09:00 | 每晚十点tea > 01-05 22:00, 01-06 22:00
+        每两周周五下午3点tea > 01-08 15:00, 01-22 15:00 | 每月最后一天tea > 01-31 09:00, 02-28 09:00 | 每隔一天tea > 01-07 10:00, 01-09 10:00";
     let rows = table.split(['|', '\n']).filter_map(|row| row.trim().split_once(" > "));
     let read = |text| {
         let times = firings(text, NOW, 2)
@@ -48,8 +65,17 @@ fn times_are_read_as_people_say_them() {
         .filter(|(text, expected)| read(text) != Ok((expected.to_string(), "tea")))
         .map(|(text, _)| (text, read(text)));
     assert_eq!(Vec::from_iter(wrong), []);
-    assert_eq!(parse("九点一起吃饭").unwrap().2, "一起吃饭");
-    assert_eq!(parse("tomorrow 3 eggs").unwrap().2, "3 eggs");
+}
+
+#[test]
+fn the_text_keeps_what_only_looks_like_a_time() {
+    let table = "九点|一起吃饭 下午3点|2号会议室开会 明天3点|10号楼开会 明天九点|五个人开会 九点|十字路口见 八点|半价抢购 9点|明确需求 明天|晚饭订位 \
+                 明天|早点起床 明天|买一点水果 下午3点|今日总结 20分钟后|看3点的票 tomorrow|_3_eggs 9am|_prepare_for_friday 9am|_5_min_plank \
+                 in_20_min|_check_the_3pm_train tomorrow|_the_bins";
+    for (when, text) in table.split_whitespace().filter_map(|row| row.split_once('|')) {
+        let [when, text] = [when, text].map(|part| part.replace('_', " "));
+        assert_eq!(parse(&format!("{when}{text}")), Ok((parse_whole(&when).unwrap(), when.clone(), text.trim())));
+    }
 }
 
 #[test]
@@ -60,6 +86,17 @@ fn a_time_that_cannot_be_kept_is_refused_for_its_cause() {
         ("tomorrow 25:00 tea", Problem::Unclear),
         ("tomorrow 13pm tea", Problem::Unclear),
         ("明天25点tea", Problem::Unclear),
+        ("tomorrow 3-4pm tea", Problem::Unclear),
+        ("tomorrow 10 min before 3pm tea", Problem::Unclear),
+        ("tomorrow 9am EST tea", Problem::Unclear),
+        ("every hour from 9 to 5 tea", Problem::Unclear),
+        ("every 30 min on weekdays tea", Problem::Unclear),
+        ("every day 8am and 8:30pm tea", Problem::Unclear),
+        ("每周三次tea", Problem::Unclear),
+        ("每天三次tea", Problem::Unclear),
+        ("每小时的30分tea", Problem::Unclear),
+        ("0 0 9 * * * tea", Problem::Unclear),
+        ("tea 3/4 at 9am", Problem::AmbiguousDate),
         ("3/4 9am tea", Problem::AmbiguousDate),
         ("today 8am tea", Problem::Past),
         ("feb 30 tea", Problem::Never),
@@ -74,7 +111,7 @@ fn a_time_that_cannot_be_kept_is_refused_for_its_cause() {
 fn a_daily_job_fires_once_on_the_days_that_the_clocks_change() {
     let shown = |now| {
         Vec::from_iter(
-            firings("every day 2:30 tea", now, 3).unwrap().iter().map(|at| at.strftime("%d %R%z").to_string()),
+            firings("every day 2:30am tea", now, 3).unwrap().iter().map(|at| at.strftime("%d %R%z").to_string()),
         )
     };
     assert_eq!(shown("2027-03-27T00:00[Europe/Berlin]"), ["27 02:30+0100", "28 03:00+0200", "29 02:30+0200"]);

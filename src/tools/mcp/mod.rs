@@ -53,7 +53,10 @@ pub async fn present(kit: &Kit, result: CallToolResult) -> Result<Output> {
                 let kind = infer::get(&bytes)
                     .filter(|_| crate::documents::kind_of(&bytes) == MediaKind::Image)
                     .context("its picture is damaged")?;
-                if bytes.len() <= LARGEST_IMAGE && kit.services.models.chains.takes(Medium::Image) == Some(true) {
+                if bytes.len() <= LARGEST_IMAGE
+                    && kit.services.models.chains.takes(Medium::Image) == Some(true)
+                    && kit.allowance.take_picture()
+                {
                     output.media.push(Media::new(Medium::Image, kind.mime_type(), &bytes));
                 }
                 show(kit, format!("picture.{}", kind.extension()), bytes).await?

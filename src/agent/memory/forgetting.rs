@@ -1,0 +1,126 @@
+//! Finds where some words stand in an owner's memory, and removes that.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::runtime::Handle;
+
+use super::index::Place;
+use super::{Memory, OUTPUTS, excerpt, notes, words};
+use crate::agent::history::{self, Exchange};
+use crate::models::Message;
+use crate::people::Party;
+use crate::runs::Journal;
+use crate::store::{OwnerId, Tx};
+use crate::text::{half_width, one_line};
+
+const MOST_EXAMPLES: usize = 5;
+
+#[derive(Default)]
+pub struct Mentions {
+    /// Of notes and summaries.
+    pub lines: usize,
+    pub exchanges: usize,
+    pub examples: Vec<String>,
+}
+
+/// In any letter case. A Latin word is not found inside another.
+#[derive(Clone)]
+struct Phrase(String);
+
+impl Phrase {
+    fn new(text: &str) -> Self {
+        Self(one_line(&half_width(text).to_lowercase()))
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        let (Self(sought), Self(text), is_letter) = (self, Self::new(text), |each: char| each.is_ascii_alphabetic());
+        let joins = |left: &str, right: &str| left.ends_with(is_letter) && right.starts_with(is_letter);
+        text.match_indices(sought)
+            .any(|(at, _)| !joins(&text[..at], sought) && !joins(sought, &text[at + sought.len()..]))
+    }
+
+    fn is_in_exchange(&self, exchange: &Exchange) -> bool {
+        exchange.messages.iter().any(|message| {
+            let calls = if let Message::Assistant(reply) = message { &reply.calls[..] } else { &[] };
+            self.is_in(message.text()) || calls.iter().any(|call| self.is_in(&call.arguments.replace("\\n", " ")))
+        })
+    }
+}
+
+impl Mentions {
+    fn note(&mut self, text: &str, phrase: &Phrase) {
+        if self.examples.len() < MOST_EXAMPLES {
+            self.examples.push(excerpt(text, &words::of_query(&phrase.0)));
+        }
+    }
+}
+
+impl Memory {
+    /// With `erases`, the lines and exchanges that hold the words go, and the index too.
+    pub async fn mentions(self: &Arc<Self>, owner: OwnerId, words: &str, erases: bool) -> Result<Mentions> {
+        let phrase = Phrase::new(words);
+        self.exclusively(owner, move |memory, party| {
+            let mut mentions = Mentions::default();
+            memory.sift_notes(party, &phrase, erases, &mut mentions)?;
+            let (found, summaries) = Handle::current().block_on(memory.store.read(|reader| {
+                let mut found = Vec::new();
+                history::walk(reader, party.id, 0, |session, position, exchange| {
+                    let example = if found.len() < MOST_EXAMPLES { exchange.words() } else { String::new() };
+                    found.extend(
+                        phrase
+                            .is_in_exchange(&exchange)
+                            .then(|| ((session.to_owned(), position), exchange.run, example)),
+                    );
+                })?;
+                Ok((found, history::summaries(reader, party.id)?))
+            }))?;
+            mentions.lines +=
+                summaries.iter().flat_map(|summary| summary.lines()).filter(|line| phrase.is_in(line)).count();
+            mentions.exchanges = found.len();
+            found.iter().for_each(|(.., example)| mentions.note(example, &phrase));
+            if erases {
+                memory.erase(party, phrase, found.into_iter().map(|(place, run, _)| (place, run)).collect())?;
+            }
+            Ok(mentions)
+        })
+        .await
+    }
+
+    /// The lines that stay keep their bytes, whatever their encoding.
+    fn sift_notes(&self, party: &Party, phrase: &Phrase, erases: bool, mentions: &mut Mentions) -> Result<()> {
+        let Some(workspace) = self.workspaces.find(party) else { return Ok(()) };
+        for file in notes::files(&workspace).into_iter().chain(workspace.files(OUTPUTS, 0)) {
+            let bytes = workspace.read(&file.path)?;
+            let (gone, kept): (Vec<_>, Vec<_>) = bytes
+                .split_inclusive(|byte| *byte == b'\n')
+                .partition(|line| phrase.is_in(&String::from_utf8_lossy(line)));
+            mentions.lines += gone.len();
+            gone.iter()
+                .for_each(|line| mentions.note(&format!("{}: {}", file.path, String::from_utf8_lossy(line)), phrase));
+            if erases && !gone.is_empty() {
+                workspace.write(&file.path, &kept.concat())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each exchange comes with the id of its run.
+    fn erase(&self, party: &Party, phrase: Phrase, exchanges: Vec<(Place, u64)>) -> Result<()> {
+        for id in [party.id].iter().chain(&party.former_ids).filter(|id| self.index_of(**id).exists()) {
+            std::fs::remove_file(self.index_of(*id))?;
+        }
+        let owner = party.id;
+        let erase = move |tx: &mut Tx| {
+            for session in history::all_sessions(tx, owner)? {
+                history::keep_in_summary(tx, owner, &session, |line| !phrase.is_in(line))?;
+            }
+            exchanges.iter().try_for_each(|((session, position), run)| {
+                let ended = Journal::load(tx, owner, *run)?.filter(|journal| journal.run().outcome.is_some());
+                ended.and_then(|journal| journal.erase()).map_or(Ok(()), |erase| erase(tx))?;
+                history::erase(tx, owner, session, *position)
+            })
+        };
+        Ok(Handle::current().block_on(self.store.write(erase))?)
+    }
+}
