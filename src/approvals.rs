@@ -7,6 +7,7 @@ use caravan_bots::Button;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::outbox::{Letter, Place};
 use crate::people::credentials::fingerprint;
@@ -70,6 +71,14 @@ struct Question {
 #[derive(Default)]
 pub struct Approvals {
     answered: watch::Sender<()>,
+    hopeless: CancellationToken,
+}
+
+impl Approvals {
+    /// For when nobody is left who could answer.
+    pub fn give_up(&self) {
+        self.hopeless.cancel();
+    }
 }
 
 fn key((run, call): CallId) -> String {
@@ -103,7 +112,8 @@ pub async fn ask(services: &Arc<Services>, origin: &Origin, call: CallId, wanted
             return Ok(answer != Answer::Deny);
         }
         let left = Timestamp::now().duration_until(question.until).try_into().unwrap_or_default();
-        if tokio::time::timeout(left, answered.changed()).await.is_err() {
+        let wait = services.approvals.hopeless.run_until_cancelled(tokio::time::timeout(left, answered.changed()));
+        if wait.await.is_none_or(|waited| waited.is_err()) {
             bail!("the operator did not answer in time");
         }
     }

@@ -141,6 +141,7 @@ impl Gateway {
             }
         }
         // Piped input has ended, and its answers are still owed.
+        self.0.approvals.give_up();
         work.close();
         work.wait().await;
         Ok(())

@@ -21,6 +21,8 @@ pub struct Awaited {
     pub held: Option<String>,
     /// The entry that asked. Messages from before it are no answer.
     pub after: u64,
+    /// One reply has not been what was asked for.
+    pub was_missed: bool,
     until: Timestamp,
 }
 
@@ -33,8 +35,14 @@ pub fn start(tx: &mut Tx, entry: &Entry, command: Command, held: Option<String>)
         tx,
         entry.route.owner,
         &asker(entry),
-        &Awaited { command, held, after: entry.id, until: Timestamp::now() + PATIENCE },
+        &Awaited { command, held, after: entry.id, was_missed: false, until: Timestamp::now() + PATIENCE },
     )
+}
+
+pub fn note_miss(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
+    get(tx, entry)?.map_or(Ok(()), |awaited| {
+        AWAITED.put(tx, entry.route.owner, &asker(entry), &Awaited { was_missed: true, ..awaited })
+    })
 }
 
 /// A job is not its maker's answer.

@@ -92,7 +92,7 @@ impl Intent {
         }
         Ok(match awaiting::get(reader, entry)? {
             Some(Awaited { command, held: None, .. }) => Self::Action(Action::Do(command), message.text.clone()),
-            Some(Awaited { command: Command::Remind, .. }) if jobs::may_be_zone(&message.text) => {
+            Some(awaited @ Awaited { command: Command::Remind, .. }) if jobs::may_be_zone(&message.text, &awaited) => {
                 Self::Zone(message.text.clone())
             }
             _ if message.addressee == Addressee::Us => Self::Turn,

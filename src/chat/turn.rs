@@ -90,10 +90,9 @@ pub async fn again(call: &Call, position: u64, exchange: Exchange, kept: Option<
         true => call.origin(),
         false => {
             let alias = asker.aliases.iter().find(|alias| call.bot.gate.person(&alias.id) == **alias);
-            call.route().origin(
-                asker.id,
-                Sender { id: alias.map(|alias| alias.id.clone()).unwrap_or_default(), ..Sender::default() },
-            )
+            let sender = Sender { id: alias.map(|alias| alias.id.clone()).unwrap_or_default(), ..Sender::default() };
+            let sender = Sender { name: asker.name_in_group(&sender), ..sender };
+            call.route().origin(asker.id, sender)
         }
     };
     start(call, Question { origin, intake, verdict, wish, replaces: Some(position), talk_through: None }, kept).await

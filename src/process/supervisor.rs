@@ -22,6 +22,7 @@ fn run(plan: &Plan) -> Result<u8> {
     use rustix::process::{
         Pid, Resource, Rlimit, Signal, WaitOptions, kill_process, kill_process_group, setrlimit, wait,
     };
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     if plan.most_memory.is_some() {
         // It fails only where the limit is lower already.
@@ -29,6 +30,7 @@ fn run(plan: &Plan) -> Result<u8> {
     }
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP])?;
     // Confinement holds for the thread that asks for it, and for what that thread starts.
     let started = std::thread::scope(|scope| scope.spawn(|| start(plan)).join());
     let child = Pid::from_child(&started.ok().context("the command was not started")??);
@@ -36,6 +38,7 @@ fn run(plan: &Plan) -> Result<u8> {
         let _ = rustix::io::read(std::io::stderr(), &mut [0]);
         kill_process(child, Signal::KILL)
     });
+    std::thread::spawn(move || signals.forever().next().map(|_| kill_process(child, Signal::KILL)));
     let status = std::iter::from_fn(|| wait(WaitOptions::empty()).ok()?)
         .find(|(ended, _)| *ended == child)
         .context("the command was lost")?

@@ -122,3 +122,10 @@ async fn retry_gives_a_members_request_none_of_the_operators_rights() {
         assert_holds(&stage.model.last_asked().results()[0], &["Error"]);
     }
 }
+
+#[tokio::test]
+async fn a_question_that_piped_input_cannot_answer_does_not_hang() {
+    let mut stage = Stage::new().await;
+    stage.unset("TELEGRAM_BOT_TOKEN").start_with(&[]).type_lines(&[&outside("id")]).finishes().await;
+    assert_holds(&stage.model.last_asked().results()[0], &["did not answer"]);
+}

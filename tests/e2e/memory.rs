@@ -58,12 +58,13 @@ async fn what_is_forgotten_is_gone_from_notes_history_and_the_index() {
     let user = stage.telegram.private(FRIEND);
     user.ask("/memory 记住 The code is Zanzibar", "Noted").await;
     user.ask("/memory save Likes tea", "Noted").await;
-    for text in ["I said zanzibar", "and more"] {
+    stage.model.answers([Answer::calls(&[("list_files", json!({"folder": "to\tzanzibar"}))])]);
+    for text in ["look", "I said zanzibar", "and more"] {
         user.ask(text, "re: ").await;
     }
     user.ask("/memory zanzibar", "I said").await;
     let stale = user.ask("/memory forget tea", "cannot be undone").await;
-    let offer = user.ask("/memory forget ZANZIBAR", "words: 1. Exchanges: 1.").await;
+    let offer = user.ask("/memory forget ZANZIBAR", "words: 1. Exchanges: 2.").await;
     user.press(&stale, "Forget");
     user.press(&offer, "Forget");
     user.sees("Forgotten").await;

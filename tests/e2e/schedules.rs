@@ -24,6 +24,7 @@ async fn the_zone_is_asked_for_once_and_the_confirmation_shows_the_exact_time() 
     user.ask("/remind 2099-07-01 9:30pm tea", "Which time zone").await;
     user.ask("what is a time zone?", "re: what").await;
     user.ask("Mars/Olympus", "no time zone Mars/Olympus").await;
+    user.ask("thanks", "re: thanks").await;
     user.ask("new york", "2099-07-01 21:30 America/New_York · tea").await;
     let tomorrow = jiff::Timestamp::now().in_tz("America/New_York").unwrap().date().tomorrow().unwrap();
     user.ask("／remind明天早上九点开会", &format!("{tomorrow} 09:00 America/New_York · 开会")).await;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use serde_json::Value;
 use tokio::runtime::Handle;
 
 use super::index::Place;
@@ -43,9 +44,22 @@ impl Phrase {
     fn is_in_exchange(&self, exchange: &Exchange) -> bool {
         exchange.messages.iter().any(|message| {
             let calls = if let Message::Assistant(reply) = message { &reply.calls[..] } else { &[] };
-            self.is_in(message.text()) || calls.iter().any(|call| self.is_in(&call.arguments.replace("\\n", " ")))
+            self.is_in(message.text()) || calls.iter().any(|call| self.is_in(&unescaped(&call.arguments)))
         })
     }
+}
+
+/// A model may write any character of its arguments as an escape.
+fn unescaped(arguments: &str) -> String {
+    fn texts(value: &Value) -> String {
+        match value {
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().map(texts).collect::<Vec<_>>().join("\n"),
+            Value::Object(fields) => fields.values().map(texts).collect::<Vec<_>>().join("\n"),
+            other => other.to_string(),
+        }
+    }
+    serde_json::from_str(arguments).map_or_else(|_| arguments.to_owned(), |value| texts(&value))
 }
 
 impl Mentions {

@@ -2,7 +2,7 @@
 
 use super::{Command, slashed};
 use crate::chat::action::Action;
-use crate::chat::awaiting;
+use crate::chat::awaiting::{self, Awaited};
 use crate::chat::call::Call;
 use crate::outbox::Letter;
 use crate::route::Work;
@@ -57,10 +57,10 @@ fn ask_for_zone(call: &Call, problem: &Problem) -> Letter {
     call.letter(problem.explain(call.language())).with_buttons(buttons.chunks(2).map(<[_]>::to_vec).collect())
 }
 
-/// Anything longer that follows the question is an ordinary message.
-pub fn may_be_zone(text: &str) -> bool {
+/// A zone's name, or a short first try at one. Anything else that follows the question is an ordinary message.
+pub fn may_be_zone(text: &str, awaited: &Awaited) -> bool {
     let is_short = if text.is_ascii() { text.split_whitespace().count() <= 4 } else { text.chars().count() <= 6 };
-    is_short && !text.is_empty() && !text.contains(['?', '？'])
+    is_short && (!awaited.was_missed && !text.is_empty() && !text.contains(['?', '？']) || zones::find(text).is_some())
 }
 
 pub async fn pick_zone(call: &Call, place: usize) -> store::Result<()> {
@@ -70,12 +70,9 @@ pub async fn pick_zone(call: &Call, place: usize) -> store::Result<()> {
 /// It is the sender's own, in a group too. A reminder that waited for it is then set.
 pub async fn set_zone(call: &Call, name: &str) -> store::Result<()> {
     let Some(zone) = zones::find(name) else {
-        return call
-            .send(ask_for_zone(
-                call,
-                &if name.is_empty() { Problem::NoZone } else { Problem::UnknownZone(name.to_owned()) },
-            ))
-            .await;
+        let letter =
+            ask_for_zone(call, &if name.is_empty() { Problem::NoZone } else { Problem::UnknownZone(name.to_owned()) });
+        return call.commit(move |tx, call| awaiting::note_miss(tx, &call.entry).map(|()| letter.clone())).await;
     };
     call.commit(move |tx, call| {
         zones::set(tx, call.entry.actor, &zone)?;

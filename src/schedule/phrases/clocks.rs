@@ -34,7 +34,7 @@ pub struct Clock {
     hour: i64,
     minute: i64,
     /// The hours that am or pm adds.
-    half: Option<i64>,
+    pub half: Option<i64>,
     /// As in 09:00.
     has_leading_zero: bool,
     period: Option<Period>,
@@ -43,7 +43,9 @@ pub struct Clock {
 pub fn period(scanner: &mut Scanner<'_>) -> Option<(Period, Option<i64>)> {
     // Alone, these begin many words: 早饭, 晚点.
     let short = |scanner: &mut Scanner<'_>| {
-        scanner.among(&[("早", MORNING), ("晚", EVENING)]).filter(|_| clock(&mut scanner.clone(), false).is_some())
+        scanner
+            .among(&[("早", MORNING), ("晚", EVENING)])
+            .filter(|_| !scanner.0.starts_with("一点") && clock(&mut scanner.clone(), false).is_some())
     };
     scanner.among(&PERIODS).or_else(|| Some((scanner.attempt(short)?, None)))
 }
@@ -58,6 +60,10 @@ pub fn list(scanner: &mut Scanner<'_>, has_period: bool) -> Option<Vec<Clock>> {
     })
 }
 
+pub fn begins(text: &str) -> bool {
+    period(&mut Scanner(text)).is_some() || clock(&mut Scanner(text), false).is_some()
+}
+
 /// 一点 is mostly "a little".
 pub fn is_anywhere_in(text: &str) -> bool {
     let starts = text.char_indices().filter(|&(at, _)| {
@@ -70,7 +76,10 @@ fn clock(scanner: &mut Scanner<'_>, has_period: bool) -> Option<Clock> {
     let is_announced =
         scanner.word("at around|at about|at|@|around|about").is_some() || has_period && scanner.is_at_ascii();
     let offset = scanner.among(&[("half past", 30), ("quarter past", 15), ("quarter to", -15)]);
-    let (has_leading_zero, written) = (scanner.0.trim_start().starts_with('0'), scanner.number()?);
+    let (has_leading_zero, written) = (
+        scanner.0.trim_start().starts_with('0'),
+        scanner.number().or_else(|| scanner.in_words().filter(|hour| *hour <= 12))?,
+    );
     let two_digits = |scanner: &mut Scanner<'_>| scanner.0.get(..2)?.parse::<u8>().ok().and_then(|_| scanner.digits());
     let after = |mark| {
         move |scanner: &mut Scanner<'_>| {
@@ -105,11 +114,17 @@ fn clock(scanner: &mut Scanner<'_>, has_period: bool) -> Option<Clock> {
 
 /// In 九点一起吃饭, 三点10号楼 and 八点半价 the numeral begins the text.
 fn minutes_in_chinese(scanner: &mut Scanner<'_>) -> Option<i64> {
+    // After a space, only a number that stands alone is minutes.
+    let is_apart = scanner.0.starts_with(' ');
     let sign = scanner.among(&[("差", -1), ("过", 1)]).unwrap_or(1);
-    let counted =
-        |scanner: &mut Scanner<'_>| scanner.number().filter(|minute| scanner.word("分").is_some() || *minute >= 5);
+    let counted = |scanner: &mut Scanner<'_>| {
+        let is_padded = scanner.0.starts_with(['0', '零']);
+        scanner.number().filter(|minute| scanner.word("分").is_some() || is_padded || *minute >= 10)
+    };
     let minute = scanner.among(&[("半", 30), ("一刻", 15), ("三刻", 45)]).or_else(|| counted(scanner))?;
-    (!scanner.0.starts_with(['号', '个', '字', '价', '楼', '层', '人', '路'])).then_some(sign * minute)
+    let begins_text = scanner.0.starts_with(['钟', '马', '号', '个', '字', '价', '楼', '层', '人', '路']);
+    let stands_alone = scanner.0.is_empty() || scanner.0.starts_with(' ');
+    (!begins_text && (stands_alone || !is_apart)).then_some(sign * minute)
 }
 
 /// With no clock, the period's own hour, or else nine in the morning.

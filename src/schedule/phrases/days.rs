@@ -8,7 +8,7 @@ const WEEKDAYS: [(&str, i64); 7] = [
     ("monday|mondays|mon", 1),
     ("tuesday|tuesdays|tues|tue", 2),
     ("wednesday|wednesdays|wed", 3),
-    ("thursday|thursdays|thurs|thu", 4),
+    ("thursday|thursdays|thurs|thur|thu", 4),
     ("friday|fridays|fri", 5),
     ("saturday|saturdays|sat", 6),
     ("sunday|sundays|sun", 7),
@@ -35,7 +35,7 @@ const NEAR: [(&str, i64); 4] = [
     ("day after tomorrow|后天", 2),
     ("大后天", 3),
 ];
-const LAST_DAY: &str = "最后一天|底|末|last day";
+const LAST_DAY: &str = "最后一天|月底|底|末|last day";
 
 pub enum Date {
     Clear(Day),
@@ -52,6 +52,11 @@ pub fn date(scanner: &mut Scanner<'_>, after_time: bool) -> Option<Date> {
         Some(Day::Weekday(day, week))
     };
     let in_month = |scanner: &mut Scanner<'_>| {
+        if let Some(day) =
+            scanner.among(&[("next month", Day::InMonth(1, Some(1))), ("end of the month", Day::InMonth(0, None))])
+        {
+            return Some(day);
+        }
         let months = scanner.among(&[("本月|这个月|月", 0), ("下个月|下月", 1)])?;
         Some(Day::InMonth(months, if scanner.word(LAST_DAY).is_some() { None } else { Some(day_of_month(scanner)?) }))
     };
@@ -81,7 +86,7 @@ pub fn week(scanner: &mut Scanner<'_>) -> Option<i64> {
         .filter(|_| !scanner.0.starts_with('末'))
 }
 
-fn weekday(scanner: &mut Scanner<'_>) -> Option<i64> {
+pub fn weekday(scanner: &mut Scanner<'_>) -> Option<i64> {
     scanner.attempt(|scanner| {
         let day = scanner
             .among(&WEEKDAYS)
@@ -143,8 +148,12 @@ pub fn cycle(scanner: &mut Scanner<'_>, is_weekly: bool) -> Option<String> {
     if let Some(days) = scanner.attempt(weekdays) {
         return (is_every || is_weekly || is_plural || days.len() > 1).then(|| format!("* * {}", joined(&days)));
     }
+    let of_each_month = |scanner: &mut Scanner<'_>| {
+        let is_monthly = scanner.word("monthly on the").is_some();
+        scanner.list(day_of_month).filter(|_| scanner.word("of every month|of each month").is_some() || is_monthly)
+    };
     if !is_every {
-        return None;
+        return of_each_month(scanner).map(|days| format!("{} * *", joined(&days)));
     }
     if let Some(days) = scanner.among(&[("day|天|日", "* * *"), ("weekday", "* * 1-5"), ("weekend|周末", "* * 0,6")])
     {
@@ -177,13 +186,18 @@ fn joined(numbers: &[i64]) -> String {
 fn weekdays(scanner: &mut Scanner<'_>) -> Option<Vec<i64>> {
     let mut days = vec![weekday(scanner)? % 7];
     let further = |scanner: &mut Scanner<'_>| {
-        let is_range = scanner.among(&[(", and|,|、|/|and|和", false), ("to|through|-|到|至", true)]).unwrap_or(false);
-        // A bare numeral may as well begin the hour.
+        let joint = scanner.among(&[(", and|,|、|/|and|和", false), ("to|through|-|到|至", true)]);
+        // A bare numeral may as well begin the hour or the text, as in 周五五道口: only a time or another day may follow.
         let bare = |scanner: &mut Scanner<'_>| {
-            (!scanner.is_at_ascii()).then_some(())?;
-            scanner.among(&CHINESE_WEEKDAYS).filter(|_| scanner.clone().word("点|时|个|起").is_none())
+            let is_joined = joint == Some(true) || !scanner.is_at_ascii() && !scanner.0.starts_with(' ');
+            let day = scanner.among(&CHINESE_WEEKDAYS).filter(|_| is_joined)?;
+            let rest = scanner.0.trim_start_matches(['一', '二', '三', '四', '五', '六', '日', '、']);
+            let goes_on = [rest, scanner.0]
+                .into_iter()
+                .any(|rest| clocks::begins(rest) || rest.is_empty() || rest.starts_with([' ', '的']));
+            (goes_on || joint == Some(true)).then_some(day)
         };
-        Some((is_range, weekday(scanner).or_else(|| scanner.attempt(bare))? % 7))
+        Some((joint == Some(true), weekday(scanner).or_else(|| scanner.attempt(bare))? % 7))
     };
     while let Some((is_range, day)) = scanner.attempt(further) {
         while is_range && let Some(next) = days.last().map(|last| (last + 1) % 7).filter(|next| *next != day) {

@@ -17,7 +17,7 @@ use super::when::{Day, Gap, Repeat, When, schedule};
 use crate::text::half_width;
 
 const LONGEST_TRAILING_PHRASE: usize = 60;
-const OPENINGS: &str = "me|please|请|帮我|记得|提醒我|在";
+const OPENINGS: &str = "me|please|麻烦|请|帮我|记得|提醒我|在";
 const FILLERS: &str = ",|(|)|的|在|提醒我|叫我|左右|前后|on|the|by";
 
 #[derive(Clone, Default)]
@@ -138,6 +138,7 @@ impl Said {
             // In Chinese the day and then the part of it come before the time, so what follows is the text.
             return None;
         } else if self.period.is_none()
+            && self.clocks.iter().all(|clock| clock.half.is_none())
             && let Some((period, days)) = scanner.attempt(clocks::period)
         {
             (self.period, self.day) = (Some(period), self.day.or(days.map(Day::FromToday)));
@@ -177,14 +178,27 @@ impl Said {
                 && text[at..].starts_with(|next: char| next.is_ascii())
         };
         let is_open = self.clocks.is_empty() && self.gap.is_none_or(|gap| gap.seconds == 0);
-        starts.filter(|&at| !is_inside_word(at) && !text[at..].starts_with("一点")).find_map(|at| {
+        // As in "book a table for 7pm", where the time belongs to the text.
+        let is_object = |at: usize| {
+            let last_word = text[..at].split_whitespace().next_back().unwrap_or_default();
+            ["for", "to", "of", "the", "until", "from", "at"].contains(&last_word)
+                || last_word.ends_with(['到', '成', '为'])
+                || text[at..].trim_start().starts_with("the ")
+        };
+        let mut starts = starts.filter(|&at| !is_inside_word(at) && !text[at..].starts_with("一点"));
+        let (at, whole, tail) = starts.find_map(|at| {
             let (mut whole, mut scanner) = (self.clone(), Scanner(&text[at..]));
-            let is_read = whole.read(&mut scanner) && scanner.0.trim_matches(['.', '。', '!', ' ']).is_empty();
+            let is_read =
+                whole.read(&mut scanner) && matches!(scanner.0.trim_matches(['.', '。', '!', ' ', ',']), "" | "please");
             let adds_repeat = whole.cycle != self.cycle || whole.interval != self.interval;
             let is_first = self.when().is_none();
-            (is_read && (is_first || adds_repeat || is_open && !whole.clocks.is_empty()))
-                .then_some((whole, &text[at..]))
-        })
+            (is_read && (is_first || adds_repeat || is_open && !whole.clocks.is_empty())).then_some((
+                at,
+                whole,
+                &text[at..],
+            ))
+        })?;
+        (!is_object(at)).then_some((whole, tail))
     }
 
     fn lacks_clock(&self) -> bool {
@@ -193,11 +207,14 @@ impl Said {
 
     /// Whether `rest` begins with more about the time, which would otherwise pass for the text.
     fn is_cut_short(&self, rest: &str) -> bool {
-        const ZONES: &str = "est|edt|pst|pdt|cst|cet|cest|bst|ist|jst|utc|gmt|北京时间";
-        const LIMITS: &str =
-            "from|until|till|between|except|on weekdays|on weekends|weekdays|a day|a week|times|twice|直到|除了";
+        const ZONES: &str = "et|pt|ct|est|edt|pst|pdt|cst|cet|cest|bst|ist|jst|utc|gmt|北京时间";
+        const LIMITS: &str = "from|starting|until|till|between|except|on weekdays|on weekends|weekdays|a day|a week|times|twice|直到|除了";
         let (mut scanner, repeats) = (Scanner(rest), self.cycle.is_some() || self.interval.is_some());
         let is_joined = scanner.word("and|or|to|-|~|,|、|和|到|至|差|的|at").is_some();
+        let has_end = format!(" {rest}")
+            .split(" for ")
+            .skip(1)
+            .any(|after| spans::gap(&mut Scanner(after), false).is_some_and(|gap| gap.seconds == 0));
         let is_counted = scanner.clone().number().is_some();
         let mut counted = scanner;
         counted.number();
@@ -205,7 +222,9 @@ impl Said {
             || repeats
                 && (Scanner(rest).word(LIMITS).is_some()
                     || counted.word("次|times").is_some()
-                    || rest.contains(" until "))
+                    || rest.contains(" until ")
+                    || rest.contains("连续")
+                    || has_end)
             || is_counted
                 && counted.word(":|点|am|pm|h|min|mins|minutes|分|/").is_some()
                 && (is_joined || self.lacks_clock() || !rest.starts_with(' '))

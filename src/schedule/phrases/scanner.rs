@@ -47,6 +47,24 @@ impl Scanner<'_> {
         digits.parse::<u32>().ok().inspect(|_| self.0 = rest).map(i64::from)
     }
 
+    /// In English, up to 59.
+    pub fn in_words(&mut self) -> Option<i64> {
+        const SMALL: [&str; 15] = [
+            "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+            "thirteen", "fourteen", "fifteen",
+        ];
+        let small =
+            |scanner: &mut Self| (1..).zip(SMALL).find_map(|(number, word)| scanner.word(word).map(|()| number));
+        let Some(tens) = self.among(&[("twenty", 20), ("thirty", 30), ("forty", 40), ("fifty", 50)]) else {
+            return small(self);
+        };
+        let ones = |scanner: &mut Self| {
+            scanner.word("-");
+            small(scanner)
+        };
+        Some(tens + self.attempt(ones).unwrap_or(0))
+    }
+
     /// In digits, or in Chinese up to 99.
     pub fn number(&mut self) -> Option<i64> {
         const DIGITS: [(&str, i64); 9] =

@@ -15,27 +15,11 @@ const UNITS: [(&str, [f64; 3]); 8] = [
     ("months|month|个月", [1.0, 0.0, 0.0]),
     ("years|year|年", [12.0, 0.0, 0.0]),
 ];
-const COUNTS: [(&str, f64); 15] = [
-    ("half an|half a|半", 0.5),
-    ("an|a|one", 1.0),
-    ("two|other|a couple of", 2.0),
-    ("three", 3.0),
-    ("four", 4.0),
-    ("five", 5.0),
-    ("six", 6.0),
-    ("seven", 7.0),
-    ("eight", 8.0),
-    ("nine", 9.0),
-    ("ten", 10.0),
-    ("twelve", 12.0),
-    ("fifteen", 15.0),
-    ("twenty", 20.0),
-    ("thirty", 30.0),
-];
+const COUNTS: [(&str, f64); 3] = [("half an|half a|半", 0.5), ("an|a", 1.0), ("other|a couple of|俩", 2.0)];
 
 /// From now. A Chinese one needs its 后, or 2027年 would be one. So does any `after_time`, since "9am 5 min plank" is not.
 pub fn gap(scanner: &mut Scanner<'_>, after_time: bool) -> Option<Gap> {
-    let (is_announced, start) = (scanner.word("in|after|过").is_some(), scanner.0);
+    let (is_announced, start) = (scanner.word("in|after|再过|过").is_some(), scanner.0);
     let gap = length(scanner)?;
     let is_bare_english =
         !after_time && start[..start.len() - scanner.0.len()].is_ascii() && scanner.clone().word("before").is_none();
@@ -57,13 +41,22 @@ pub fn interval(scanner: &mut Scanner<'_>) -> Option<Gap> {
         return Some(gap);
     }
     scanner.word("every|each|每隔|每个|每")?;
+    if scanner
+        .attempt(|scanner| scanner.word("other").filter(|()| super::days::weekday(&mut scanner.clone()).is_some()))
+        .is_some()
+    {
+        return Some(Gap::days(14));
+    }
     scanner.attempt(length).or_else(|| scanner.among(&UNITS).map(whole))
 }
 
 fn length(scanner: &mut Scanner<'_>) -> Option<Gap> {
     let part = |scanner: &mut Scanner<'_>| {
         scanner.word("and");
-        let count = scanner.among(&COUNTS).or_else(|| decimal(scanner))?;
+        let count = scanner
+            .among(&COUNTS)
+            .or_else(|| scanner.in_words().map(|count| count as f64))
+            .or_else(|| decimal(scanner))?;
         let half = scanner.word("个半|and a half").map_or(0.0, |()| 0.5);
         let unit = scanner.among(&UNITS).or_else(|| {
             scanner
@@ -74,7 +67,7 @@ fn length(scanner: &mut Scanner<'_>) -> Option<Gap> {
         // In "1 hour 30" the minutes go without saying.
         let minutes = |scanner: &mut Scanner<'_>| {
             scanner.digits().filter(|minutes| {
-                unit == UNITS[3].1 && (10..60).contains(minutes) && scanner.clone().among(&UNITS).is_none()
+                unit == UNITS[3].1 && [15, 30, 45].contains(minutes) && scanner.clone().among(&UNITS).is_none()
             })
         };
         let [months, days, seconds] = unit.map(|each| each * count);

@@ -54,7 +54,11 @@ fn times_are_read_as_people_say_them() {
         明天上午12点左右tea > 01-06 12:00 | 下个月5号tea > 02-05 09:00 | 月底tea > 01-31 09:00 | 今年3月5日tea > 03-05 09:00
         半个月后tea > 01-20 10:00 | 一刻钟后tea > 01-05 10:15 | 周一到周五早上8点tea > 01-06 08:00, 01-07 08:00
         每天早上8点和晚上8点tea > 01-05 20:00, 01-06 08:00 | 每月1号和15号tea > 01-15 09:00, 02-01 09:00 | 每晚十点tea > 01-05 22:00, 01-06 22:00
-        每两周周五下午3点tea > 01-08 15:00, 01-22 15:00 | 每月最后一天tea > 01-31 09:00, 02-28 09:00 | 每隔一天tea > 01-07 10:00, 01-09 10:00";
+        每两周周五下午3点tea > 01-08 15:00, 01-22 15:00 | 每月最后一天tea > 01-31 09:00, 02-28 09:00 | 每隔一天tea > 01-07 10:00, 01-09 10:00
+        tomorrow at eight tea > 01-06 08:00 | in twenty-five minutes tea > 01-05 10:25 | tea tomorrow at 5pm please > 01-06 17:00
+        tea on the 1st of every month > 02-01 09:00, 03-01 09:00 | monthly on the 5th tea > 02-05 09:00, 03-05 09:00
+        every other friday 4pm tea > 01-08 16:00, 01-22 16:00 | end of the month tea > 01-31 09:00 | 再过十分钟tea > 01-05 10:10
+        每周1到5 tea > 01-06 09:00, 01-07 09:00 | 每月月底tea > 01-31 09:00, 02-28 09:00";
     let rows = table.split(['|', '\n']).filter_map(|row| row.trim().split_once(" > "));
     let read = |text| {
         let times = firings(text, NOW, 2)
@@ -71,7 +75,9 @@ fn times_are_read_as_people_say_them() {
 fn the_text_keeps_what_only_looks_like_a_time() {
     let table = "九点|一起吃饭 下午3点|2号会议室开会 明天3点|10号楼开会 明天九点|五个人开会 九点|十字路口见 八点|半价抢购 9点|明确需求 明天|晚饭订位 \
                  明天|早点起床 明天|买一点水果 下午3点|今日总结 20分钟后|看3点的票 tomorrow|_3_eggs 9am|_prepare_for_friday 9am|_5_min_plank \
-                 in_20_min|_check_the_3pm_train tomorrow|_the_bins";
+                 in_20_min|_check_the_3pm_train tomorrow|_the_bins 周六|三里屯吃饭 周五|五道口聚餐 周日|天津出差 \
+                 每周一|_三楼例会 明天|晚一点打电话 明天早上6点|_半马报名 上午10点|_10分钟站会 晚上七点|五道口见 9pm|_night_cream \
+                 in_1_hour|_20_pushups tomorrow_9am|_prepare_the_weekly";
     for (when, text) in table.split_whitespace().filter_map(|row| row.split_once('|')) {
         let [when, text] = [when, text].map(|part| part.replace('_', " "));
         assert_eq!(parse(&format!("{when}{text}")), Ok((parse_whole(&when).unwrap(), when.clone(), text.trim())));
@@ -92,6 +98,10 @@ fn a_time_that_cannot_be_kept_is_refused_for_its_cause() {
         ("every hour from 9 to 5 tea", Problem::Unclear),
         ("every 30 min on weekdays tea", Problem::Unclear),
         ("every day 8am and 8:30pm tea", Problem::Unclear),
+        ("friday book a table for 7pm", Problem::Unclear),
+        ("明天把会议改到下午三点", Problem::Unclear),
+        ("every day 8am tea for 10 days", Problem::Unclear),
+        ("每天8点tea，连续7天", Problem::Unclear),
         ("每周三次tea", Problem::Unclear),
         ("每天三次tea", Problem::Unclear),
         ("每小时的30分tea", Problem::Unclear),
