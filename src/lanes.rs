@@ -8,7 +8,8 @@ use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::{OwnedMutexGuard, mpsc};
 
-type Open<K, T> = Arc<Mutex<HashMap<K, mpsc::UnboundedSender<T>>>>;
+/// Boxed, since a channel sets room aside for 32 items at once.
+type Open<K, T> = Arc<Mutex<HashMap<K, mpsc::UnboundedSender<Box<T>>>>>;
 
 /// Lanes have no bound of their own: the inbox limits what each person may send, and so all that follows from it.
 pub struct Lanes<K, T>(Open<K, T>);
@@ -30,26 +31,26 @@ impl<K: Clone + Eq + Hash, T> Lanes<K, T> {
             opened = Some(Lane { key: key.clone(), items, open: Arc::clone(&self.0) });
             sender
         });
-        let _ = sender.send(item);
+        let _ = sender.send(Box::new(item));
         opened
     }
 }
 
 pub struct Lane<K, T> {
     key: K,
-    items: mpsc::UnboundedReceiver<T>,
+    items: mpsc::UnboundedReceiver<Box<T>>,
     open: Open<K, T>,
 }
 
 impl<K: Eq + Hash, T> Lane<K, T> {
     pub async fn next(&mut self) -> Option<T> {
-        self.items.recv().await
+        self.items.recv().await.map(|item| *item)
     }
 
     /// The next item if one waits. Otherwise the lane closes, and the next push opens another.
     pub fn next_or_close(&mut self) -> Option<T> {
         let mut open = self.open.lock();
-        let item = self.items.try_recv().ok();
+        let item = self.items.try_recv().ok().map(|item| *item);
         if item.is_none() {
             open.remove(&self.key);
         }

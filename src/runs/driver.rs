@@ -38,7 +38,7 @@ pub(super) struct Driver<'a> {
     journal: Journal,
     policy: Arc<dyn Policy>,
     audience: Box<dyn Audience>,
-    controls: mpsc::Receiver<Control>,
+    controls: mpsc::Receiver<Box<Control>>,
     /// Recorded, and waiting for the commit.
     accepted: Option<Control>,
     tasks: JoinSet<(Task, Done)>,
@@ -54,7 +54,7 @@ impl<'a> Driver<'a> {
     pub fn new(
         engine: &'a Engine,
         Launch { journal, policy, audience }: Launch,
-        controls: mpsc::Receiver<Control>,
+        controls: mpsc::Receiver<Box<Control>>,
     ) -> Self {
         let run = journal.run();
         let listed =
@@ -98,7 +98,7 @@ impl<'a> Driver<'a> {
                         self.record(task, done);
                     }
                 }
-                Some(control) = self.controls.recv() => self.accept(control),
+                Some(control) = self.controls.recv() => self.accept(*control),
             }
         }
     }

@@ -83,7 +83,7 @@ pub struct LiveRun {
     pub id: RunId,
     pub brief: Arc<Brief>,
     owner: OwnerId,
-    controls: mpsc::Sender<Control>,
+    controls: mpsc::Sender<Box<Control>>,
 }
 
 impl LiveRun {
@@ -104,7 +104,7 @@ impl LiveRun {
 
     async fn control(&self, event: Event, rider: Rider) -> Result<(), Refusal> {
         let (done, result) = oneshot::channel();
-        self.controls.send(Control { event, rider, done }).await.map_err(|_| Refusal::Ended)?;
+        self.controls.send(Box::new(Control { event, rider, done })).await.map_err(|_| Refusal::Ended)?;
         result.await.unwrap_or(Err(Refusal::Ended))
     }
 }
