@@ -147,6 +147,7 @@ pub fn shorten(text: &str, most: usize) -> String {
 pub fn half_width(text: &str) -> String {
     let narrow = |wide: char| match wide {
         '！'..='～' => char::from_u32(u32::from(wide) - 0xFEE0).unwrap_or(wide),
+        '\u{3000}' => ' ',
         _ => wide,
     };
     text.chars().map(narrow).collect()

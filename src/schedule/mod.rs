@@ -53,6 +53,8 @@ pub enum Problem {
     Unclear,
     /// Such as 3/4.
     AmbiguousDate,
+    /// "tomorrow 7 gym" has the shape of "tomorrow 3 eggs".
+    AmbiguousHour,
     Past,
     Never,
     TooOften,
@@ -68,7 +70,8 @@ impl Problem {
     pub fn explain(&self, language: Language) -> String {
         match self {
             Self::Unclear => say!(language, "remind-how"),
-            Self::AmbiguousDate => say!(language, "remind-ambiguous"),
+            Self::AmbiguousDate => say!(language, "remind-ambiguous-date"),
+            Self::AmbiguousHour => say!(language, "remind-ambiguous-hour"),
             Self::Past => say!(language, "remind-past"),
             Self::Never => say!(language, "remind-never"),
             Self::TooOften => say!(language, "remind-too-often"),

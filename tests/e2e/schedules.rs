@@ -30,6 +30,7 @@ async fn the_zone_is_asked_for_once_and_the_confirmation_shows_the_exact_time() 
     user.ask("／remind明天早上九点开会", &format!("{tomorrow} 09:00 America/New_York · 开会")).await;
     user.ask("/settings timezone utc+8", "Etc/GMT-8").await;
     user.ask("/remind 3/4 tea", "two ways").await;
+    user.ask("/remind tomorrow 7 gym", "the hour or part of the text").await;
 
     let operator = stage.telegram.private(OPERATOR);
     operator.press(&operator.ask("/remind 30 8 * * 1 tea", "Which time zone").await, "Shanghai");

@@ -64,6 +64,12 @@ pub fn begins(text: &str) -> bool {
     period(&mut Scanner(text)).is_some() || clock(&mut Scanner(text), false).is_some()
 }
 
+/// Whether the first word is a number that would do as a time after "at".
+pub fn may_begin(text: &str) -> bool {
+    let mut scanner = Scanner(text);
+    clock(&mut scanner, true).is_some() && scanner.0.starts_with([' ', ','])
+}
+
 /// 一点 is mostly "a little".
 pub fn is_anywhere_in(text: &str) -> bool {
     let starts = text.char_indices().filter(|&(at, _)| {

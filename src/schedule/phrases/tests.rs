@@ -74,7 +74,7 @@ fn times_are_read_as_people_say_them() {
 #[test]
 fn the_text_keeps_what_only_looks_like_a_time() {
     let table = "九点|一起吃饭 下午3点|2号会议室开会 明天3点|10号楼开会 明天九点|五个人开会 九点|十字路口见 八点|半价抢购 9点|明确需求 明天|晚饭订位 \
-                 明天|早点起床 明天|买一点水果 下午3点|今日总结 20分钟后|看3点的票 tomorrow|_3_eggs 9am|_prepare_for_friday 9am|_5_min_plank \
+                 明天|早点起床 明天|买一点水果 下午3点|今日总结 20分钟后|看3点的票 tomorrow_9am|_3_eggs tomorrow|_3d_print tomorrow|_30_eggs 明天|3个鸡蛋 9am|_prepare_for_friday 9am|_5_min_plank \
                  in_20_min|_check_the_3pm_train tomorrow|_the_bins 周六|三里屯吃饭 周五|五道口聚餐 周日|天津出差 \
                  每周一|_三楼例会 明天|晚一点打电话 明天早上6点|_半马报名 上午10点|_10分钟站会 晚上七点|五道口见 9pm|_night_cream \
                  in_1_hour|_20_pushups tomorrow_9am|_prepare_the_weekly";
@@ -108,6 +108,12 @@ fn a_time_that_cannot_be_kept_is_refused_for_its_cause() {
         ("0 0 9 * * * tea", Problem::Unclear),
         ("tea 3/4 at 9am", Problem::AmbiguousDate),
         ("3/4 9am tea", Problem::AmbiguousDate),
+        ("tomorrow 7 gym", Problem::AmbiguousHour),
+        ("tomorrow seven, gym", Problem::AmbiguousHour),
+        ("friday 0730 gym", Problem::AmbiguousHour),
+        ("every day 7 gym", Problem::AmbiguousHour),
+        ("in 2 days 7 gym", Problem::AmbiguousHour),
+        ("明天７　健身", Problem::AmbiguousHour),
         ("today 8am tea", Problem::Past),
         ("feb 30 tea", Problem::Never),
         ("0 0 31 2 * tea", Problem::Never),
