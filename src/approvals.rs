@@ -15,7 +15,7 @@ use crate::route::{Origin, Route};
 use crate::runs::{CallId, Journal};
 use crate::services::Services;
 use crate::store::{self, Directory, OwnerId, Reader, Tx};
-use crate::text::{half_width, plain, say};
+use crate::text::{plain, say, typed_number};
 use crate::{operator, people};
 
 /// They are the operator's business, whoever's work waits on them. By call.
@@ -234,7 +234,7 @@ pub fn reminder(reader: &impl Reader, services: &Services, route: &Route) -> sto
 
 /// The press that a typed number stands for.
 pub fn typed(reader: &impl Reader, text: &str) -> store::Result<Option<Press>> {
-    let Some(code) = (text.len() < 16).then(|| half_width(text).trim().parse::<usize>().ok()).flatten() else {
+    let Some(code) = typed_number(text) else {
         return Ok(None);
     };
     let press = |question: Question| {

@@ -143,7 +143,7 @@ pub fn shorten(text: &str, most: usize) -> String {
     }
 }
 
-/// Turns the full-width letters, digits and signs of a Chinese keyboard into ASCII.
+/// Turns the full-width letters, digits, signs and space of a Chinese keyboard into ASCII.
 pub fn half_width(text: &str) -> String {
     let narrow = |wide: char| match wide {
         '！'..='～' => char::from_u32(u32::from(wide) - 0xFEE0).unwrap_or(wide),
@@ -151,6 +151,11 @@ pub fn half_width(text: &str) -> String {
         _ => wide,
     };
     text.chars().map(narrow).collect()
+}
+
+/// The number that a whole message is. Every message is asked, so a long one is not copied.
+pub fn typed_number(text: &str) -> Option<usize> {
+    (text.len() < 16).then(|| half_width(text).trim().parse().ok()).flatten()
 }
 
 /// A short stand-in for a value. It is no secret, and may differ between releases.

@@ -5,7 +5,7 @@ use caravan_bots::markdown::escape;
 use super::Letter;
 use crate::route::Route;
 use crate::store::{self, Reader, Records, Tx};
-use crate::text::{half_width, say};
+use crate::text::{say, typed_number};
 
 /// By conversation. Only the latest letter's count, so a number that answers a later question is left alone.
 const CHOICES: Records<Vec<String>> = Records::new("choices");
@@ -27,7 +27,6 @@ pub fn forget(tx: &mut Tx, route: &Route) -> store::Result<()> {
 
 /// The action of the button that a message picks by number.
 pub fn chosen(reader: &impl Reader, route: &Route, text: &str) -> store::Result<Option<String>> {
-    let number = (text.len() < 16).then(|| half_width(text).trim().parse::<usize>().ok()).flatten();
-    let Some(place) = number.and_then(|number| number.checked_sub(1)) else { return Ok(None) };
+    let Some(place) = typed_number(text).and_then(|number| number.checked_sub(1)) else { return Ok(None) };
     Ok(CHOICES.get(reader, route.owner, &route.conversation())?.and_then(|actions| actions.into_iter().nth(place)))
 }

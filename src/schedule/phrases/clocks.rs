@@ -65,7 +65,7 @@ pub fn begins(text: &str) -> bool {
 }
 
 /// Whether the first word is a number that would do as a time after "at".
-pub fn may_begin(text: &str) -> bool {
+pub fn begins_with_bare_hour(text: &str) -> bool {
     let mut scanner = Scanner(text);
     clock(&mut scanner, true).is_some() && scanner.0.starts_with([' ', ','])
 }

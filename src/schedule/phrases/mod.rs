@@ -63,7 +63,7 @@ pub fn parse(text: &str) -> Result<(When, String, &str), Problem> {
     if has_leading && said.is_cut_short(middle) || said.lacks_clock() && clocks::is_anywhere_in(middle) {
         return Err(Problem::Unclear);
     }
-    if has_leading && said.lacks_clock() && clocks::may_begin(middle) {
+    if has_leading && said.lacks_clock() && clocks::begins_with_bare_hour(middle) {
         return Err(Problem::AmbiguousHour);
     }
     let phrase = format!("{} {}", &text[start..place(rest)], &text[place(ending)..]);

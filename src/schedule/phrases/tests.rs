@@ -74,7 +74,8 @@ fn times_are_read_as_people_say_them() {
 #[test]
 fn the_text_keeps_what_only_looks_like_a_time() {
     let table = "九点|一起吃饭 下午3点|2号会议室开会 明天3点|10号楼开会 明天九点|五个人开会 九点|十字路口见 八点|半价抢购 9点|明确需求 明天|晚饭订位 \
-                 明天|早点起床 明天|买一点水果 下午3点|今日总结 20分钟后|看3点的票 tomorrow_9am|_3_eggs tomorrow|_3d_print tomorrow|_30_eggs 明天|3个鸡蛋 9am|_prepare_for_friday 9am|_5_min_plank \
+                 明天|早点起床 明天|买一点水果 下午3点|今日总结 20分钟后|看3点的票 9am|_prepare_for_friday 9am|_5_min_plank \
+                 tomorrow_9am|_3_eggs tomorrow|_3d_print tomorrow|_30_eggs 明天|3个鸡蛋 \
                  in_20_min|_check_the_3pm_train tomorrow|_the_bins 周六|三里屯吃饭 周五|五道口聚餐 周日|天津出差 \
                  每周一|_三楼例会 明天|晚一点打电话 明天早上6点|_半马报名 上午10点|_10分钟站会 晚上七点|五道口见 9pm|_night_cream \
                  in_1_hour|_20_pushups tomorrow_9am|_prepare_the_weekly";
