@@ -92,6 +92,8 @@ async fn a_reply_to_the_card_steers_the_later_steps_while_chat_goes_on() {
     let user = stage.telegram.private(FRIEND);
     let card = user.ask("/oasis Open?", "round 1").await;
     stage.model.is_asked(4).await;
+    // A later message leaves only once the card's id is stored.
+    user.ask("/help", "/oasis").await;
     user.reply(&card, "rent is 900");
     user.sees("Noted").await;
     user.ask("meanwhile", "re: meanwhile").await;

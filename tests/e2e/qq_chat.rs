@@ -76,7 +76,10 @@ async fn a_quote_of_the_card_steers_and_a_bare_mention_is_greeted() {
     let stage = Stage::serving_qq().await;
     stage.model.script(|_| Answer::never());
     let member = stage.qq.in_group(GROUP, FRIEND, "member");
-    member.quote(&member.ask("、team去旅行", "正在规划").await, "坐火车");
+    let card = member.ask("、team去旅行", "正在规划").await;
+    // A later message leaves only once the card's id is stored.
+    member.ask("/help", "/oasis").await;
+    member.quote(&card, "坐火车");
     member.sees("收到").await;
     member.ask("", "@我或回复我").await;
 }
