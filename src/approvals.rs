@@ -216,7 +216,7 @@ fn open(reader: &impl Reader, services: &Services) -> store::Result<Vec<Question
     let mut open = Vec::new();
     for question in QUESTIONS.values(reader)?.into_iter().filter(|question| question.answer.is_none()) {
         let (run, _) = question.call;
-        if services.engine.is_live(run)
+        if services.engine.find(run).is_some()
             || question.is_from_chat
                 && Journal::load(reader, question.owner, run)?.is_some_and(|journal| journal.run().outcome.is_none())
         {

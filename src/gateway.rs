@@ -13,6 +13,7 @@ use tokio::task::{JoinSet, spawn_blocking};
 use crate::chat::{self, Chats};
 use crate::config::{self, Config, Home, HttpSettings};
 use crate::inbox::Door;
+use crate::oasis::callback;
 use crate::operator::{self, Attendant};
 use crate::people::credentials;
 use crate::services::Services;
@@ -38,7 +39,12 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
     tokio::spawn(operator::report_incidents(Arc::clone(&services), services.models.incidents()));
     tokio::spawn(keep_health_file(home.clone(), Arc::clone(&services)));
     let chats = Arc::new(Chats::new(Arc::clone(&services)));
-    let recovery = services.outbox.recover().and_then(|()| chats.recover()).and_then(|()| triggers::recover(&services));
+    let recovery = services
+        .outbox
+        .recover()
+        .and_then(|()| callback::recover(&services))
+        .and_then(|()| triggers::recover(&services))
+        .and_then(|()| chats.recover());
     recovery.await.map_err(store_fault(home))?;
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));
     tokio::spawn(Arc::clone(&services.inbox).keep_tidy());
@@ -155,7 +161,7 @@ impl Gateway {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
@@ -167,7 +173,7 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { drop(interrupt.recv().await) })
 }

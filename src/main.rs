@@ -1,14 +1,17 @@
 //! Caravan puts a team of AI agents in a chat. `docs/architecture.md` maps the modules.
 
+mod addresses;
 mod agent;
 mod approvals;
 mod assistant;
 mod bots;
+mod cards;
 mod catalogue;
 mod chat;
 mod cli;
 mod config;
 mod cost;
+mod denial;
 mod documents;
 mod gateway;
 mod http;
@@ -33,6 +36,7 @@ mod store;
 mod teams;
 mod text;
 mod tools;
+mod topics;
 mod triggers;
 
 use std::process::ExitCode;

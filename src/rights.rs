@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use crate::denial::{Denial, Granted};
 use crate::people::{self, admins};
 use crate::route::Origin;
+use crate::runs::Brief;
 use crate::services::Services;
 use crate::store::{OwnerId, Reader};
 use crate::text::say;
@@ -36,5 +38,16 @@ impl Origin {
     pub async fn may_control(&self, services: &Services, starter: OwnerId) -> Result<(), String> {
         let starter = services.store.read(|reader| reader.heir(starter)).await;
         if starter.is_ok_and(|starter| starter == self.actor) { Ok(()) } else { self.may_manage(services).await }
+    }
+}
+
+impl Brief {
+    /// Whether the origin's actor may put words to the run's agents.
+    pub fn check_voice(&self, reader: &impl Reader, services: &Services, origin: &Origin) -> Granted<()> {
+        let is_starter = reader.heir(self.actor)? == reader.heir(origin.actor)?;
+        match !self.is_personal || is_starter || services.bots.is_operator(&people::known(reader, origin.actor)?) {
+            true => Ok(()),
+            false => Err(Denial::Forbidden(say!(origin.language, "starter-only"))),
+        }
     }
 }

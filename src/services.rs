@@ -10,12 +10,13 @@ use crate::agent::memory::Memory;
 use crate::agent::skills::Skills;
 use crate::approvals::Approvals;
 use crate::bots::Bots;
-use crate::config::{Config, Home};
+use crate::config::{Config, Home, OpenClawSettings};
 use crate::inbox::Inbox;
 use crate::lanes::Turnstiles;
 use crate::models::Models;
+use crate::oasis::callback::Awaited;
 use crate::outbox::Outbox;
-use crate::runs::Engine;
+use crate::runs::{Engine, RunId};
 use crate::schedule::Clock;
 use crate::store::{OwnerId, Store};
 use crate::tools::Tools;
@@ -35,6 +36,10 @@ pub struct Services {
     pub clock: Arc<Clock>,
     /// One turn at a time in each session of the API.
     pub sessions: Turnstiles<(OwnerId, String)>,
+    /// One command at a time for each run.
+    pub commands: Turnstiles<RunId>,
+    pub awaited: Awaited,
+    pub openclaw: OpenClawSettings,
     /// Every conversation, run and delivery that is under way.
     pub work: TaskTracker,
 }
@@ -61,6 +66,9 @@ impl Services {
             clock: Arc::default(),
             prompts,
             sessions: Turnstiles::default(),
+            commands: Turnstiles::default(),
+            awaited: Awaited::default(),
+            openclaw: config.openclaw.clone(),
             store,
             bots,
             outbox,

@@ -121,7 +121,7 @@ fn take_what_is_new(reader: &impl Reader, asking: &mut Asking) -> store::Result<
             let (class, model) = (last.verdict.clone().unwrap_or_default().class, last.model().map(str::to_owned));
             (asking.replaces, asking.verdict, asking.request.messages) =
                 (Some(position), last.verdict, [&last.messages, new].concat());
-            return Ok(Wish { class, model, agent: None });
+            return Ok(Wish { class, model, ..Wish::default() });
         }
         // Any others make sense only with the caller's own account of the turn.
         new = all

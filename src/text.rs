@@ -162,3 +162,10 @@ pub fn typed_number(text: &str) -> Option<usize> {
 pub fn digest(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
+
+/// In lower case, and what follows it. Chinese needs no space before it.
+pub fn first_word(text: &str) -> (String, &str) {
+    let ends_word = |each: char| each.is_whitespace() || matches!(each, '\u{4e00}'..='\u{9fff}');
+    let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
+    (half_width(word).to_lowercase(), rest.trim())
+}

@@ -128,10 +128,7 @@ impl Audience for Reporter {
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
         let (services, Trigger { id, origin, session, .. }) = (Arc::clone(&self.services), self.trigger.clone());
         let cap = if let Outcome::Paused(cap) = *outcome { Some(cap) } else { None };
-        let text = match outcome {
-            Outcome::Failed(failure) => format!("⚠️ {}", failure.explain(origin.language)),
-            outcome => assistant::conclusion(run, outcome),
-        };
+        let text = assistant::without_hint(run, outcome);
         let text =
             if session.is_none() { format!("{}\n\n{text}", say!(origin.language, "subagent-ended")) } else { text };
         let remember = match session {

@@ -1,5 +1,7 @@
 //! What has been said in a conversation, session by session, and how much of it a model is shown.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -135,6 +137,11 @@ impl History {
         Ok(Window { summary, exchanges: EXCHANGES.since(reader, self.owner, &session, window)? })
     }
 
+    pub fn count_messages(&self, reader: &impl Reader) -> store::Result<usize> {
+        let exchanges = EXCHANGES.since(reader, self.owner, &self.session(reader)?, 0)?;
+        Ok(exchanges.iter().map(|(_, exchange)| exchange.messages.len()).sum())
+    }
+
     /// The session's latest exchange, with its position.
     pub fn latest(&self, reader: &impl Reader) -> store::Result<Option<(u64, Exchange)>> {
         EXCHANGES.newest(reader, self.owner, &self.session(reader)?)
@@ -201,6 +208,16 @@ impl History {
         sessions.sort_by_key(|session| std::cmp::Reverse(session.last_at));
         Ok(sessions)
     }
+}
+
+/// Those in which anything was said.
+pub fn conversations(reader: &impl Reader, owner: OwnerId) -> store::Result<BTreeSet<String>> {
+    let sessions = EXCHANGES.names(reader, owner, "")?;
+    Ok(sessions
+        .iter()
+        .filter_map(|session| session.rsplit_once('#'))
+        .map(|(conversation, _)| conversation.to_owned())
+        .collect())
 }
 
 /// The names of all of an owner's sessions.

@@ -25,30 +25,32 @@ pub struct Agent {
     pub persona: String,
 }
 
-pub static PANEL: LazyLock<Roster> = LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/panel.yaml")));
+pub static EXPERTS: LazyLock<Roster> =
+    LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/experts.yaml")));
 pub static GENERAL_TEAM: LazyLock<Roster> =
     LazyLock::new(|| crate::catalogue::parse(include_str!("../../data/teams/general.yaml")));
 
-/// The id and persona of each agent that can work alone: all but the leader and the moderator.
+/// The id and persona of each agent that can work alone: all but the leader.
 pub fn catalogue() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let experts = PANEL.0.split_last().map(|(_, experts)| experts).unwrap_or_default();
-    GENERAL_TEAM.0.iter().skip(1).chain(experts).map(|agent| (agent.id.as_str(), agent.persona.as_str()))
+    GENERAL_TEAM.0.iter().skip(1).chain(&EXPERTS.0).map(|agent| (agent.id.as_str(), agent.persona.as_str()))
 }
 
 /// Agents as the catalogue lists them.
 #[derive(Deserialize)]
-pub struct Roster(Vec<Listed>);
+pub struct Roster(pub Vec<Listed>);
 
 #[derive(Deserialize)]
-struct Listed {
-    id: String,
+pub struct Listed {
+    pub id: String,
+    pub emoji: Option<String>,
+    pub temperature: Option<f64>,
     name: HashMap<Language, String>,
     persona: String,
 }
 
 impl Roster {
     pub fn cast(&self, language: Language) -> Vec<Agent> {
-        let agent = |Listed { id, name, persona }: &Listed| Agent {
+        let agent = |Listed { id, name, persona, .. }: &Listed| Agent {
             id: id.clone(),
             name: name.get(&language).unwrap_or(id).clone(),
             persona: persona.trim().to_owned(),

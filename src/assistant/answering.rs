@@ -33,7 +33,7 @@ pub struct Asking {
 }
 
 pub struct Answering {
-    kit: Arc<Kit>,
+    pub(super) kit: Arc<Kit>,
     /// So far without history or rounds.
     request: Request,
     window: Window,
@@ -100,6 +100,23 @@ impl Answering {
         summary.into_iter().chain(shown.map(|(_, exchange)| exchange.messages.clone())).collect()
     }
 
+    /// `more` follows the question.
+    pub(super) fn answer(&self, summary: Option<(u64, String)>, more: Vec<Message>, rounds: &[Round]) -> Request {
+        let (prompts, mut request) = (&self.kit.services.prompts, self.request.clone());
+        request.history = match summary {
+            Some((cut, summary)) => self.history(Some(&summary), cut..),
+            None => self.history(self.window.summary.as_ref(), ..),
+        };
+        request.messages.extend(more.into_iter().chain(self.room.fit(prompts, rounds)));
+        if must_conclude(rounds) {
+            request.messages.push(Message::User(prompt!(prompts, "tools/conclude")));
+            request.options.choice = Some(ToolChoice::NoTool);
+        } else if !rounds.is_empty() {
+            request.options.choice = None;
+        }
+        request
+    }
+
     /// The change that adds the turn to the history. `written` is what had been streamed.
     /// With `will_be_resent`, a question that came to nothing is shown to no model.
     pub fn remember(&self, run: &Run, id: RunId, outcome: &Outcome, written: &str, will_be_resent: bool) -> Rider {
@@ -109,7 +126,7 @@ impl Answering {
             Outcome::Failed(failure) => (None, failure.blames_the_message()),
             // What its tools have done stays true.
             Outcome::Stopped => (None, run.calls_made == 0),
-            Outcome::Paused(_) | Outcome::Parked => (None, true),
+            Outcome::Paused(_) | Outcome::Parked | Outcome::Waiting | Outcome::Abandoned(_) => (None, true),
         };
         let is_hidden =
             is_hidden || self.spares_replaced(run) || will_be_resent && answer.is_none() && run.calls_made == 0;
@@ -120,19 +137,27 @@ impl Answering {
             messages.retain(|message| !matches!(message, Message::Media(_)));
             compaction::shorten_results(&self.kit.services.prompts, &mut messages);
         }
-        self.append(run, id, messages, is_hidden)
+        self.append(run, id, messages, is_hidden, self.summary(run))
     }
 
     /// As [`Self::remember`], for a subagent, whose steps would only crowd the conversation that sent it.
     pub fn remember_result(&self, run: &Run, id: RunId, result: &str) -> Rider {
-        self.append(run, id, self.request.messages.iter().cloned().chain([Message::assistant(result)]).collect(), false)
+        let messages = self.request.messages.iter().cloned().chain([Message::assistant(result)]).collect();
+        self.append(run, id, messages, false, None)
     }
 
     fn spares_replaced(&self, run: &Run) -> bool {
         self.had_answer && !matches!(run.outcome, Some(Outcome::Answered(_)))
     }
 
-    fn append(&self, run: &Run, id: RunId, messages: Vec<Message>, is_hidden: bool) -> Rider {
+    pub(super) fn append(
+        &self,
+        run: &Run,
+        id: RunId,
+        messages: Vec<Message>,
+        is_hidden: bool,
+        summary: Option<(u64, String)>,
+    ) -> Rider {
         let (services, history) = (&self.kit.services, self.kit.origin.history());
         let exchange = Exchange {
             run: id,
@@ -143,7 +168,7 @@ impl Answering {
             verdict: self.verdict.clone(),
         };
         let replaces = self.replaces.filter(|_| !self.spares_replaced(run));
-        let (summary, memory) = (self.summary(run), Arc::clone(&services.memory));
+        let memory = Arc::clone(&services.memory);
         Arc::new(move |tx| {
             replaces.map_or(Ok(()), |position| history.remove(tx, position))?;
             summary.clone().map_or(Ok(()), |(cut, summary)| history.compact(tx, cut, Some(summary)))?;
@@ -177,37 +202,21 @@ impl Policy for Answering {
                 Outcome::Answered(say!(run.brief.language, "tools-looped"))
             }
             Status::Finished { reply, .. } => Outcome::Answered(reply.text.clone()),
-            Status::Failed(failure) => Outcome::Failed(failure.clone()),
+            Status::Failed(failure) | Status::Skipped(failure) => Outcome::Failed(failure.clone()),
         }))
     }
 
     fn request(&self, run: &Run, step: StepId) -> Request {
-        let (prompts, rounds, mut request) = (&self.kit.services.prompts, run.rounds(step), self.request.clone());
         // With the same start as the turns before it, so that the vendor's cache serves it.
         if let Some(cut) = cut_of(run, step) {
-            let (history, messages) = (
-                self.history(self.window.summary.as_ref(), ..cut),
-                vec![Message::User(prompt!(prompts, "agent/compact"))],
-            );
             return Request {
-                history,
-                messages,
+                history: self.history(self.window.summary.as_ref(), ..cut),
+                messages: vec![Message::User(prompt!(self.kit.services.prompts, "agent/compact"))],
                 options: Options { choice: Some(ToolChoice::NoTool), ..Options::default() },
-                ..request
+                ..self.request.clone()
             };
         }
-        request.history = match self.summary(run) {
-            Some((cut, summary)) => self.history(Some(&summary), cut..),
-            None => self.history(self.window.summary.as_ref(), ..),
-        };
-        request.messages.extend(self.room.fit(prompts, rounds));
-        if must_conclude(rounds) {
-            request.messages.push(Message::User(prompt!(prompts, "tools/conclude")));
-            request.options.choice = Some(ToolChoice::NoTool);
-        } else if !rounds.is_empty() {
-            request.options.choice = None;
-        }
-        request
+        self.answer(self.summary(run), Vec::new(), run.rounds(step))
     }
 
     fn toolbox(&self, run: &Run, step: StepId) -> Option<Arc<dyn Toolbox>> {

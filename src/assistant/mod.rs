@@ -2,30 +2,35 @@
 
 mod answering;
 mod compaction;
+mod seat;
+
+use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
 pub use self::answering::{Answering, Asking, written};
+pub use self::seat::take_seat;
 use crate::agent::history::History;
 use crate::agent::{self, prompt, rules};
 use crate::models::Wish;
 use crate::models::routing::{self, Verdict};
 use crate::people;
 use crate::route::Origin;
-use crate::runs::{Brief, Outcome, Run};
+use crate::runs::{Brief, Outcome, Run, StepId};
 use crate::services::Services;
 use crate::store::{self, Reader};
 use crate::text::{say, shorten};
 
 pub const KIND: &str = "chat";
 const LONGEST_TITLE: usize = 80;
+const LONGEST_NAMES: usize = 300;
 
 /// A follow-up stays with the model that answered last, and a pin outranks all.
 pub fn choose(reader: &impl Reader, history: &History, text: &str) -> store::Result<(Verdict, Wish)> {
     let last = history.latest(reader)?.map(|(_, exchange)| exchange);
     let verdict = routing::classify_after(last.as_ref().and_then(|last| Some(last.verdict.as_ref()?.class)), text);
     let same = last.as_ref().filter(|_| verdict.is_follow_up).and_then(|last| last.model()).map(str::to_owned);
-    let wish = Wish { class: verdict.class, model: history.pin(reader)?.or(same), agent: None };
+    let wish = Wish { class: verdict.class, model: history.pin(reader)?.or(same), ..Wish::default() };
     Ok((verdict, wish))
 }
 
@@ -44,6 +49,7 @@ pub fn brief(reader: &impl Reader, services: &Services, origin: &Origin) -> stor
         media: Vec::new(),
         wish: Wish { model: history.pin(reader)?, ..Wish::default() },
         actor,
+        is_personal: false,
         conversation: history.conversation,
         language,
         started_at: Timestamp::now(),
@@ -60,15 +66,50 @@ impl Brief {
 
 /// The Markdown that ends a run, whatever became of it.
 pub fn conclusion(run: &Run, outcome: &Outcome) -> String {
+    let hint = matches!(outcome, Outcome::Failed(_)).then(|| format!("\n\n{}", say!(run.brief.language, "retry-hint")));
+    without_hint(run, outcome) + &hint.unwrap_or_default()
+}
+
+/// As [`conclusion`], for where `/retry` does not reach.
+pub fn without_hint(run: &Run, outcome: &Outcome) -> String {
     let language = run.brief.language;
     match outcome {
-        Outcome::Answered(text) if run.replies().last().is_some_and(|(_, reply)| reply.is_cut_off) => {
-            format!("{text}\n\n{}", say!(language, "cut-off"))
-        }
-        Outcome::Answered(text) => text.clone(),
-        Outcome::Failed(failure) => format!("⚠️ {}\n\n{}", failure.explain(language), say!(language, "retry-hint")),
+        Outcome::Answered(text) => [text.clone()].into_iter().chain(caveats(run)).collect::<Vec<_>>().join("\n\n"),
+        Outcome::Failed(failure) => format!("⚠️ {}", what_failed(run).unwrap_or_else(|| failure.explain(language))),
         Outcome::Stopped => say!(language, "stopped"),
         Outcome::Paused(cap) => format!("⏸ {}", cap.explain(language)),
         Outcome::Parked => say!(language, "parked"),
+        Outcome::Waiting => say!(language, "awaits-approval"),
+        Outcome::Abandoned(why) => format!("⚠️ {why}"),
     }
+}
+
+/// What an answer lacks.
+pub fn caveats(run: &Run) -> Vec<String> {
+    let (language, is_convened) = (run.brief.language, !run.brief.cast.is_empty());
+    let is_cut_off = match is_convened {
+        true => run.replies().any(|(_, reply)| reply.is_cut_off),
+        false => run.replies().last().is_some_and(|(_, reply)| reply.is_cut_off),
+    };
+    let missing = run.failures().last().filter(|_| is_convened).map(|(_, failure)| {
+        let names = names(run, run.failures().map(|(step, _)| step));
+        format!("{} {}", say!(language, "steps-failed", names = names), failure.explain(language))
+    });
+    is_cut_off.then(|| say!(language, "cut-off")).into_iter().chain(missing).collect()
+}
+
+/// Whose steps a panel or a team is held up by, and why.
+fn what_failed(run: &Run) -> Option<String> {
+    let (language, first) = (run.brief.language, run.obstacles().next().filter(|_| !run.brief.cast.is_empty())?);
+    let (_, failure) = run.failures().find(|(step, _)| *step == first)?;
+    Some(format!(
+        "{} {}",
+        say!(language, "step-failed", names = names(run, run.obstacles())),
+        failure.explain(language)
+    ))
+}
+
+fn names(run: &Run, steps: impl Iterator<Item = StepId>) -> String {
+    let names = BTreeSet::from_iter(steps.map(|step| run.agent(step).name.as_str()));
+    shorten(&Vec::from_iter(names).join(", "), LONGEST_NAMES)
 }

@@ -3,10 +3,10 @@
 use caravan_bots::{Button, Event};
 use serde::{Deserialize, Serialize};
 
-use super::commands::Command;
+use super::commands::{Command, oasis};
 use crate::agent::rules::RuleId;
 use crate::approvals;
-use crate::runs::RunId;
+use crate::runs::{RunId, StepId};
 use crate::store::OwnerId;
 use crate::text::{Language, plain};
 
@@ -20,7 +20,13 @@ pub enum Action {
     Cancel,
     Stop(RunId),
     Posts(RunId),
+    /// Sends the whole run as a file.
+    File(RunId),
     Retry(RunId),
+    Skip(RunId),
+    /// Answers a gate.
+    Decide(RunId, StepId, bool),
+    Oasis(oasis::Press),
     RemoveRule(RuleId),
     People(usize),
     RemoveParty(OwnerId),

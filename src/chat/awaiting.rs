@@ -19,6 +19,9 @@ pub struct Awaited {
     pub command: Command,
     /// The command's text, where it has that and waits for something else.
     pub held: Option<String>,
+    /// The words of the command that come before what is awaited.
+    #[serde(default)]
+    pub prefix: String,
     /// The entry that asked. Messages from before it are no answer.
     pub after: u64,
     /// One reply has not been what was asked for.
@@ -31,12 +34,13 @@ fn asker(entry: &Entry) -> String {
 }
 
 pub fn start(tx: &mut Tx, entry: &Entry, command: Command, held: Option<String>) -> store::Result<()> {
-    AWAITED.put(
-        tx,
-        entry.route.owner,
-        &asker(entry),
-        &Awaited { command, held, after: entry.id, was_missed: false, until: Timestamp::now() + PATIENCE },
-    )
+    keep(tx, entry, command, held, String::new())
+}
+
+fn keep(tx: &mut Tx, entry: &Entry, command: Command, held: Option<String>, prefix: String) -> store::Result<()> {
+    let awaited =
+        Awaited { command, held, prefix, after: entry.id, was_missed: false, until: Timestamp::now() + PATIENCE };
+    AWAITED.put(tx, entry.route.owner, &asker(entry), &awaited)
 }
 
 pub fn note_miss(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
@@ -64,8 +68,13 @@ pub async fn ask(call: &Call, command: Command) -> store::Result<()> {
         Command::Memory => say!(language, "memory-awaiting", name = name),
         _ => return call.dismiss().await,
     };
-    let letter = call.letter(text).with_buttons(vec![vec![Action::Cancel.button(&say!(language, "button-cancel"))]]);
-    call.commit(move |tx, call| start(tx, &call.entry, command, None).map(|()| letter.clone())).await
+    ask_after(call, command, String::new(), text).await
+}
+
+pub async fn ask_after(call: &Call, command: Command, prefix: String, question: String) -> store::Result<()> {
+    let letter =
+        call.letter(question).with_buttons(vec![vec![Action::Cancel.button(&say!(call.language(), "button-cancel"))]]);
+    call.commit(move |tx, call| keep(tx, &call.entry, command, None, prefix.clone()).map(|()| letter.clone())).await
 }
 
 pub async fn cancel(call: &Call) -> store::Result<()> {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use caravan_bots::{Event, Message};
 
-use super::Chats;
+use super::{Chats, awaiting};
 use crate::agent::history::History;
 use crate::assistant;
 use crate::bots::Bot;
+use crate::denial::{Denial, Granted};
 use crate::inbox::Entry;
 use crate::outbox::{Letter, Place};
 use crate::route::{Origin, Route};
@@ -86,6 +87,30 @@ impl Call {
         let call = self.clone();
         let commit = move |tx: &mut Tx| change(tx, &call).and_then(|letter| call.settle(tx, Some(letter)));
         self.chats.store.write(commit).await
+    }
+
+    /// As [`Self::commit`], for a change that may be denied. The sender is no longer awaited afterwards.
+    pub async fn attempt(
+        &self,
+        change: impl Fn(&mut Tx, &Self) -> Granted<Option<Letter>> + Send + 'static,
+    ) -> Granted<()> {
+        let call = self.clone();
+        let commit = move |tx: &mut Tx| {
+            let letter = change(tx, &call)?;
+            awaiting::stop(tx, &call.entry)?;
+            Ok(call.settle(tx, letter)?)
+        };
+        self.chats.store.try_write(commit).await
+    }
+
+    /// A denial is the reply.
+    pub async fn conclude(&self, done: Granted<()>) -> store::Result<()> {
+        let letter = match done {
+            Ok(()) => return Ok(()),
+            Err(Denial::Store(error)) => return Err(error),
+            Err(denial) => self.letter(denial.explain(self.language())),
+        };
+        self.commit(move |tx, call| awaiting::stop(tx, &call.entry).map(|()| letter.clone())).await
     }
 
     pub async fn send(&self, letter: Letter) -> store::Result<()> {

@@ -24,8 +24,19 @@ struct Remark {
     line: String,
 }
 
+/// What a command with this `text` is about: as the person put it, and as a model reads it. A bare one in reply to
+/// someone's message is about that message.
+pub fn subject<'a>(call: &'a Call, text: &'a str) -> Option<(&'a str, String)> {
+    let message = call.message()?;
+    let quoted = message.quote.as_ref().filter(|quote| quote.author.is_some()).map(|quote| quote.text.trim());
+    let title = Some(if text.is_empty() { quoted? } else { text }).filter(|title| !title.is_empty())?;
+    // A workflow's own file is no part of its question.
+    let is_workflow = super::commands::oasis::upload::may_be_workflows(message);
+    Some((title, if is_workflow { with_sources(call, message, text) } else { describe(call, message, text) }))
+}
+
 /// `text` is the part of the message that counts: all of it, or what follows its command.
-pub fn describe(call: &Call, message: &Message, text: &str) -> String {
+fn describe(call: &Call, message: &Message, text: &str) -> String {
     match message.attachments.len() {
         0 => with_sources(call, message, text),
         count => {

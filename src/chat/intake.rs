@@ -15,7 +15,7 @@ use crate::text::{say, shorten};
 use crate::{people, tools};
 
 /// Telegram's albums have no more.
-const MOST_FILES: usize = 10;
+pub const MOST_FILES: usize = 10;
 /// Of all a message's documents together. `read_file` gives the rest.
 const MOST_CHARACTERS: usize = 24_000;
 const LONGEST_NAME: usize = 60;
@@ -81,13 +81,17 @@ fn name_of(file: &Attachment) -> String {
     name.replace(|each: char| !each.is_alphanumeric() && !"._-".contains(each), "_")
 }
 
-async fn take(call: &Call, place: usize, file: &Attachment) -> Result<(String, Percept)> {
-    let (chats, channel) = (&call.chats, call.bot.courier.channel());
+pub async fn download(call: &Call, file: &Attachment) -> Result<Vec<u8>> {
+    let channel = call.bot.courier.channel();
     let bytes = match channel.download(file).await {
         Err(SendError::Retry(_) | SendError::MayHaveArrived(_)) => channel.download(file).await,
         first => first,
     };
-    let bytes = Arc::new(bytes.map_err(Error::msg)?);
+    bytes.map_err(Error::msg)
+}
+
+async fn take(call: &Call, place: usize, file: &Attachment) -> Result<(String, Percept)> {
+    let (chats, bytes) = (&call.chats, Arc::new(download(call, file).await?));
     let extension = infer::get(&bytes).filter(|_| file.name.is_none()).map(|kind| format!(".{}", kind.extension()));
     let path = format!("uploads/{}-{place}-{}{}", call.entry.id, name_of(file), extension.unwrap_or_default());
     let workspace =

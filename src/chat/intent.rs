@@ -6,21 +6,23 @@ use super::action::Action;
 use super::awaiting::Awaited;
 use super::call::Call;
 use super::commands::{
-    self, Command, control, convene, help, jobs, link, memory, model, people, rule, sessions, settings, status,
+    self, Command, control, help, jobs, link, memory, model, oasis, people, rule, sessions, settings, status, team,
 };
 use super::conversation::Turn;
-use super::{awaiting, card, context, pauses, turn};
+use super::{awaiting, context, pauses, turn};
 use crate::config::Answerer;
 use crate::inbox::Entry;
 use crate::route::Work;
-use crate::runs::RunId;
+use crate::runs::{self, RunId};
 use crate::store::{self, Reader};
-use crate::{approvals, outbox};
+use crate::{approvals, cards, outbox};
 
 pub enum Intent {
     /// Group talk that is not for the bot.
     Talk,
     Turn,
+    /// YAML files, which may be workflows.
+    Upload,
     /// With its text.
     Action(Action, String),
     Steer(RunId, String),
@@ -61,6 +63,10 @@ impl Intent {
         if message.addressee == Addressee::NotUs {
             return Ok(Self::Talk);
         }
+        if oasis::upload::may_be_workflows(message) && (message.addressee == Addressee::Us || !message.text.is_empty())
+        {
+            return Ok(Self::Upload);
+        }
         // Someone else wrote a forwarded message, so it gives no orders.
         if message.forwarded_from.is_none() {
             if let Some((command, text)) = commands::parse(&message.text) {
@@ -79,7 +85,7 @@ impl Intent {
         }
         if let Some(quoted) = message.quote.as_ref().and_then(|quote| quote.id.as_deref())
             && let Some(run) = outbox::run_behind(reader, &entry.route, quoted)?
-            && card::is_open(reader, entry.route.owner, run)?
+            && cards::is_open(reader, entry.route.owner, run)?
         {
             return Ok(Self::Steer(run, message.text.clone()));
         }
@@ -91,7 +97,9 @@ impl Intent {
             });
         }
         Ok(match awaiting::get(reader, entry)? {
-            Some(Awaited { command, held: None, .. }) => Self::Action(Action::Do(command), message.text.clone()),
+            Some(Awaited { command, held: None, prefix, .. }) => {
+                Self::Action(Action::Do(command), prefix + &message.text)
+            }
             Some(awaited @ Awaited { command: Command::Remind, .. }) if jobs::may_be_zone(&message.text, &awaited) => {
                 Self::Zone(message.text.clone())
             }
@@ -102,7 +110,7 @@ impl Intent {
 
     /// Whatever reads, resets or moves the history takes its turn. All else, `/stop` above all, is done at once.
     pub fn waits_for_turn(&self) -> bool {
-        let Self::Action(action, _) = self else { return matches!(self, Self::Turn) };
+        let Self::Action(action, _) = self else { return matches!(self, Self::Turn | Self::Upload) };
         matches!(
             action,
             Action::Do(Command::New | Command::Retry)
@@ -116,15 +124,23 @@ impl Intent {
     pub async fn perform(self, call: &Call) -> store::Result<Turn> {
         let done = match self {
             Self::Turn => return turn::answer(call).await,
+            Self::Upload => return Ok(oasis::upload::receive(call)),
             Self::Talk => context::overhear(call).await,
-            Self::Steer(run, text) => control::steer(call, Some(run), &text).await,
+            Self::Steer(run, text) => call.conclude(control::steer(call, Some(run), &text).await).await,
             Self::Greet { hears_mentions } => help::greet(call, hears_mentions).await,
             Self::Zone(name) => jobs::set_zone(call, &name).await,
             Self::Nothing => call.dismiss().await,
             Self::Action(action, text) => match action {
                 Action::Do(Command::Retry) => return control::retry(call, None).await,
                 Action::Retry(run) => return control::retry(call, Some(run)).await,
-                Action::Do(command @ (Command::Oasis | Command::Team)) => convene::start(call, command, &text).await,
+                Action::Do(Command::Oasis) => call.conclude(Box::pin(oasis::perform(call, &text)).await).await,
+                Action::Oasis(press) => call.conclude(Box::pin(oasis::press(call, press)).await).await,
+                Action::Do(Command::Team) => call.conclude(team::start(call, &text).await).await,
+                Action::Skip(run) => call.conclude(control::command(call, run, runs::Command::Skip).await).await,
+                Action::Decide(run, gate, is_approved) => {
+                    call.conclude(control::command(call, run, runs::Command::Decide { gate, is_approved }).await).await
+                }
+                Action::File(run) => control::posts(call, run, true).await,
                 Action::Ask(command) => awaiting::ask(call, command).await,
                 Action::Cancel => awaiting::cancel(call).await,
                 Action::Do(Command::Rule) => rule::add_or_list(call, &text).await,
@@ -142,8 +158,8 @@ impl Intent {
                 Action::Do(Command::New) => control::new_session(call).await,
                 Action::Do(Command::Stop) => control::stop(call, None).await,
                 Action::Stop(run) => control::stop(call, Some(run)).await,
-                Action::Do(Command::Steer) => control::steer(call, None, &text).await,
-                Action::Posts(run) => control::posts(call, run).await,
+                Action::Do(Command::Steer) => call.conclude(control::steer(call, None, &text).await).await,
+                Action::Posts(run) => control::posts(call, run, false).await,
                 Action::Do(Command::Status) => status::show(call).await,
                 Action::Do(Command::Model) => model::show_or_pin(call, &text).await,
                 Action::Pin(model) => model::pin(call, model).await,

@@ -3,7 +3,6 @@
 mod action;
 mod awaiting;
 mod call;
-mod card;
 mod commands;
 mod context;
 mod conversation;
@@ -17,8 +16,11 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
+pub use action::Action;
 pub use commands::menu;
+pub use commands::oasis::{Press as OasisPress, offer_run};
 
+use crate::cards;
 use crate::inbox::{self, Entry};
 use crate::lanes::Lanes;
 use crate::services::Services;
@@ -45,7 +47,7 @@ impl Chats {
 
     /// Takes up what an earlier process left. Runs come first, so that a waiting `/stop` finds them.
     pub async fn recover(self: &Arc<Self>) -> store::Result<()> {
-        card::resume_all(self).await?;
+        cards::resume_all(&self.services).await?;
         self.store.read(inbox::recover).await?.into_iter().for_each(|entry| self.dispatch(entry));
         Ok(())
     }

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::action::Action;
 use super::call::Call;
+use crate::cards::{self, Stage};
 use crate::models::spend::{self, Cap, Scope};
 use crate::outbox::Letter;
 use crate::route::{Origin, Route};
-use crate::runs::{Event, Journal, Outcome, RunId};
+use crate::runs::{Command, Event, Journal, Outcome, RunId};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Reader, Records, Tx};
 use crate::text::{Language, say};
@@ -36,7 +37,7 @@ pub struct Pause {
 }
 
 impl Pause {
-    pub(super) fn of(run: RunId, origin: Origin, outcome: &Outcome) -> Option<Self> {
+    pub fn of(run: RunId, origin: Origin, outcome: &Outcome) -> Option<Self> {
         let Outcome::Paused(cap) = *outcome else { return None };
         Some(Self { run, origin, cap })
     }
@@ -55,14 +56,9 @@ fn button(owner: OwnerId, run: Option<RunId>, language: Language) -> Keyboard {
     vec![vec![Action::GoOn(owner, run).button(&say!(language, "button-go-on"))]]
 }
 
-/// Keeps the pause, if there is one, and completes the letter that reports it.
-pub(super) fn note(
-    tx: &mut Tx,
-    services: &Services,
-    pause: Option<&Pause>,
-    mut letter: Letter,
-) -> store::Result<Letter> {
-    let Some(pause @ Pause { origin: Origin { owner, language, .. }, .. }) = pause else { return Ok(letter) };
+/// Says whether the operator has yet to hear of it.
+fn keep(tx: &mut Tx, pause: &Pause) -> store::Result<bool> {
+    let owner = &pause.origin.owner;
     let mut waiting = waiting(tx, *owner)?;
     let is_known = waiting.pauses.iter().any(|known| known.run == pause.run && known.cap == pause.cap);
     waiting.pauses.retain(|known| known.run != pause.run);
@@ -71,6 +67,22 @@ pub(super) fn note(
     let today = spend::today();
     let is_new = if pause.cap.scope == Scope::Day { waiting.asked_on.replace(today) != Some(today) } else { !is_known };
     WAITING.put(tx, *owner, "", &waiting)?;
+    Ok(is_new)
+}
+
+/// For a run that no chat shows.
+pub fn note_unseen(tx: &mut Tx, services: &Services, pause: &Pause) -> store::Result<()> {
+    if keep(tx, pause)? {
+        ask_operators(tx, services, pause.origin.owner, pause.cap, pause.raised_for())
+    } else {
+        Ok(())
+    }
+}
+
+/// Keeps the pause, if there is one, and completes the letter that reports it.
+pub fn note(tx: &mut Tx, services: &Services, pause: Option<&Pause>, mut letter: Letter) -> store::Result<Letter> {
+    let Some(pause @ Pause { origin: Origin { owner, language, .. }, .. }) = pause else { return Ok(letter) };
+    let is_new = keep(tx, pause)?;
     if people::get(tx, *owner)?.is_some_and(|party| services.bots.is_operator(&party)) {
         return Ok(letter.with_buttons(button(*owner, pause.raised_for(), *language)));
     }
@@ -109,13 +121,13 @@ fn ask_operators(tx: &mut Tx, services: &Services, owner: OwnerId, cap: Cap, run
 }
 
 /// As [`raise`] for a day, whether or not its cap has been met.
-pub fn raise_today(tx: &mut Tx, services: &Services, owner: OwnerId) -> store::Result<()> {
+pub fn raise_today(tx: &mut Tx, services: &Arc<Services>, owner: OwnerId) -> store::Result<()> {
     let waiting = Waiting { asked_on: Some(spend::today()), ..waiting(tx, owner)? };
     WAITING.put(tx, owner, "", &waiting).and_then(|()| raise(tx, services, owner, None))
 }
 
 /// Adds another cap's worth to a run, or else to the owner's day, and takes up what was paused for it.
-fn raise(tx: &mut Tx, services: &Services, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
+fn raise(tx: &mut Tx, services: &Arc<Services>, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
     let mut waiting = waiting(tx, owner)?;
     if run.is_none() && waiting.asked_on.take() == Some(spend::today()) {
         services.models.ledger.raise(tx, owner)?;
@@ -125,10 +137,21 @@ fn raise(tx: &mut Tx, services: &Services, owner: OwnerId, run: Option<RunId>) -
         if matches!(journal.run().outcome, Some(Outcome::Paused(_))) {
             run.inspect(|_| journal.record(Event::Raised));
             journal.save()(tx)?;
-            services.inbox.inject(tx, &pause.origin, Action::Retry(pause.run).press(), None)?;
+            match pause.origin.route {
+                Some(_) => services.inbox.inject(tx, &pause.origin, Action::Retry(pause.run).press(), None)?,
+                None => take_up_unseen(tx, Arc::clone(services), journal),
+            }
         }
     }
     WAITING.put(tx, owner, "", &waiting)
+}
+
+fn take_up_unseen(tx: &mut Tx, services: Arc<Services>, journal: Journal) {
+    let (work, stage, language) =
+        (services.work.clone(), Stage::Nowhere { owner: journal.owner }, journal.run().brief.language);
+    let retry =
+        async move { cards::command(&services, &journal, language, Command::Retry, stage, Arc::new(|_| Ok(()))).await };
+    tx.after_commit(move || drop(work.spawn(retry)));
 }
 
 pub(super) async fn go_on(call: &Call, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
@@ -141,7 +164,7 @@ pub(super) async fn go_on(call: &Call, owner: OwnerId, run: Option<RunId>) -> st
         if !run.map_or(asked_on.is_some(), |_| pauses.iter().any(|pause| pause.raised_for() == run)) {
             return Ok(call.letter(say!(call.language(), "cap-raised-already")));
         }
-        raise(tx, &call.chats, owner, run)?;
+        raise(tx, &call.chats.services, owner, run)?;
         Ok(call.letter(say!(call.language(), "cap-raised")).at(call.in_place()))
     })
     .await

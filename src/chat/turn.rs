@@ -83,7 +83,7 @@ pub async fn again(call: &Call, position: u64, exchange: Exchange, kept: Option<
     let intake = exchange.messages.first().map(|message| message.text().to_owned()).unwrap_or_default().into();
     let (verdict, model) =
         (exchange.verdict.unwrap_or_default(), call.chats.store.read(|reader| call.history().pin(reader)).await?);
-    let wish = Wish { class: verdict.class, model, agent: None };
+    let wish = Wish { class: verdict.class, model, ..Wish::default() };
     // Its tools have the rights of whoever asked, and not of whoever tries again.
     let asker = call.chats.store.read(|reader| people::known(reader, exchange.actor)).await?;
     let origin = match asker.id == call.entry.actor {
@@ -194,7 +194,7 @@ impl Audience for Asker {
             Outcome::Failed(_) | Outcome::Parked | Outcome::Stopped => {
                 run.calls_made > 0 || !run.brief.media.is_empty()
             }
-            Outcome::Answered(_) => false,
+            Outcome::Answered(_) | Outcome::Waiting | Outcome::Abandoned(_) => false,
         }
     }
 }

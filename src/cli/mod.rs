@@ -1,5 +1,7 @@
 //! The command line.
 
+mod oasis;
+mod performer;
 mod questions;
 mod setup;
 mod setup_bot;
@@ -14,13 +16,12 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use self::performer::Performer;
 use crate::config::{Claim, Class, Config, Home};
 use crate::gateway;
 use crate::http::control::Control;
 use crate::models::{Wish, routing};
-use crate::operations::{self, Operation};
-use crate::services::Services;
-use crate::store::Store;
+use crate::operations::Operation;
 use crate::text::tell;
 
 /// For a gateway that is starting, or another command that has the store.
@@ -60,6 +61,7 @@ pub async fn run() -> Result<()> {
     let home = Home::find()?;
     let output = match arguments.verb {
         Some(Verb::Route { json, text }) => route(&Config::load(&home)?, &text, json)?,
+        Some(Verb::Operation(Operation::Oasis(verb))) => oasis::perform(&home, verb).await?,
         Some(Verb::Operation(operation)) => operate(&home, operation).await?,
         Some(Verb::Serve) => return serve(&home, false).await,
         None => return serve(&home, true).await,
@@ -114,14 +116,9 @@ async fn operate(home: &Home, mut operation: Operation) -> Result<String> {
         Operation::Connect(_) => eprintln!("{}\n", tell!("connect-openclaw")),
         _ => {}
     }
-    let _claim = match holder(home).await? {
-        Holder::Gateway(gateway) => return gateway.perform(&operation).await,
-        Holder::Us(claim) => claim,
-    };
-    let (config, store) = (Config::load(home)?, Store::visit(&home.store_file()).map_err(gateway::store_fault(home))?);
-    let services = Services::new(home, &config, store, false).await?;
-    let output = operations::perform(&services, config.http.address, operation).await;
-    services.close_store().await;
+    let performer = Performer::find(home).await?;
+    let output = performer.perform(operation).await;
+    performer.leave(home).await;
     output
 }
 

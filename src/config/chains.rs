@@ -138,6 +138,16 @@ impl Chains {
         })
     }
 
+    /// The model that the provider of this name has for everyday talk.
+    pub fn usual_model_of(&self, provider: &str) -> Option<&ModelSettings> {
+        let (provider, usual) =
+            (self.provider(provider)?, self.of_class(Class::Chat).iter().flat_map(|member| &member.models));
+        usual
+            .map(|&id| &self.models[id])
+            .chain(&self.models)
+            .find(|model| model.provider == provider && model.is_shared)
+    }
+
     /// Of the models that anyone may ask for.
     pub fn shared_labels(&self) -> Vec<&str> {
         self.models.iter().filter(|model| model.is_shared).map(|model| model.label.as_str()).collect()

@@ -67,7 +67,7 @@ impl Facts {
     pub(super) const KEYS: &[&str] =
         &["input_price", "output_price", "cached_price", "window", "longest_answer", "takes", "temperature"];
 
-    pub(super) fn of(id: &str) -> Self {
+    pub fn of(id: &str) -> Self {
         CATALOGUE.current.get(&bare(id)).cloned().unwrap_or_default()
     }
 

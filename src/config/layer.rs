@@ -10,7 +10,7 @@ use super::facts::Facts;
 use super::provider::ProviderLayer;
 use super::tools::{McpLayer, ToolSettings};
 use super::values::{self, Parsed};
-use super::{Caps, Class, likely_meant};
+use super::{Caps, Class, OpenClawSettings, likely_meant};
 use crate::text::tell;
 
 /// Each variable, and the place in `caravan.yaml` that it stands for.
@@ -64,6 +64,10 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("TTS_MODEL", &["tools", "tts_model"]),
     ("TTS_VOICE", &["tools", "tts_voice"]),
     ("EMBEDDING_MODEL", &["tools", "embedding_model"]),
+    ("OPENCLAW_API_URL", &["openclaw", "api_url"]),
+    ("OPENCLAW_API_KEY", &["openclaw", "api_key"]),
+    ("OPENCLAW_SESSIONS_FILE", &["openclaw", "sessions_file"]),
+    ("OPENCLAW_ALLOWED_USERS", &["openclaw", "users"]),
     ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
     ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
     ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
@@ -82,6 +86,7 @@ const SECTIONS: &[&str] = &[
     "caps",
     "tools",
     "mcp",
+    "openclaw",
     "bots",
     "http",
 ];
@@ -157,6 +162,7 @@ pub struct Layer {
     pub caps: HashMap<String, f64>,
     /// By key, checked but not yet read.
     pub tools: HashMap<String, String>,
+    pub openclaw: HashMap<String, String>,
     pub variables: Variables,
     pub file_only: FileOnly,
 }
@@ -174,6 +180,7 @@ impl Layer {
             ["models", _] => Facts::KEYS.to_vec(),
             ["routing"] => Class::ALL.map(Class::name).to_vec(),
             ["tools"] => ToolSettings::KEYS.to_vec(),
+            ["openclaw"] => OpenClawSettings::KEYS.to_vec(),
             ["mcp", _] => McpLayer::KEYS.to_vec(),
             ["bots" | "agents" | "mcp"] => return values::name(key),
             ["agents", _] => AgentLayer::KEYS.to_vec(),
@@ -220,6 +227,10 @@ impl Layer {
                 ToolSettings::default().set(key, value)?;
                 self.tools.insert(key.to_owned(), value.to_owned());
             }
+            ["openclaw", key] => {
+                OpenClawSettings::default().set(key, value)?;
+                self.openclaw.insert(key.to_owned(), value.to_owned());
+            }
             ["mcp", name, ref rest @ ..] => file.mcp.entry(name).set(rest, value)?,
             ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
             ["failover", _] => file.probe_after = Some(values::seconds(value)?),
@@ -243,6 +254,7 @@ impl Layer {
         lower.ports.extend(self.ports);
         lower.caps.extend(self.caps);
         lower.tools.extend(self.tools);
+        lower.openclaw.extend(self.openclaw);
         lower.variables.extend(self.variables);
         Self {
             model: self.model.over(lower.model),

@@ -7,6 +7,7 @@ pub mod facts;
 mod home;
 mod kind;
 mod layer;
+mod openclaw;
 mod provider;
 mod resolve;
 mod tools;
@@ -25,7 +26,8 @@ pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
 pub use home::{Claim, Home, make_private_folder, replace_file};
 pub use kind::Kind;
 use layer::Layer;
-pub use provider::{ProviderSettings, provider_setting};
+pub use openclaw::OpenClawSettings;
+pub use provider::{IN_WORKFLOW, OPENCLAW, ProviderSettings, provider_setting};
 
 pub use tools::{McpSettings, Search, ToolSettings};
 
@@ -41,6 +43,7 @@ pub struct Config {
     pub http: HttpSettings,
     pub tools: ToolSettings,
     pub mcp: Vec<McpSettings>,
+    pub openclaw: OpenClawSettings,
 }
 
 #[derive(Clone, Copy)]
@@ -132,7 +135,7 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 }
 
 /// The known word that `word` is probably a slip for.
-fn likely_meant<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn likely_meant<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distance = |candidate: &&str| strsim::damerau_levenshtein(word, candidate);
     known.into_iter().min_by_key(distance).filter(|nearest| distance(nearest) <= 2)
 }

@@ -10,6 +10,10 @@ use super::values::{self, Parsed};
 use super::vendors::{self, Dialect, Habit, Vendor};
 use crate::text::tell;
 
+/// The names, which no provider can have, of the endpoints that workflows call.
+pub const IN_WORKFLOW: &str = "#workflow";
+pub const OPENCLAW: &str = "#openclaw";
+
 #[derive(Clone)]
 pub struct ProviderSettings {
     /// `model` and `fallback` are the sections of those names. `<provider>@<agent>` has an agent's own keys.
@@ -23,14 +27,28 @@ pub struct ProviderSettings {
     pub proxy: Proxy,
     /// How long a model may stay silent, if that was set.
     pub timeout: Option<Duration>,
+    /// They outrank the key's.
+    pub headers: Vec<(String, String)>,
+    pub streams: bool,
 }
 
 impl ProviderSettings {
     pub fn at(name: &str, url: Url, dialect: Option<Dialect>, named: Option<&'static Vendor>) -> Self {
         let vendor = vendors::at(&url).or(named);
         let (dialect, base_url) = vendors::locate(url, dialect, vendor);
-        let (keys, models, proxy) = Default::default();
-        Self { name: name.to_owned(), vendor, dialect, base_url, keys, models, proxy, timeout: None }
+        let (keys, models, proxy, headers) = Default::default();
+        Self {
+            name: name.to_owned(),
+            vendor,
+            dialect,
+            base_url,
+            keys,
+            models,
+            proxy,
+            timeout: None,
+            headers,
+            streams: true,
+        }
     }
 
     pub fn has_habit(&self, habit: Habit) -> bool {
@@ -48,6 +66,14 @@ pub fn provider_setting(provider: &str, key: &str) -> String {
     match provider.split_once('@') {
         Some((provider, agent)) if key == "api_key" => name_of(&["agents", agent, "keys", provider]),
         Some((provider, _)) => provider_setting(provider, key),
+        None if provider.starts_with('#') => match key {
+            "api_key" if provider == OPENCLAW => name_of(&["openclaw", key]),
+            "base_url" => "api_url".to_owned(),
+            "name" => "model".to_owned(),
+            "proxy" => "HTTPS_PROXY".to_owned(),
+            "timeout_seconds" => "bot_timeout".to_owned(),
+            key => key.to_owned(),
+        },
         None if matches!(provider, "model" | "fallback") => name_of(&[provider, key]),
         None => name_of(&["providers", provider, if key == "name" { "models" } else { key }]),
     }

@@ -7,7 +7,9 @@ use anyhow::{Error, Result, bail};
 
 use super::layer::{Layer, name_of};
 use super::tools::McpLayer;
-use super::{BadKey, BotSettings, Caps, Chains, Config, HttpSettings, McpSettings, ToolSettings, yaml};
+use super::{
+    BadKey, BotSettings, Caps, Chains, Config, HttpSettings, McpSettings, OpenClawSettings, ToolSettings, yaml,
+};
 use crate::text::tell;
 
 const PORT: u16 = 51200;
@@ -34,7 +36,17 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         run_tokens: cap("run_tokens", 2e6),
         day_tokens: cap("day_tokens", 50e6),
     };
-    Ok(Config { chains, probe_after: layer.file_only.probe_after.unwrap_or(PROBE_AFTER), caps, bots, http, tools, mcp })
+    let openclaw = OpenClawSettings::resolve(&layer.openclaw, &layer.variables).map_err(Error::msg)?;
+    Ok(Config {
+        chains,
+        probe_after: layer.file_only.probe_after.unwrap_or(PROBE_AFTER),
+        caps,
+        bots,
+        http,
+        tools,
+        mcp,
+        openclaw,
+    })
 }
 
 fn tools(layer: &mut Layer) -> Result<(ToolSettings, Vec<McpSettings>)> {

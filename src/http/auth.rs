@@ -30,6 +30,8 @@ pub struct Caller {
     pub session: Option<String>,
     /// It has the operator's key or the internal token.
     pub is_trusted: bool,
+    /// And its bearer names no user, so it has the operator's reach for whomever it acts.
+    pub is_operator: bool,
 }
 
 impl Caller {
@@ -126,7 +128,7 @@ impl Doorman {
                 "" => named(services, claims.user.as_deref().unwrap_or(SYSTEM_USER)).await?,
                 user => named(services, user).await?,
             };
-            return Ok(Caller { owner, session, is_trusted: true });
+            return Ok(Caller { owner, session, is_trusted: true, is_operator: user.is_empty() });
         }
         match bearer.split_once(':') {
             Some((name, secret)) if !name.starts_with(credentials::KEY_PREFIX) => {
@@ -189,7 +191,7 @@ impl Doorman {
 
 fn admit(services: &Services, person: Party, session: Option<String>) -> Result<Caller, ApiError> {
     if services.bots.serves(&person) {
-        Ok(Caller { owner: person.id, session, is_trusted: false })
+        Ok(Caller { owner: person.id, session, is_trusted: false, is_operator: false })
     } else {
         Err(refused())
     }

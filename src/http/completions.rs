@@ -13,13 +13,17 @@ use super::outlet::{Finished, Outlet};
 use super::{Api, ApiError};
 use crate::chat::pauses;
 use crate::config::Class;
+use crate::denial::Denial;
 use crate::models::{self, Answer, ClientRequest, Job, Message, Order, Reply, Request, Setback, Wish, routing};
+use crate::oasis::Workflow;
+use crate::oasis::library::Saved;
 use crate::runs::{Journal, MOST_RUNS_AT_ONCE, Outcome, Policy};
 use crate::services::Services;
 use crate::sessions::{self, Ended};
 use crate::store::OwnerId;
 use crate::text::{Language, plain, tell};
-use crate::{oasis, teams};
+use crate::topics::{self, Convening, Prepared, Source};
+use crate::{assistant, cards, teams};
 
 /// The names that stand for something of ours, and not for a model.
 pub const OWN_MODELS: [(&str, Answerer); 5] = [
@@ -30,12 +34,27 @@ pub const OWN_MODELS: [(&str, Answerer); 5] = [
     ("team/general", Answerer::Team),
 ];
 
+const WORKFLOWS: &str = "oasis/";
+
+pub fn model_of(saved: &Saved) -> String {
+    format!("{WORKFLOWS}{}", saved.name)
+}
+
+pub fn workflow_in(model: &str) -> Option<&str> {
+    model
+        .split_at_checked(WORKFLOWS.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(WORKFLOWS))
+        .map(|(_, name)| name)
+}
+
 #[derive(Clone, Copy)]
 pub enum Answerer {
     Model,
     Routed,
     Assistant,
     Panel,
+    /// One that the caller has saved.
+    Workflow,
     Team,
 }
 
@@ -76,7 +95,9 @@ async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, 
         Answerer::Model => asking.relay(Some(model)).boxed(),
         Answerer::Routed => asking.relay(None).boxed(),
         Answerer::Assistant => asking.converse(enabled_tools).boxed(),
-        Answerer::Panel | Answerer::Team => asking.convene(answerer).boxed(),
+        Answerer::Panel => asking.convene(Some(Source::Picked)).boxed(),
+        Answerer::Workflow => asking.convene(workflow_in(&model).map(|name| Source::Saved(name.to_owned()))).boxed(),
+        Answerer::Team => asking.convene(None).boxed(),
     };
     outlet.respond(work).await
 }
@@ -84,18 +105,21 @@ async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, 
 pub fn find(services: &Services, name: &str) -> Result<Answerer, ApiError> {
     let (chains, own) =
         (&services.models.chains, OWN_MODELS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)));
-    own.map(|(_, answerer)| answerer).or_else(|| chains.model(name).map(|_| Answerer::Model)).ok_or_else(|| {
-        let known =
-            OWN_MODELS.iter().map(|(name, _)| *name).chain(chains.shared_labels()).collect::<Vec<_>>().join(", ");
-        let successor =
-            models::retired(name, Language::of_system()).map(|advice| plain(&advice) + " ").unwrap_or_default();
-        let name = crate::text::shorten(name, 100);
-        ApiError::new(
-            StatusCode::NOT_FOUND,
-            "model_not_found",
-            successor + &tell!("model-not-here", name = name, known = known),
-        )
-    })
+    own.map(|(_, answerer)| answerer)
+        .or_else(|| chains.model(name).map(|_| Answerer::Model))
+        .or(workflow_in(name).map(|_| Answerer::Workflow))
+        .ok_or_else(|| {
+            let known =
+                OWN_MODELS.iter().map(|(name, _)| *name).chain(chains.shared_labels()).collect::<Vec<_>>().join(", ");
+            let successor =
+                models::retired(name, Language::of_system()).map(|advice| plain(&advice) + " ").unwrap_or_default();
+            let name = crate::text::shorten(name, 100);
+            ApiError::new(
+                StatusCode::NOT_FOUND,
+                "model_not_found",
+                successor + &tell!("model-not-here", name = name, known = known),
+            )
+        })
 }
 
 impl Asking {
@@ -110,7 +134,7 @@ impl Asking {
         };
         let order = Order::alone(self.owner, "relay");
         match models
-            .complete(&order, Job::Relay(&self.client), &Wish { class, model, agent: None }, &*self.outlet)
+            .complete(&order, Job::Relay(&self.client), &Wish { class, model, ..Wish::default() }, &*self.outlet)
             .await
         {
             (Ok(answer), usage) => Ok(Finished { answer, usage }),
@@ -134,25 +158,53 @@ impl Asking {
         self.conclude(ended, last.unwrap_or_default()).await
     }
 
-    async fn convene(self, answerer: Answerer) -> Result<Finished, ApiError> {
-        let (services, prompts) = (&self.services, Arc::clone(&self.services.prompts));
+    /// With no source it is the team.
+    async fn convene(self, source: Option<Source>) -> Result<Finished, ApiError> {
+        let services = &self.services;
         let latest = self.request()?.messages.rsplit(|message| matches!(message, Message::Assistant(_))).next();
         let goal = sessions::said(latest.unwrap_or_default()).collect::<Vec<_>>().join("\n\n");
         if goal.trim().is_empty() {
             return Err(ApiError::bad_request(tell!("api-no-question")));
         }
         let (id, brief) = sessions::prepare(services, self.owner, self.session.as_deref()).await?;
-        if services.engine.is_full(self.owner) {
-            let message = tell!("too-many-runs", limit = MOST_RUNS_AT_ONCE);
-            return Err(ApiError::new(StatusCode::TOO_MANY_REQUESTS, "rate_limit_exceeded", message));
-        }
-        let (kind, cast, policy): (_, _, Arc<dyn Policy>) = match answerer {
-            Answerer::Panel => (oasis::KIND, oasis::cast(brief.language), Arc::new(oasis::Panel(prompts))),
-            _ => (teams::KIND, teams::cast(brief.language), Arc::new(teams::Team(prompts))),
+        cards::check_room(services, self.owner, brief.language, MOST_RUNS_AT_ONCE)?;
+        let (brief, policy): (_, Arc<dyn Policy>) = match source {
+            Some(source) => self
+                .prepare(source, &goal)
+                .await
+                .map(|prepared| (prepared.brief, Workflow::new(services, id, prepared.agenda) as _))?,
+            None => {
+                let cast = teams::cast(brief.language);
+                (
+                    brief.convening(teams::KIND, cast, &goal, goal.clone()),
+                    Arc::new(teams::Team(Arc::clone(&services.prompts))),
+                )
+            }
         };
         self.outlet.keep_alive();
-        let journal = Journal::begin(self.owner, id, brief.convening(kind, cast, &goal, goal.clone()));
-        self.conclude(sessions::attend(services, journal, policy).await, Reply::default()).await
+        let ended = sessions::attend(services, Journal::begin(self.owner, id, brief), policy).await;
+        let with_caveats = |(run, outcome): Ended| match outcome {
+            Outcome::Answered(_) => {
+                let text = assistant::conclusion(&run, &outcome);
+                (run, Outcome::Answered(text))
+            }
+            _ => (run, outcome),
+        };
+        self.conclude(ended.map(with_caveats), Reply::default()).await
+    }
+
+    async fn prepare(&self, source: Source, question: &str) -> Result<Prepared, ApiError> {
+        let services = &self.services;
+        let read = services.store.try_read(|reader| {
+            let origin = sessions::origin(reader, self.owner, self.session.as_deref())?;
+            topics::prepare(reader, services, &Convening::new(origin, source.clone(), question))
+        });
+        let prepared = read.await?;
+        if prepared.agenda.plan.has_gate() {
+            return Err(ApiError::bad_request(tell!("api-has-gate")));
+        }
+        topics::check_reach(services, &prepared).await?;
+        Ok(prepared)
     }
 
     fn request(&self) -> Result<&Request, ApiError> {
@@ -169,6 +221,7 @@ impl Asking {
             }
             Some((_, Outcome::Failed(failure))) => Err((&failure).into()),
             Some((_, Outcome::Paused(cap))) => Err(self.refuse(cap).await),
+            Some((_, Outcome::Abandoned(why))) => Err(Denial::Invalid(why).into()),
             _ => Err(ApiError::new(StatusCode::CONFLICT, "cancelled", tell!("stopped"))),
         }
     }

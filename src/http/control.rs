@@ -6,6 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
+use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use axum::{Json, Router};
@@ -35,7 +36,11 @@ pub async fn start(home: &Home, services: &Arc<Services>, main: SocketAddr) -> R
         }
         Ok(Json(operations::perform(&services, main, operation).await.map_err(|error| format!("{error:#}"))))
     };
-    let address = super::serve((Ipv4Addr::LOCALHOST, 0).into(), Router::new().route("/", post(perform))).await?;
+    let address = super::serve(
+        (Ipv4Addr::LOCALHOST, 0).into(),
+        Router::new().route("/", post(perform)).layer(DefaultBodyLimit::max(super::LARGEST_BODY_MB << 20)),
+    )
+    .await?;
     Ok(config::replace_file(&home.control_file(), &serde_json::to_vec(&Control { address, token })?)?)
 }
 

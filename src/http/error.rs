@@ -5,6 +5,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 
+use crate::denial::Denial;
 use crate::models::spend::{Cap, Scope};
 use crate::models::{Failure, FaultKind};
 use crate::store;
@@ -38,6 +39,10 @@ impl ApiError {
         Self { status, error: Detail { message, r#type: kind, param: None, code } }
     }
 
+    pub fn into_message(self) -> String {
+        self.error.message
+    }
+
     pub fn bad_request(problem: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "invalid_request", tell!("api-bad-request", problem = problem.to_string()))
     }
@@ -46,6 +51,20 @@ impl ApiError {
 impl From<store::Error> for ApiError {
     fn from(error: store::Error) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "store_failed", tell!("store-failed", cause = error.to_string()))
+    }
+}
+
+impl From<Denial> for ApiError {
+    fn from(denial: Denial) -> Self {
+        let (status, code) = match denial {
+            Denial::Invalid(_) => (StatusCode::BAD_REQUEST, "invalid_request"),
+            Denial::Missing(_) => (StatusCode::NOT_FOUND, "model_not_found"),
+            Denial::Forbidden(_) => (StatusCode::FORBIDDEN, "not_granted"),
+            Denial::Conflict(_) => (StatusCode::CONFLICT, "conflict"),
+            Denial::Busy(_) => (StatusCode::TOO_MANY_REQUESTS, "rate_limit_exceeded"),
+            Denial::Store(error) => return error.into(),
+        };
+        Self::new(status, code, denial.to_string())
     }
 }
 

@@ -5,6 +5,7 @@ mod completions;
 pub mod control;
 mod error;
 mod metrics;
+mod oasis;
 mod outlet;
 mod routes;
 mod tasks;
@@ -17,7 +18,9 @@ use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
 use axum::routing::{delete, get, post};
 use axum::serve::ListenerExt;
+use parking_lot::Mutex;
 use tokio::net::TcpListener;
+use url::Url;
 
 use self::auth::Doorman;
 use self::error::ApiError;
@@ -31,6 +34,15 @@ struct Api {
     services: Arc<Services>,
     doorman: Doorman,
     responses: metrics::Responses,
+    /// Those that are listened on.
+    ports: Mutex<Vec<u16>>,
+}
+
+impl Api {
+    fn is_at(&self, url: &Url) -> bool {
+        matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
+            && url.port().is_some_and(|port| self.ports.lock().contains(&port))
+    }
 }
 
 pub fn path_of(bot: &str) -> String {
@@ -39,8 +51,9 @@ pub fn path_of(bot: &str) -> String {
 
 /// The error is the main port's. Another that is taken is only logged.
 pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io::Result<SocketAddr> {
-    let api = Api { services: Arc::clone(services), doorman: Doorman::new(settings), responses: Default::default() };
-    let router = Router::new()
+    let (doorman, (responses, ports)) = (Doorman::new(settings), Default::default());
+    let api = Arc::new(Api { services: Arc::clone(services), doorman, responses, ports });
+    let router = oasis::routes()
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))
@@ -54,17 +67,17 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
         .method_not_allowed_fallback(async || {
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", tell!("api-no-method"))
         })
-        .with_state(Arc::new(api));
+        .with_state(Arc::clone(&api));
     let endpoints =
         services.bots.0.iter().filter_map(|bot| Some((path_of(bot.name()), bot.courier.channel().endpoint()?)));
     let router = endpoints.fold(router, |router, (path, endpoint)| router.route(&path, endpoint));
     for address in settings.other_ports.iter().map(|&port| SocketAddr::new(settings.address.ip(), port)) {
-        match serve(address, router.clone()).await {
+        match serve(address, router.clone()).await.inspect(|address| api.ports.lock().push(address.port())) {
             Ok(address) => tracing::info!("Also serving http://{address}"),
             Err(error) => tracing::error!("{}", tell!("bot-no-listener", cause = format!("{address}: {error}"))),
         }
     }
-    serve(settings.address, router).await
+    serve(settings.address, router).await.inspect(|address| api.ports.lock().push(address.port()))
 }
 
 async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::auth::{self, Claims};
 use super::completions::{self, OWN_MODELS};
 use super::{Api, ApiError};
+use crate::oasis::library;
 use crate::sessions::{self, USUAL_SESSION};
-use crate::text::tell;
+use crate::text::{Language, tell};
 use crate::triggers::{self, MOST_TRIGGERS};
 
 #[derive(Serialize)]
@@ -45,12 +46,14 @@ pub struct Receipt {
 
 /// TeamClaw's clients ask with no key. They are shown only what every Caravan has.
 pub async fn models(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<Json<Listing>, ApiError> {
-    let mut ids: Vec<&str> = OWN_MODELS.iter().map(|(name, _)| *name).collect();
+    let mut data: Vec<Listed> = OWN_MODELS.iter().map(|(name, _)| Listed::new(name)).collect();
     if let bearer @ Some(_) = auth::bearer(&headers) {
-        api.doorman.identify(&api.services, bearer, &Claims::default()).await?;
-        ids.extend(api.services.models.chains.shared_labels());
+        let caller = api.doorman.identify(&api.services, bearer, &Claims::default()).await?;
+        let saved = api.services.store.read(|reader| library::list(reader, caller.owner)).await?;
+        data.extend(api.services.models.chains.shared_labels().into_iter().map(Listed::new));
+        data.extend(saved.iter().map(|saved| Listed::new(&completions::model_of(saved))));
     }
-    Ok(Json(Listing { data: ids.into_iter().map(Listed::new).collect() }))
+    Ok(Json(Listing { data }))
 }
 
 pub async fn model(
@@ -58,7 +61,10 @@ pub async fn model(
     headers: HeaderMap,
     Path(id): Path<String>,
 ) -> Result<Json<Listed>, ApiError> {
-    api.doorman.identify(&api.services, auth::bearer(&headers), &Claims::default()).await?;
+    let caller = api.doorman.identify(&api.services, auth::bearer(&headers), &Claims::default()).await?;
+    if let Some(name) = completions::workflow_in(&id) {
+        api.services.store.try_read(|reader| library::find(reader, caller.owner, Language::of_system(), name)).await?;
+    }
     completions::find(&api.services, &id).map(|_| Json(Listed::new(&id)))
 }
 

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::health::Status;
 use super::spend::{Bill, Cap, Demand};
 use super::target::Target;
-use super::wire::Attempt;
+use super::wire::{Attempt, Quirks};
 use super::{Answer, Failure, Fault, FaultKind, Job, Listener, Models, Needs, Order, Setback, Usage, Wish};
 use crate::config::vendors::Habit;
 
@@ -35,6 +35,9 @@ pub(super) struct Errand<'a> {
 impl Errand<'_> {
     pub async fn run(&mut self, wish: &Wish) -> Result<Answer, Setback> {
         let (models, needs) = (self.models, self.job.needs(usize::MAX));
+        if let Some(outsider) = &wish.outsider {
+            return Box::pin(self.consult(outsider, &needs)).await;
+        }
         let lineup = models.lineup(wish, &needs);
         let (mut queue, resting): (Vec<_>, Vec<_>) = lineup.iter().partition(|&&id| models.targets[id].is_ready());
         let ready = queue.len();
@@ -114,7 +117,20 @@ impl Errand<'_> {
         input: u64,
         has_fallback: bool,
     ) -> Result<Answer, Stop> {
-        let (job, target @ Target { model, source, .. }) = (self.job, &self.models.targets[id]);
+        let (answer, lessons) = self.attempt_at(&self.models.targets[id], key, remembered, input, has_fallback).await?;
+        self.models.note_success(id, key, lessons);
+        Ok(answer)
+    }
+
+    pub async fn attempt_at(
+        &mut self,
+        target: &Target,
+        key: usize,
+        remembered: usize,
+        input: u64,
+        has_fallback: bool,
+    ) -> Result<(Answer, Quirks), Stop> {
+        let (job, Target { model, source, .. }) = (self.job, target);
         let provider = &source.provider.settings;
         let demand = Demand {
             model,
@@ -146,10 +162,7 @@ impl Errand<'_> {
             totals.usage += usage;
             totals.time += started.elapsed();
         }
-        if result.is_ok() {
-            self.models.note_success(id, key, attempt.lessons());
-        }
-        result.map_err(Stop::Fault)
+        result.map(|answer| (answer, attempt.lessons())).map_err(Stop::Fault)
     }
 }
 

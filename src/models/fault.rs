@@ -28,6 +28,8 @@ pub enum FaultKind {
     Content,
     /// The request itself is at fault.
     Rejected,
+    /// Whoever asked would wait no longer.
+    Late,
 }
 
 impl FaultKind {
@@ -104,6 +106,7 @@ impl ModelFault {
             FaultKind::Unable => say!(language, "model-unable", model = model),
             FaultKind::Empty => say!(language, "model-empty", model = model),
             FaultKind::Content => say!(language, "model-content", model = model),
+            FaultKind::Late => return say!(language, "model-late", seconds = detail),
             FaultKind::Rejected => say!(language, "model-rejected", model = model),
         };
         format!("{advice} {}", say!(language, "model-detail", detail = detail))
@@ -121,6 +124,17 @@ pub fn retired(model: &str, language: Language) -> Option<String> {
 pub struct Failure(pub Vec<ModelFault>);
 
 impl Failure {
+    pub fn late(patience: Duration) -> Self {
+        let (model, provider, host) = Default::default();
+        Self(vec![ModelFault {
+            model,
+            provider,
+            host,
+            kind: FaultKind::Late,
+            detail: patience.as_secs_f64().to_string(),
+        }])
+    }
+
     pub fn explain(&self, language: Language) -> String {
         self.0.iter().map(|fault| fault.explain(language)).collect::<Vec<_>>().join("\n\n")
     }

@@ -1,9 +1,11 @@
 //! Which models a request tries, and in what order.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::target::Target;
-use super::{Models, Needs};
+use super::{Models, Needs, Outsider};
 use crate::config::{Chains, Class, Member, ModelId};
 
 /// Which model a request would like.
@@ -15,6 +17,9 @@ pub struct Wish {
     pub model: Option<String>,
     /// If the settings give this agent models, they take the class's place.
     pub agent: Option<String>,
+    /// It is asked in the place of any model of ours.
+    #[serde(skip)]
+    pub outsider: Option<Arc<Outsider>>,
 }
 
 impl Wish {

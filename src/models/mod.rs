@@ -6,6 +6,7 @@ mod health;
 mod helpers;
 mod lineup;
 pub mod outages;
+mod outsider;
 mod report;
 pub mod routing;
 pub mod spend;
@@ -26,6 +27,7 @@ pub use self::fault::{Failure, Fault, FaultKind, ModelFault, retired};
 pub use self::health::Status;
 pub use self::lineup::Wish;
 use self::outages::Incident;
+pub use self::outsider::Outsider;
 pub use self::report::Report;
 pub use self::spend::Usage;
 use self::spend::{Cap, Ledger, Tab};
@@ -36,7 +38,7 @@ pub use self::transcript::{
 };
 pub use self::wire::chat::ClientRequest;
 pub use self::wire::{Answer, NO_RESULT, Provider, arguments_text};
-use crate::config::{Chains, Config};
+use crate::config::{Chains, Config, ToolSettings};
 use crate::store::{OwnerId, Store};
 use crate::text::Language;
 
@@ -169,6 +171,8 @@ pub struct Models {
     sources: Vec<Arc<Source>>,
     /// In the order of `chains.models`.
     targets: Vec<Target>,
+    /// Says which addresses an outsider may have.
+    reach: ToolSettings,
     store: Store,
     slots: Semaphore,
     probe_after: Duration,
@@ -188,6 +192,7 @@ impl Models {
             ledger: Ledger::new(store.clone(), config.caps),
             targets: targets.collect(),
             sources,
+            reach: config.tools.clone(),
             slots: Semaphore::new(MOST_CALLS_AT_ONCE),
             probe_after: config.probe_after,
             forced: Mutex::new(store.read(outages::forced).await?),

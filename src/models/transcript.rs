@@ -28,6 +28,8 @@ pub struct Request {
 #[derive(Clone, Default)]
 pub struct Options {
     pub temperature: Option<f64>,
+    /// Gives way to any other, and is left out for a model that has once refused it.
+    pub usual_temperature: Option<f64>,
     pub top_p: Option<f64>,
     pub stop: Vec<String>,
     pub longest_answer: Option<u64>,

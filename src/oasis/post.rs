@@ -1,7 +1,7 @@
 //! Reads an expert's answer. It is asked to be JSON; whatever else comes is posted whole, as prose.
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Draft {
@@ -10,7 +10,8 @@ pub struct Draft {
     pub votes: Vec<(usize, Direction)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Direction {
     Up,
     Down,
@@ -88,6 +89,29 @@ pub fn parse(text: &str) -> Draft {
     }
 }
 
+impl Draft {
+    /// As an expert is asked to write it.
+    pub fn to_json(&self) -> String {
+        let votes = Vec::from_iter(
+            self.votes.iter().map(|(id, direction)| serde_json::json!({"post_id": id, "direction": direction})),
+        );
+        serde_json::json!({"reply_to": self.reply_to, "content": self.content, "votes": votes}).to_string()
+    }
+}
+
+/// The number in a selector's last `[oasis reply choose N]`.
+pub fn choice(text: &str) -> Option<u64> {
+    let text = crate::text::half_width(text).to_lowercase();
+    text.split('[')
+        .skip(1)
+        .filter_map(|piece| {
+            let words =
+                piece.split_once(']')?.0.trim_start().strip_prefix("oasis")?.trim_start().strip_prefix("reply")?;
+            words.trim_start().strip_prefix("choose")?.trim().parse().ok()
+        })
+        .last()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -101,6 +125,15 @@ mod tests {
 lines", "reply_to": "#2", "votes": [{"post_id": "1"}, 7, {"post_id": 2, "direction": "sideways"}, {"post_id": 3, "direction": "DOWN"}]}"##;
         let votes = vec![(1, Direction::Up), (3, Direction::Down)];
         assert_eq!(parse(text), Draft { content: "two lines".into(), reply_to: Some(2), votes });
+    }
+
+    #[test]
+    fn a_selectors_last_choice_counts() {
+        assert_eq!(
+            choice("[oasis reply choose 1] or rather ［OASIS  Reply choose ２ ］, not [oasis reply choose N]"),
+            Some(2)
+        );
+        assert_eq!(choice("oasis reply choose 3]"), None);
     }
 
     proptest! {

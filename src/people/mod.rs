@@ -88,6 +88,15 @@ impl Party {
         Route { owner: self.id, bot, chat, reply_to: None, ticket: None, language: self.language.unwrap_or(language) }
     }
 
+    /// `users` are in lower case: platform ids, user names, or `everyone`.
+    pub fn is_among(&self, users: &[String]) -> bool {
+        users.iter().any(|user| user == "everyone" || self.goes_by(user))
+    }
+
+    pub fn goes_by(&self, id: &str) -> bool {
+        self.aliases.iter().any(|alias| alias.id.eq_ignore_ascii_case(id))
+    }
+
     pub fn is_group(&self) -> bool {
         self.aliases.iter().any(|alias| alias.is_group)
     }

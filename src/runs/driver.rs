@@ -1,7 +1,8 @@
 //! The task behind one run. Nothing is shown and no step or tool starts until what it rests on is on disk.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot};
@@ -9,17 +10,20 @@ use tokio::task::JoinSet;
 
 use super::rounds::Progress;
 use super::{
-    Audience, Engine, Event, Journal, Launch, MOST_STEERS, Outcome, Output, Policy, Refusal, StepId, must_conclude,
+    Audience, Command, Engine, Event, Journal, Launch, Outcome, Output, Policy, Refusal, Seat, StepId, Toolbox,
+    must_conclude,
 };
 use crate::models::spend::{Cap, Tab};
-use crate::models::{Answer, Job, Listener, LiveText, NO_RESULT, Order, Reply, Setback, ToolNews, Usage};
+use crate::models::{Answer, Failure, Job, Listener, LiveText, NO_RESULT, Order, Reply, Setback, ToolNews, Usage};
 use crate::store::{self, Rider};
 
-const MOST_TASKS_AT_ONCE: usize = 16;
+const MOST_TASKS_AT_ONCE: usize = 128;
+const MOST_CALLS_OF_A_STEP: usize = 16;
+/// Times the attempts that have failed.
+const WAIT_TO_RETRY: Duration = Duration::from_millis(500);
 
-/// An event from outside the run.
 pub(super) struct Control {
-    pub event: Event,
+    pub command: Command,
     pub rider: Rider,
     pub done: oneshot::Sender<Result<(), Refusal>>,
 }
@@ -28,19 +32,23 @@ pub(super) struct Control {
 type Task = (StepId, Option<usize>);
 
 enum Done {
+    Seated(store::Result<Arc<dyn Seat>>),
     Asked { heard: usize, result: Result<Answer, Setback>, usage: Usage },
     Prepared(BoxFuture<'static, Output>),
     Worked(Output),
 }
 
 pub(super) struct Driver<'a> {
-    engine: &'a Engine,
+    engine: &'a Arc<Engine>,
     journal: Journal,
     policy: Arc<dyn Policy>,
     audience: Box<dyn Audience>,
     controls: mpsc::Receiver<Box<Control>>,
     /// Recorded, and waiting for the commit.
     accepted: Option<Control>,
+    /// They go with the next commit.
+    riders: Vec<Rider>,
+    seats: HashMap<StepId, Arc<dyn Seat>>,
     tasks: JoinSet<(Task, Done)>,
     busy: HashSet<Task>,
     /// Tools whose start is recorded, and waits for the commit.
@@ -52,7 +60,7 @@ pub(super) struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     pub fn new(
-        engine: &'a Engine,
+        engine: &'a Arc<Engine>,
         Launch { journal, policy, audience }: Launch,
         controls: mpsc::Receiver<Box<Control>>,
     ) -> Self {
@@ -67,6 +75,8 @@ impl<'a> Driver<'a> {
             audience,
             controls,
             accepted: None,
+            riders: Vec::new(),
+            seats: HashMap::new(),
             tasks: JoinSet::new(),
             busy: HashSet::new(),
             prepared: Vec::new(),
@@ -78,6 +88,11 @@ impl<'a> Driver<'a> {
         self.close_calls_that_were_cut_off();
         loop {
             self.journal.advance(&*self.policy);
+            self.pose_gates();
+            if self.reached.is_some() {
+                // Another step may be waiting for the same seat.
+                self.seats.retain(|seated, _| self.busy.iter().any(|(step, _)| step == seated));
+            }
             if let Some(cap) = self.reached.filter(|_| self.busy.is_empty() && self.journal.run().outcome.is_none()) {
                 self.journal.record(Event::Ended(Outcome::Paused(cap)));
             }
@@ -93,9 +108,9 @@ impl<'a> Driver<'a> {
             tokio::select! {
                 biased;
                 Some(Ok((task, done))) = self.tasks.join_next() => {
-                    self.record(task, done);
+                    self.record(task, done)?;
                     while let Some(Ok((task, done))) = self.tasks.try_join_next() {
-                        self.record(task, done);
+                        self.record(task, done)?;
                     }
                 }
                 Some(control) = self.controls.recv() => self.accept(*control),
@@ -112,6 +127,18 @@ impl<'a> Driver<'a> {
                 self.journal.record(Event::ToolEnded { step, call, output: NO_RESULT.trim_end().to_owned().into() });
             }
         }
+    }
+
+    fn pose_gates(&mut self) {
+        let run = self.journal.run();
+        for step in run.gates().filter(|&gate| !run.is_posed(gate)).collect::<Vec<_>>() {
+            self.riders.extend(self.audience.pose(self.journal.run(), step));
+            self.journal.record(Event::Posed { step });
+        }
+    }
+
+    fn toolbox(&self, step: StepId) -> Option<Arc<dyn Toolbox>> {
+        self.seats.get(&step).map(|seat| seat.toolbox()).or_else(|| self.policy.toolbox(self.journal.run(), step))
     }
 
     fn start_what_is_ready(&mut self) {
@@ -132,8 +159,7 @@ impl<'a> Driver<'a> {
     /// The step's model, or else those of its latest calls that wait for no other.
     fn tasks_of(&self, step: StepId) -> Vec<Task> {
         let run = self.journal.run();
-        let Some((round, toolbox)) =
-            run.rounds(step).last().filter(|round| !round.is_over()).zip(self.policy.toolbox(run, step))
+        let Some((round, toolbox)) = run.rounds(step).last().filter(|round| !round.is_over()).zip(self.toolbox(step))
         else {
             return vec![(step, None)];
         };
@@ -141,7 +167,7 @@ impl<'a> Driver<'a> {
         let goes_alone = |call: &usize| toolbox.goes_alone(&round.reply.calls[*call]);
         let first = open.next();
         let others = open.take_while(|call| !goes_alone(call) && !first.as_ref().is_some_and(goes_alone));
-        first.into_iter().chain(others).map(|call| (step, Some(call))).collect()
+        first.into_iter().chain(others).take(MOST_CALLS_OF_A_STEP).map(|call| (step, Some(call))).collect()
     }
 
     fn order(&self, step: StepId) -> Order {
@@ -159,30 +185,51 @@ impl<'a> Driver<'a> {
     }
 
     fn ask(&mut self, step: StepId) {
-        let (run, models, order, listener) =
-            (self.journal.run(), Arc::clone(&self.engine.models), self.order(step), self.listener(step));
-        let (request, wish, heard) = (self.policy.request(run, step), self.policy.wish(run, step), run.steers.len());
+        let (run, seat) = (self.journal.run(), self.seats.get(&step));
+        if seat.is_none()
+            && let Some(seating) = self.policy.seat(run, step)
+        {
+            self.tasks.spawn(async move { ((step, None), Done::Seated(seating.await)) });
+            return;
+        }
+        let (models, order, listener) = (Arc::clone(&self.engine.models), self.order(step), self.listener(step));
+        let (mut request, wish, heard) =
+            (self.policy.request(run, step), self.policy.wish(run, step), run.steers.len());
+        if let Some(seat) = seat {
+            request = seat.request(request.messages, run.rounds(step));
+        }
+        let (wait, patience) = (WAIT_TO_RETRY * run.failed_attempts(step), self.policy.patience(run, step));
         self.tasks.spawn(async move {
-            let (result, usage) = models.complete(&order, Job::Ask(&request), &wish, &*listener).await;
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+            let asking = models.complete(&order, Job::Ask(&request), &wish, &*listener);
+            let (result, usage) = match patience {
+                None => asking.await,
+                Some(patience) => (tokio::time::timeout(patience, Box::pin(asking)).await)
+                    .unwrap_or_else(|_| (Err(Setback::Failure(Failure::late(patience))), Usage::default())),
+            };
             ((step, None), Done::Asked { heard, result, usage })
         });
     }
 
     fn prepare(&mut self, step: StepId, call: usize) {
         let (run, order) = (self.journal.run(), self.order(step));
-        let Some((round, toolbox)) = run.rounds(step).last().zip(self.policy.toolbox(run, step)) else { return };
+        let Some((round, toolbox)) = run.rounds(step).last().zip(self.toolbox(step)) else { return };
         let id = (self.journal.id, round.first_call + call);
         let preparing = toolbox.prepare(round.reply.calls[call].clone(), id, order);
         self.tasks
             .spawn(async move { ((step, Some(call)), preparing.await.map_or_else(Done::Worked, Done::Prepared)) });
     }
 
-    fn record(&mut self, task @ (step, call): Task, done: Done) {
+    fn record(&mut self, task @ (step, call): Task, done: Done) -> store::Result<()> {
         let call = call.unwrap_or_default();
         match done {
+            Done::Seated(seat) => drop(self.seats.insert(step, seat?)),
             Done::Prepared(work) => {
                 self.journal.record(Event::ToolStarted { step, call });
-                return self.prepared.push((task, work));
+                self.prepared.push((task, work));
+                return Ok(());
             }
             Done::Worked(output) => self.record_output(step, call, output),
             Done::Asked { heard, result: Ok(answer), usage } => {
@@ -198,17 +245,21 @@ impl<'a> Driver<'a> {
                     self.journal.record(Event::Spent(usage));
                 }
                 match setback {
-                    Setback::Failure(failure) => self.journal.record(Event::Failed { step, failure }),
+                    Setback::Failure(failure) => {
+                        self.seats.remove(&step);
+                        self.journal.record(Event::Failed { step, failure });
+                    }
                     Setback::Cap(cap) => self.reached = Some(cap),
                 }
             }
         }
         self.busy.remove(&task);
+        Ok(())
     }
 
     fn record_reply(&mut self, step: StepId, heard: usize, mut reply: Reply, usage: Usage) {
         let run = self.journal.run();
-        if let Some(toolbox) = self.policy.toolbox(run, step).filter(|_| !reply.calls.is_empty()) {
+        if let Some(toolbox) = self.toolbox(step).filter(|_| !reply.calls.is_empty()) {
             if reply.calls.iter().all(|call| toolbox.has(call)) && !must_conclude(run.rounds(step)) {
                 self.listener(step).tools(ToolNews::Asked(&reply.calls));
                 return self.journal.record(Event::Replied { step, reply, usage });
@@ -216,6 +267,10 @@ impl<'a> Driver<'a> {
             reply.calls.retain(|call| !toolbox.has(call));
         }
         self.journal.record(Event::Finished { step, heard, reply, usage });
+        if let Some(seat) = self.seats.remove(&step) {
+            let run = self.journal.run();
+            self.riders.push(seat.leave(run, step, self.policy.request(run, step).messages));
+        }
     }
 
     fn record_output(&mut self, step: StepId, call: usize, output: Output) {
@@ -230,27 +285,32 @@ impl<'a> Driver<'a> {
     }
 
     fn accept(&mut self, control: Control) {
-        if matches!(control.event, Event::Steered(_)) && self.journal.run().steers.len() >= MOST_STEERS {
-            let _ = control.done.send(Err(Refusal::TooManySteers));
-        } else {
-            self.journal.record(control.event.clone());
-            self.accepted = Some(control);
+        match self.journal.obey(&control.command) {
+            Ok(()) => self.accepted = Some(control),
+            Err(refusal) => drop(control.done.send(Err(refusal))),
         }
     }
 
     async fn end(mut self, outcome: &Outcome) -> store::Result<()> {
-        self.engine.retire(self.journal.id);
         self.tasks.shutdown().await;
+        let (engine, id) = (Arc::clone(self.engine), self.journal.id);
+        // First, so that nobody who hears of the end finds the run still going.
+        let retire: Rider = Arc::new(move |tx| {
+            let engine = Arc::clone(&engine);
+            tx.after_commit(move || engine.retire(id));
+            Ok(())
+        });
         let keeps_log = self.audience.keeps_log(self.journal.run(), outcome);
         let log = if keeps_log { Some(self.journal.save()) } else { self.journal.erase() };
-        let ending = self.audience.ended(self.journal.run(), outcome);
-        self.commit(log.into_iter().chain([ending]).collect()).await
+        self.riders.push(self.audience.ended(self.journal.run(), outcome));
+        self.commit([retire].into_iter().chain(log).collect()).await
     }
 
     async fn commit(&mut self, mut changes: Vec<Rider>) -> store::Result<()> {
         let control = self.accepted.take();
-        changes.extend(control.as_ref().map(|control| Arc::clone(&control.rider)));
+        changes.extend(self.riders.drain(..).chain(control.as_ref().map(|control| Arc::clone(&control.rider))));
         self.engine.store.write(move |tx| changes.iter().try_for_each(|change| change(tx))).await?;
+        self.engine.announce(self.journal.id);
         if let Some(control) = control {
             let _ = control.done.send(Ok(()));
         }

@@ -1,37 +1,31 @@
 //! Starts runs, and reaches those that are going.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio_util::task::TaskTracker;
 
 use super::driver::{Control, Driver};
-use super::{Brief, Event, Launch, Outcome, RunId};
+use super::{Brief, Command, Launch, Refusal, RunId};
 use crate::models::Models;
 use crate::store::{OwnerId, Rider, Store};
 
-pub const MOST_STEERS: usize = 20;
 pub const MOST_RUNS_AT_ONCE: usize = 5;
-
-#[derive(Debug)]
-pub enum Refusal {
-    Ended,
-    TooManySteers,
-}
 
 pub struct Engine {
     pub(super) store: Store,
     pub(super) models: Arc<Models>,
     work: TaskTracker,
     live: Mutex<BTreeMap<RunId, LiveRun>>,
+    watched: Mutex<HashMap<RunId, watch::Sender<()>>>,
 }
 
 impl Engine {
     pub fn new(store: Store, models: Arc<Models>, work: TaskTracker) -> Self {
-        Self { store, models, work, live: Mutex::default() }
+        Self { store, models, work, live: Mutex::default(), watched: Mutex::default() }
     }
 
     /// Drives a new or resumed run to its end. It can be stopped as soon as this returns.
@@ -54,18 +48,30 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == owner).cloned().collect()
     }
 
-    pub fn is_live(&self, id: RunId) -> bool {
-        self.live.lock().contains_key(&id)
-    }
-
     /// As [`Engine::live`], and the runs that they started for a group.
     pub fn live_involving(&self, party: OwnerId) -> Vec<LiveRun> {
         self.live.lock().values().filter(|run| run.owner == party || run.brief.actor == party).cloned().collect()
     }
 
-    /// Whether the owner has as many panels and teams going as they may.
-    pub fn is_full(&self, owner: OwnerId) -> bool {
-        self.live(owner).iter().filter(|run| !run.brief.cast.is_empty()).count() >= MOST_RUNS_AT_ONCE
+    /// Once a run is not found here, its end is on disk.
+    pub fn find(&self, id: RunId) -> Option<LiveRun> {
+        self.live.lock().get(&id).cloned()
+    }
+
+    /// How many panels and teams the owner has going.
+    pub fn convened(&self, owner: OwnerId) -> usize {
+        self.live.lock().values().filter(|run| run.owner == owner && !run.brief.cast.is_empty()).count()
+    }
+
+    /// Marked whenever the run's stored log changes.
+    pub fn watch(&self, id: RunId) -> watch::Receiver<()> {
+        let mut watched = self.watched.lock();
+        watched.retain(|_, sender| !sender.is_closed());
+        watched.entry(id).or_default().subscribe()
+    }
+
+    pub fn announce(&self, id: RunId) {
+        self.watched.lock().get(&id).inspect(|sender| sender.send_replace(()));
     }
 
     /// For when one owner has been joined to another.
@@ -89,22 +95,13 @@ pub struct LiveRun {
 impl LiveRun {
     /// Says whether it was still going.
     pub async fn cancel(&self) -> bool {
-        self.stop(Arc::new(|_| Ok(()))).await.is_ok()
+        self.obey(Command::Stop, Arc::new(|_| Ok(()))).await.is_ok()
     }
 
-    /// `rider` is committed with the stop, or not at all.
-    pub async fn stop(&self, rider: Rider) -> Result<(), Refusal> {
-        self.control(Event::Ended(Outcome::Stopped), rider).await
-    }
-
-    /// Steps that start from now on are given `text`. `rider` is committed with it, or not at all.
-    pub async fn steer(&self, text: String, rider: Rider) -> Result<(), Refusal> {
-        self.control(Event::Steered(text), rider).await
-    }
-
-    async fn control(&self, event: Event, rider: Rider) -> Result<(), Refusal> {
+    /// `rider` is committed with the command, or not at all.
+    pub async fn obey(&self, command: Command, rider: Rider) -> Result<(), Refusal> {
         let (done, result) = oneshot::channel();
-        self.controls.send(Box::new(Control { event, rider, done })).await.map_err(|_| Refusal::Ended)?;
+        self.controls.send(Box::new(Control { command, rider, done })).await.map_err(|_| Refusal::Ended)?;
         result.await.unwrap_or(Err(Refusal::Ended))
     }
 }

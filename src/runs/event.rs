@@ -32,27 +32,61 @@ pub struct Brief {
     pub media: Vec<Arc<Media>>,
     pub wish: Wish,
     pub actor: OwnerId,
+    /// Its agents act with the actor's rights, so not even a group's admins may give it words.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_personal: bool,
     pub conversation: String,
     pub language: Language,
     pub started_at: Timestamp,
 }
 
-/// One answer of a model, with any rounds of tools before it.
+impl Brief {
+    /// For a step that is a turn of its own. A cast and a goal can be large.
+    pub fn of_turn(&self, wish: Wish) -> Self {
+        let Self { actor, is_personal, language, started_at, .. } = *self;
+        let (kind, title, goal, cast, media) = Default::default();
+        let (rules, conversation) = (self.rules.clone(), self.conversation.clone());
+        Self { kind, title, goal, rules, cast, media, wish, actor, is_personal, conversation, language, started_at }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Step {
+    pub deed: Deed,
     /// A place in the brief's cast.
     pub agent: usize,
     pub round: u32,
     pub task: String,
     /// Earlier steps that must have ended, well or badly.
     pub after: Vec<StepId>,
+    /// How often it is tried again before it counts as failed.
+    pub retries: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Deed {
+    /// One answer of a model, with any rounds of tools before it.
+    #[default]
+    Answer,
+    /// Its task is its result.
+    Fixed,
+    /// Waits for a person's yes to its task.
+    Gate,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Started(Box<Brief>),
+    /// When the events that follow took place.
+    At(Timestamp),
     Added(Step),
+    /// A gate's question has been sent.
+    Posed {
+        step: StepId,
+    },
     /// The step's model has asked for tools.
     Replied {
         step: StepId,
@@ -80,6 +114,10 @@ pub enum Event {
         step: StepId,
         failure: Failure,
     },
+    /// The run goes on without a step that failed.
+    Skipped {
+        step: StepId,
+    },
     /// By a step that came to nothing.
     Spent(Usage),
     /// The operator has added another run's cap.
@@ -92,6 +130,8 @@ pub enum Event {
     Reopened {
         at: Timestamp,
     },
+    /// As `Reopened`, but what has failed stays so.
+    Resumed,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,4 +145,8 @@ pub enum Outcome {
     Paused(Cap),
     /// Crashes kept cutting it off, so it may be their cause.
     Parked,
+    /// Nothing more can be done until someone answers a gate.
+    Waiting,
+    /// It cannot come to an answer, though no model failed. The Markdown says why.
+    Abandoned(String),
 }

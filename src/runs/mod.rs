@@ -11,15 +11,18 @@ mod rounds;
 mod state;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-pub use engine::{Engine, LiveRun, MOST_RUNS_AT_ONCE, MOST_STEERS, Refusal};
-pub use event::{Brief, Event, Outcome, RunId, Step, StepId};
-pub use journal::Journal;
+use futures_util::future::BoxFuture;
+
+pub use engine::{Engine, LiveRun, MOST_RUNS_AT_ONCE};
+pub use event::{Brief, Deed, Event, Outcome, RunId, Step, StepId};
+pub use journal::{Command, Journal, MOST_STEERS, Refusal};
 pub use rounds::{CallId, Output, Round, Toolbox, must_conclude};
-pub use state::{Run, Status};
+pub use state::{Mark, Run, Status};
 
-use crate::models::{Listener, LiveText, Request, Wish};
-use crate::store::Rider;
+use crate::models::{Listener, LiveText, Message, Request, Wish};
+use crate::store::{self, Rider};
 
 /// Decides what a run does. Its methods are pure functions of the run, so a resumed run carries on the same way.
 pub trait Policy: Send + Sync {
@@ -39,14 +42,36 @@ pub trait Policy: Send + Sync {
         None
     }
 
+    /// For a step that is taken in a session of its agent's. It waits until that session is free.
+    fn seat(&self, _run: &Run, _step: StepId) -> Option<BoxFuture<'static, store::Result<Arc<dyn Seat>>>> {
+        None
+    }
+
+    /// How long each of the step's model calls may take, failover included.
+    fn patience(&self, _run: &Run, _step: StepId) -> Option<Duration> {
+        None
+    }
+
     /// Whether the audience is given the step's text as it is written.
     fn is_heard(&self, _run: &Run, _step: StepId) -> bool {
         true
     }
 }
 
+/// A session that is held for one step. It adds its own prompt, history and tools to what the step asks.
+pub trait Seat: Send + Sync {
+    fn request(&self, asked: Vec<Message>, rounds: &[Round]) -> Request;
+
+    fn toolbox(&self) -> Arc<dyn Toolbox>;
+
+    /// The change that adds the finished step to the session, which is free again once that is dropped.
+    fn leave(self: Arc<Self>, run: &Run, step: StepId, asked: Vec<Message>) -> Rider;
+}
+
 pub enum Next {
     Steps(Vec<Step>),
+    /// Does without a step that has failed.
+    Skip(StepId),
     End(Outcome),
 }
 
@@ -59,6 +84,31 @@ pub trait Playbook: Policy {
 
     /// All that its agents have said, as Markdown.
     fn posts(&self, run: &Run) -> Vec<String>;
+
+    /// What a gate asks, with the work that it is about, as Markdown.
+    fn question(&self, run: &Run, gate: StepId) -> String {
+        run.step(gate).task.clone()
+    }
+
+    /// What can be done with the run now, besides what can be with any.
+    fn offers(&self, _run: &Run) -> Vec<Offer> {
+        Vec::new()
+    }
+
+    /// What must be committed together with the run's end, wherever it is shown.
+    fn closing(&self, _run: &Run) -> Option<Rider> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Offer {
+    /// To retry or skip the steps that have failed.
+    Mend,
+    Discuss,
+    Execute,
+    FollowUp,
+    Rerun,
 }
 
 /// Whoever waits for a run.
@@ -74,6 +124,11 @@ pub trait Audience: Send + Sync {
 
     /// Called once the change is on disk.
     fn progressed(&self, _run: &Run) {}
+
+    /// The change that puts a gate's question to someone.
+    fn pose(&self, _run: &Run, _gate: StepId) -> Option<Rider> {
+        None
+    }
 
     /// What must be committed together with the run's end.
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider;

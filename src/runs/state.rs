@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use super::rounds::Progress;
-use super::{Brief, Event, Outcome, Round, Step, StepId};
+use super::{Brief, Deed, Event, Outcome, Round, Step, StepId};
 use crate::agent::Agent;
 use crate::models::{Failure, Reply, Usage, Wish};
 
@@ -14,6 +14,22 @@ pub enum Status {
     Open,
     Finished { heard: usize, reply: Reply },
     Failed(Failure),
+    Skipped(Failure),
+}
+
+/// A moment that a policy or a timeline cares about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Mark {
+    Added(StepId),
+    Posed(StepId),
+    Finished(StepId),
+    /// Also of an attempt that is followed by another.
+    Failed(StepId, Failure),
+    Skipped(StepId),
+    /// A place among the steers.
+    Steered(usize),
+    Ended(Outcome),
+    Resumed,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +40,8 @@ struct Node {
     /// How many of `step.after` are open.
     blockers: usize,
     dependents: Vec<StepId>,
+    failed_attempts: u32,
+    is_posed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,13 +58,17 @@ pub struct Run {
     pub calls_made: usize,
     nodes: Vec<Node>,
     ready: BTreeSet<StepId>,
-    finish_order: Vec<StepId>,
+    gates: BTreeSet<StepId>,
+    failed: BTreeSet<StepId>,
+    marks: Vec<(Timestamp, Mark)>,
+    now: Timestamp,
 }
 
 impl Run {
     pub(super) fn new(brief: Brief) -> Self {
         Self {
             since: brief.started_at,
+            now: brief.started_at,
             brief,
             steers: Vec::new(),
             usage: Usage::default(),
@@ -56,7 +78,9 @@ impl Run {
             calls_made: 0,
             nodes: Vec::new(),
             ready: BTreeSet::new(),
-            finish_order: Vec::new(),
+            gates: BTreeSet::new(),
+            failed: BTreeSet::new(),
+            marks: Vec::new(),
         }
     }
 
@@ -90,18 +114,47 @@ impl Run {
     pub fn reply(&self, id: StepId) -> Option<&Reply> {
         match self.status(id) {
             Status::Finished { reply, .. } => Some(reply),
-            Status::Open | Status::Failed(_) => None,
+            Status::Open | Status::Failed(_) | Status::Skipped(_) => None,
         }
+    }
+
+    /// It only grows.
+    pub fn marks(&self) -> &[(Timestamp, Mark)] {
+        &self.marks
     }
 
     /// Finished steps, in the order that they finished.
     pub fn replies(&self) -> impl Iterator<Item = (StepId, &Reply)> {
-        self.finish_order.iter().filter_map(|&id| Some((id, self.reply(id)?)))
+        self.marks
+            .iter()
+            .filter_map(|(_, mark)| if let Mark::Finished(id) = *mark { Some((id, self.reply(id)?)) } else { None })
     }
 
+    /// Of skipped steps too.
     pub fn failures(&self) -> impl Iterator<Item = (StepId, &Failure)> {
-        self.steps()
-            .filter_map(|id| if let Status::Failed(failure) = self.status(id) { Some((id, failure)) } else { None })
+        self.steps().filter_map(|id| match self.status(id) {
+            Status::Failed(failure) | Status::Skipped(failure) => Some((id, failure)),
+            Status::Open | Status::Finished { .. } => None,
+        })
+    }
+
+    /// Steps that have failed, and that no later step has done without.
+    pub fn obstacles(&self) -> impl Iterator<Item = StepId> {
+        self.failed.iter().copied().filter(|&id| self.nodes[id].dependents.is_empty())
+    }
+
+    /// The gates that wait for an answer.
+    pub fn gates(&self) -> impl Iterator<Item = StepId> {
+        let is_going = matches!(self.outcome, None | Some(Outcome::Waiting | Outcome::Failed(_) | Outcome::Paused(_)));
+        self.gates.iter().copied().filter(move |_| is_going)
+    }
+
+    pub(super) fn is_posed(&self, id: StepId) -> bool {
+        self.nodes[id].is_posed
+    }
+
+    pub(super) fn failed_attempts(&self, id: StepId) -> u32 {
+        self.nodes[id].failed_attempts
     }
 
     /// How many steers a step was given, or will be.
@@ -109,27 +162,27 @@ impl Run {
         if let Status::Finished { heard, .. } = self.status(id) { *heard } else { self.steers.len() }
     }
 
-    /// Open steps that wait for no other.
+    /// Open steps that wait for no other, and for nobody.
     pub fn ready(&self) -> &BTreeSet<StepId> {
         &self.ready
     }
 
-    /// The steps of the latest round.
-    pub fn current_round(&self) -> std::ops::Range<StepId> {
+    /// The steps of the latest round, or the last `most` of them.
+    pub fn current_round(&self, most: usize) -> std::ops::Range<StepId> {
         let round = self.nodes.last().map(|last| last.step.round);
-        self.nodes.iter().rposition(|node| Some(node.step.round) != round).map_or(0, |earlier| earlier + 1)
-            ..self.nodes.len()
-    }
-
-    /// Steps depend only on earlier ones, so if any is open, the earliest is ready.
-    pub fn is_busy(&self) -> bool {
-        !self.ready.is_empty()
+        let count = self.nodes.iter().rev().take(most).take_while(|node| Some(node.step.round) == round).count();
+        self.nodes.len() - count..self.nodes.len()
     }
 
     pub(super) fn apply(&mut self, event: Event) {
         match event {
             Event::Started(_) => {}
+            Event::At(now) => self.now = now,
             Event::Added(step) => self.add(step),
+            Event::Posed { step } => {
+                self.nodes[step].is_posed = true;
+                self.mark(Mark::Posed(step));
+            }
             Event::Replied { step, reply, usage } => {
                 let first_call = self.calls_made;
                 (self.stalls, self.calls_made) = (0, first_call + reply.calls.len());
@@ -147,16 +200,37 @@ impl Run {
             }
             Event::Finished { step, heard, reply, usage } => {
                 self.usage += usage;
-                self.settle(step, Status::Finished { heard, reply });
+                self.settle(step, Status::Finished { heard, reply }, Mark::Finished(step));
             }
-            Event::Failed { step, failure } => self.settle(step, Status::Failed(failure)),
+            Event::Failed { step, failure } => self.fail(step, failure),
+            Event::Skipped { step } => {
+                if let Status::Failed(failure) = self.status(step) {
+                    self.nodes[step].status = Status::Skipped(failure.clone());
+                    self.failed.remove(&step);
+                    self.mark(Mark::Skipped(step));
+                }
+            }
             Event::Spent(usage) => self.usage += usage,
             Event::Raised => self.raises += 1,
-            Event::Steered(text) => self.steers.push(text),
+            Event::Steered(text) => {
+                self.mark(Mark::Steered(self.steers.len()));
+                self.steers.push(text);
+            }
             Event::Interrupted => self.stalls += 1,
-            Event::Ended(outcome) => self.outcome = Some(outcome),
-            Event::Reopened { at } => self.reopen(at),
+            Event::Ended(outcome) => {
+                self.mark(Mark::Ended(outcome.clone()));
+                self.outcome = Some(outcome);
+            }
+            Event::Reopened { at } => {
+                self.resume(at);
+                self.reopen_failed();
+            }
+            Event::Resumed => self.resume(self.now),
         }
+    }
+
+    fn mark(&mut self, mark: Mark) {
+        self.marks.push((self.now, mark));
     }
 
     fn advance(&mut self, step: StepId, call: usize, progress: Progress) {
@@ -172,45 +246,68 @@ impl Run {
             self.nodes[earlier].dependents.push(id);
             blockers += usize::from(self.nodes[earlier].status == Status::Open);
         }
-        if blockers == 0 {
-            self.ready.insert(id);
+        let (status, rounds, dependents) = (Status::Open, Vec::new(), Vec::new());
+        self.nodes.push(Node { step, status, rounds, blockers, dependents, failed_attempts: 0, is_posed: false });
+        self.mark(Mark::Added(id));
+        self.release(id);
+    }
+
+    fn release(&mut self, id: StepId) {
+        let Node { step, status, blockers, .. } = &self.nodes[id];
+        if *status == Status::Open && *blockers == 0 {
+            if step.deed == Deed::Gate { &mut self.gates } else { &mut self.ready }.insert(id);
         }
-        self.nodes.push(Node { step, status: Status::Open, rounds: Vec::new(), blockers, dependents: Vec::new() });
+    }
+
+    fn fail(&mut self, id: StepId, failure: Failure) {
+        let (node, mark) = (&mut self.nodes[id], Mark::Failed(id, failure.clone()));
+        node.failed_attempts += 1;
+        if node.failed_attempts <= node.step.retries {
+            self.mark(mark);
+        } else {
+            self.settle(id, Status::Failed(failure), mark);
+        }
     }
 
     /// A second result for a step changes nothing.
-    fn settle(&mut self, id: StepId, status: Status) {
-        if !self.ready.remove(&id) {
+    fn settle(&mut self, id: StepId, status: Status, mark: Mark) {
+        if !self.ready.remove(&id) && !self.gates.remove(&id) {
             return;
         }
         self.stalls = 0;
-        if matches!(status, Status::Finished { .. }) {
-            self.finish_order.push(id);
-        }
+        self.mark(mark);
+        self.failed.extend(matches!(status, Status::Failed(_)).then_some(id));
         self.nodes[id].status = status;
         for dependent in self.nodes[id].dependents.clone() {
             self.nodes[dependent].blockers -= 1;
-            if self.nodes[dependent].blockers == 0 {
-                self.ready.insert(dependent);
-            }
+            self.release(dependent);
+        }
+    }
+
+    fn resume(&mut self, at: Timestamp) {
+        let Some(outcome) = self.outcome.take() else { return };
+        (self.stalls, self.since) = (0, at);
+        self.mark(Mark::Resumed);
+        // A no has stopped it, or at least the question's buttons have been dead meanwhile.
+        if matches!(outcome, Outcome::Stopped | Outcome::Parked) {
+            self.gates.iter().for_each(|&gate| self.nodes[gate].is_posed = false);
         }
     }
 
     /// Opens the failed steps again, except those that later work has already done without.
-    fn reopen(&mut self, at: Timestamp) {
-        (self.outcome, self.stalls, self.since) = (None, 0, at);
-        for id in self.steps().rev() {
-            let is_still_wanted = self.nodes[id].dependents.iter().all(|&later| *self.status(later) == Status::Open);
-            if matches!(self.status(id), Status::Failed(_)) && is_still_wanted {
-                self.nodes[id].status = Status::Open;
+    fn reopen_failed(&mut self) {
+        for id in self.failed.clone().into_iter().rev() {
+            if self.nodes[id].dependents.iter().all(|&later| *self.status(later) == Status::Open) {
+                (self.nodes[id].status, self.nodes[id].failed_attempts) = (Status::Open, 0);
+                self.failed.remove(&id);
+                for dependent in self.nodes[id].dependents.clone() {
+                    self.nodes[dependent].blockers += 1;
+                    self.ready.remove(&dependent);
+                    self.gates.remove(&dependent);
+                }
+                self.release(id);
             }
         }
-        for id in self.steps() {
-            self.nodes[id].blockers =
-                self.step(id).after.iter().filter(|&&id| *self.status(id) == Status::Open).count();
-        }
-        self.ready =
-            self.steps().filter(|&id| *self.status(id) == Status::Open && self.nodes[id].blockers == 0).collect();
     }
 }
 
@@ -228,36 +325,36 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+            #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn ready_means_open_with_no_open_dependency_and_nothing_finishes_twice(
-            moves in prop::collection::vec((0..8u8, any::<Index>(), prop::collection::vec(any::<Index>(), 0..4)), 0..80),
-        ) {
-            let mut run = empty_run();
-            let mut finished = Vec::new();
-            for (kind, pick, after) in moves {
-                let count = run.steps().end;
-                let step = pick.index(count.max(1));
-                if matches!(kind, 3..=5) && run.ready().contains(&step) {
-                    finished.push(step);
-                }
-                run.apply(match kind {
-                    0..=2 => {
-                        let after = after.iter().filter(|_| count > 0).map(|each| each.index(count)).collect();
-                        Event::Added(Step { after, ..Step::default() })
+            #[test]
+            fn ready_means_open_with_no_open_dependency_and_nothing_finishes_twice(
+                moves in prop::collection::vec((0..10u8, any::<Index>(), prop::collection::vec(any::<Index>(), 0..4)), 0..80),
+            ) {
+                let mut run = empty_run();
+                let mut finished = Vec::new();
+                for (kind, pick, after) in moves {
+                    let count = run.steps().end;
+                    let step = pick.index(count.max(1));
+                    if matches!(kind, 3..=5) && run.ready().contains(&step) {
+                        finished.push(step);
                     }
-                    3..=5 => Event::Finished { step, heard: 0, reply: Reply::default(), usage: Usage::default() },
-                    6 => Event::Failed { step, failure: Failure(Vec::new()) },
-                    _ => Event::Reopened { at: Timestamp::UNIX_EPOCH },
-                });
-                let is_open = |id: &StepId| *run.status(*id) == Status::Open;
-                let expected = run.steps().filter(|id| is_open(id) && !run.step(*id).after.iter().any(is_open));
-                prop_assert_eq!(run.ready(), &expected.collect());
-                prop_assert_eq!(run.is_busy(), run.steps().any(|id| is_open(&id)));
-                prop_assert_eq!(&run.replies().map(|(id, _)| id).collect::<Vec<_>>(), &finished);
-                prop_assert!(finished.iter().all(|&id| !run.step(id).after.iter().any(is_open)));
+                    run.apply(match kind {
+                        0..=2 => {
+                            let after = after.iter().filter(|_| count > 0).map(|each| each.index(count)).collect();
+                            Event::Added(Step { after, retries: u32::from(kind == 0), ..Step::default() })
+                        }
+                        3..=5 => Event::Finished { step, heard: 0, reply: Reply::default(), usage: Usage::default() },
+                        6 | 7 if count > 0 => Event::Failed { step, failure: Failure(Vec::new()) },
+    8 if count > 0 => Event::Skipped { step },
+                        _ => Event::Reopened { at: Timestamp::UNIX_EPOCH },
+                    });
+                    let is_open = |id: &StepId| *run.status(*id) == Status::Open;
+                    let expected = run.steps().filter(|id| is_open(id) && !run.step(*id).after.iter().any(is_open));
+                    prop_assert_eq!(run.ready(), &expected.collect());
+                    prop_assert_eq!(&run.replies().map(|(id, _)| id).collect::<Vec<_>>(), &finished);
+                    prop_assert!(finished.iter().all(|&id| !run.step(id).after.iter().any(is_open)));
+                }
             }
         }
-    }
 }

@@ -14,11 +14,13 @@ use serde::{Deserialize, Serialize};
 
 pub use self::clock::{Clock, start};
 pub use self::when::{Repeat, When};
+use crate::denial::Denial;
 use crate::outbox::{Letter, Place};
 use crate::route::{Origin, Work};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Queue, Reader, Tx};
 use crate::text::{Language, one_line, say};
+use crate::topics::{self, Source};
 use crate::{people, sessions, triggers};
 
 const JOBS: Queue<Job> = Queue::new("jobs");
@@ -64,6 +66,8 @@ pub enum Problem {
     TooLong,
     TooMany,
     NoChat,
+    /// Markdown.
+    Workflow(String),
 }
 
 impl Problem {
@@ -80,6 +84,7 @@ impl Problem {
             Self::NoText => say!(language, "remind-no-text"),
             Self::TooLong => say!(language, "remind-too-long", limit = LONGEST_TEXT),
             Self::TooMany => say!(language, "remind-too-many", limit = MOST_JOBS),
+            Self::Workflow(why) => why.clone(),
             Self::NoChat => say!(language, "remind-no-chat"),
         }
     }
@@ -103,12 +108,22 @@ pub fn add(
 ) -> store::Result<Result<Job, Problem>> {
     let (Wanted { when, phrase, zone, work, text }, actor) = (wanted, people::get(tx, origin.actor)?);
     let has_chat = actor.as_ref().is_some_and(|actor| actor.own_chat.is_some());
-    let (zone, text) = (zone.or(actor.and_then(|actor| actor.zone)), text.trim().to_owned());
+    let zone = zone.or(actor.and_then(|actor| actor.zone));
+    let text = match (work == Work::Oasis).then(|| Source::in_words(tx, origin, text.trim())).transpose() {
+        // With the file's whole name, it can never be taken for a question once that workflow is deleted.
+        Ok(Some((Source::Saved(file), question))) if !question.is_empty() => format!("run {file} {question}"),
+        Ok(Some((Source::Saved(_), _))) => {
+            return Ok(Err(Problem::Workflow(say!(origin.language, "remind-no-question"))));
+        }
+        Ok(_) => text.trim().to_owned(),
+        Err(Denial::Store(error)) => return Err(error),
+        Err(denial) => return Ok(Err(Problem::Workflow(denial.explain(origin.language)))),
+    };
     let timing = match () {
         () if text.is_empty() => Err(Problem::NoText),
         () if text.chars().count() > LONGEST_TEXT => Err(Problem::TooLong),
         () if JOBS.values(tx, origin.owner)?.len() >= MOST_JOBS => Err(Problem::TooMany),
-        () if origin.route.is_none() && work != Work::Turn && !has_chat => Err(Problem::NoChat),
+        () if origin.route.is_none() && matches!(work, Work::Text | Work::Team) && !has_chat => Err(Problem::NoChat),
         () if zone.is_none() && when.needs_zone() => Err(Problem::NoZone),
         () => when.first(&Timestamp::now().to_zoned_datetime(zones::get(zone.as_deref()))),
     };
@@ -174,6 +189,7 @@ fn fire(tx: &mut Tx, services: &Arc<Services>, due: clock::Due) -> store::Result
             let session = sessions::name_in(&job.origin.conversation).map(str::to_owned);
             triggers::leave(tx, services, &job.origin, session, job.text, None).map(drop)
         }
+        (Work::Oasis, _) if route.is_none() => topics::open_for_job(tx, services, &job.origin, &job.text),
         (work, _) => {
             let message = Message { text: job.text, sent_at: now.as_second(), ..Message::default() };
             services.inbox.inject(tx, &Origin { route, ..job.origin }, Event::Message(Box::new(message)), Some(work))

@@ -28,16 +28,18 @@ impl Policy for Team {
         let round = run.step(last).round + 1;
         let (heard, reply) = match run.status(last) {
             Status::Open => return None,
-            Status::Failed(failure) => return Some(Next::End(Outcome::Failed(failure.clone()))),
+            Status::Failed(failure) | Status::Skipped(failure) => {
+                return Some(Next::End(Outcome::Failed(failure.clone())));
+            }
             Status::Finished { heard, reply } => (*heard, reply),
         };
         let delegates = !reply.calls.is_empty() && round <= MOST_ROUNDS;
         if !delegates && heard == run.steers.len() {
             return Some(Next::End(Outcome::Answered(self.report(run, last))));
         }
-        let assign = |(agent, task)| Step { agent, round, task, after: vec![last] };
+        let assign = |(agent, task)| Step { agent, round, task, after: vec![last], ..Step::default() };
         let mut steps: Vec<Step> = delegate::assignments(run, last).into_iter().flatten().map(assign).collect();
-        steps.push(Step { agent: LEADER, round, task: String::new(), after: (last..=last + steps.len()).collect() });
+        steps.push(Step { agent: LEADER, round, after: (last..=last + steps.len()).collect(), ..Step::default() });
         Some(Next::Steps(steps))
     }
 
@@ -126,7 +128,7 @@ impl Playbook for Team {
     }
 
     fn phase(&self, run: &Run) -> String {
-        let (language, round) = (run.brief.language, run.current_round());
+        let (language, round) = (run.brief.language, run.current_round(usize::MAX));
         match run.ready().first() {
             Some(&step) if run.step(step).agent != LEADER => say!(language, "team-working", tasks = round.len() - 1),
             _ if round.start == 0 => say!(language, "team-planning"),

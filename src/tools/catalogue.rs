@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::oasis::Posting;
 use crate::agent::{Prompts, prompt};
 use crate::models::{Tool, raw};
+use crate::oasis::experts::Traits;
 use crate::route::Work;
 
 pub struct Catalogue {
@@ -98,6 +100,18 @@ pub enum Use {
     SetPublicUrl { url: String },
     GetPublicUrl {},
     ClearPublicUrl {},
+    PostToOasis(Posting),
+    CheckOasisDiscussion { topic_id: String },
+    CancelOasisDiscussion { topic_id: String },
+    ListOasisTopics {},
+    ListOasisExperts {},
+    AddOasisExpert(Tagged),
+    UpdateOasisExpert(Tagged),
+    DeleteOasisExpert { tag: String },
+    ListOasisSessions {},
+    SetOasisWorkflow { name: String, schedule_yaml: String, description: Option<String> },
+    ListOasisWorkflows {},
+    YamlToLayout { yaml_source: String, layout_name: Option<String> },
 }
 
 #[derive(Deserialize)]
@@ -108,6 +122,13 @@ pub struct Alarm {
     pub mode: Option<Work>,
     pub timezone: Option<String>,
     pub session_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Tagged {
+    pub tag: String,
+    #[serde(flatten)]
+    pub traits: Traits,
 }
 
 /// Models write an id as a number or as text.
@@ -151,7 +172,8 @@ mod tests {
                 let given =
                     given.filter(|(name, _)| is_full || schema["required"].as_array().unwrap().contains(&json!(name)));
                 let example = |kind: &Value| {
-                    json!({"string": "text", "integer": 1, "boolean": true})[kind.as_str().unwrap()].clone()
+                    json!({"string": "text", "integer": 1, "number": 0.5, "boolean": true})[kind.as_str().unwrap()]
+                        .clone()
                 };
                 let arguments = Value::from_iter(given.map(|(name, property)| (name, example(&property["type"]))));
                 Use::parse(tool, &arguments.to_string()).map_err(|error| format!("{error:#}")).unwrap();

@@ -12,14 +12,15 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::sync::Semaphore;
 
-use super::catalogue::Use;
+use super::catalogue::{Tagged, Use};
 use super::commands::Script;
 use super::search::Topic;
-use super::{alarms, commands, fetch, files, finder, mcp, messages, push, search};
+use super::{alarms, commands, fetch, files, finder, mcp, messages, oasis, push, search};
 use crate::agent::prompt;
 use crate::agent::workspace::Workspace;
 use crate::approvals::{self, Wanted};
 use crate::models::{Order, Tool, ToolCall};
+use crate::oasis::experts;
 use crate::people::Party;
 use crate::route::{Origin, Route};
 use crate::runs::{CallId, Output, Toolbox};
@@ -247,6 +248,31 @@ impl Kit {
             Use::GetPushStatus {} | Use::GetPublicUrl {} => push::status(self).await?,
             Use::SetPublicUrl { url } => push::set_link(self, Some(url)).await?,
             Use::ClearPublicUrl {} => push::set_link(self, None).await?,
+            Use::PostToOasis(posting) => Box::pin(oasis::post(self, posting)).await?,
+            Use::CheckOasisDiscussion { topic_id } => oasis::check(self, &topic_id).await?,
+            Use::CancelOasisDiscussion { topic_id } => Box::pin(oasis::cancel(self, &topic_id)).await?,
+            Use::ListOasisTopics {} => oasis::list_topics(self).await?,
+            Use::ListOasisExperts {} => oasis::list_experts(self).await?,
+            Use::AddOasisExpert(Tagged { tag, traits }) => {
+                oasis::change_expert(self, move |tx, owner, language| experts::add(tx, owner, language, &tag, &traits))
+                    .await?
+            }
+            Use::UpdateOasisExpert(Tagged { tag, traits }) => {
+                oasis::change_expert(self, move |tx, owner, language| {
+                    experts::update(tx, owner, language, &tag, &traits)
+                })
+                .await?
+            }
+            Use::DeleteOasisExpert { tag } => {
+                oasis::change_expert(self, move |tx, owner, language| experts::remove(tx, owner, language, &tag))
+                    .await?
+            }
+            Use::ListOasisSessions {} => oasis::list_sessions(self).await?,
+            Use::SetOasisWorkflow { name, schedule_yaml, description } => {
+                oasis::set_workflow(self, &name, &schedule_yaml, description.as_deref()).await?
+            }
+            Use::ListOasisWorkflows {} => oasis::list_workflows(self).await?,
+            Use::YamlToLayout { yaml_source, layout_name } => oasis::lay_out(self, &yaml_source, layout_name).await?,
         };
         files::fit(self, id, text.into())
     }

@@ -75,9 +75,7 @@ pub async fn start(kit: &Kit, session: Option<String>, text: String) -> Result<S
 }
 
 pub async fn list_sessions(kit: &Kit) -> Result<String> {
-    let mut names = kit.services.store.read(|reader| history::all_sessions(reader, kit.owner.id)).await?;
-    names.iter_mut().for_each(|name| name.truncate(name.rfind('#').unwrap_or(name.len())));
-    names.dedup();
+    let names = kit.services.store.read(|reader| history::conversations(reader, kit.owner.id)).await?;
     Ok(lines(names.iter().take(MOST_SESSIONS_LISTED).map(|name| session_name(name))))
 }
 

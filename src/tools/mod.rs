@@ -9,6 +9,7 @@ mod finder;
 mod kit;
 mod mcp;
 mod messages;
+mod oasis;
 mod push;
 mod search;
 

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::fetch;
 use super::kit::Kit;
+use crate::addresses;
 use crate::store::Records;
 
 const DEVICES: Records<Device> = Records::new("push devices");
@@ -77,8 +78,8 @@ pub async fn send(kit: &Kit, title: &str, body: &str, group: Option<&str>) -> Re
     ensure!(serde_json::to_vec(&push)?.len() <= LARGEST_PUSH, "a notification may have {LARGEST_PUSH} bytes in all");
     let usual = settings.bark_url.clone().map_or_else(|| Url::parse(PUBLIC_SERVER), Ok)?;
     let (client, server) = match server.filter(|own| own.origin() != usual.origin()) {
-        Some(own) => (fetch::guarded_client(settings, &own).await?, own),
-        None => (fetch::client(settings, &usual)?, usual),
+        Some(own) => (addresses::guarded_client(settings, &own).await?, own),
+        None => (addresses::client(&settings.proxy, &usual)?, usual),
     };
     let response =
         fetch::send(client.post(format!("{}/push", server.as_str().trim_end_matches('/'))).json(&push)).await?;

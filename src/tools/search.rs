@@ -7,6 +7,7 @@ use url::Url;
 
 use super::fetch;
 use super::kit::lines;
+use crate::addresses;
 use crate::config::{Search, ToolSettings};
 use crate::text::{one_line, shorten};
 
@@ -65,7 +66,7 @@ async fn ask(settings: &ToolSettings, topic: Topic, query: &str) -> Result<Vec<F
     };
     let base = settings.search_url.as_ref().map_or(usual, Url::as_str).trim_end_matches('/');
     let url = Url::parse_with_params(&format!("{base}/{path}"), [&[("q", query)], fields].concat())?;
-    let mut request = fetch::client(settings, &url)?.get(url);
+    let mut request = addresses::client(&settings.proxy, &url)?.get(url);
     if let (Search::Brave, Some(key)) = (settings.search, &settings.search_key) {
         request = request.header("x-subscription-token", key).header("accept", "application/json");
     }

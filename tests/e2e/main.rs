@@ -18,6 +18,7 @@ mod mcp;
 mod media;
 mod memory;
 mod models;
+mod oasis;
 mod onebot;
 mod panel;
 mod people;

@@ -138,7 +138,7 @@ async fn a_stopped_run_continues_without_paying_twice() {
 async fn the_bare_command_asks_for_the_question() {
     let stage = Stage::serving().await;
     let user = stage.telegram.private(FRIEND);
-    user.press(&user.ask("/oasis", "Creative, Critic, Analyst, Synthesis").await, "Ask a question");
+    user.press(&user.ask("/oasis", "A panel discusses").await, "Ask a question");
     user.sees("reply with the question").await;
     user.ask("Open?", "The verdict is yes.").await;
     user.ask("thanks", "re: thanks").await;

@@ -10,6 +10,7 @@ use super::index::Place;
 use super::{Memory, OUTPUTS, excerpt, notes, words};
 use crate::agent::history::{self, Exchange};
 use crate::models::Message;
+use crate::oasis::topic;
 use crate::people::Party;
 use crate::runs::Journal;
 use crate::store::{OwnerId, Tx};
@@ -131,7 +132,7 @@ impl Memory {
             }
             exchanges.iter().try_for_each(|((session, position), run)| {
                 let ended = Journal::load(tx, owner, *run)?.filter(|journal| journal.run().outcome.is_some());
-                ended.and_then(|journal| journal.erase()).map_or(Ok(()), |erase| erase(tx))?;
+                ended.map_or(Ok(()), |journal| topic::erase(tx, owner, journal.id))?;
                 history::erase(tx, owner, session, *position)
             })
         };

@@ -1,15 +1,23 @@
 //! `/new`, `/stop`, `/steer` and `/retry`, and the buttons of a run.
 
+use caravan_bots::{Media, MediaKind};
 use jiff::Timestamp;
 
+use super::{oasis, team};
 use crate::approvals::{self, Answer, Press};
-use crate::assistant;
+use crate::cards::{self, Stage};
+use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::chat::conversation::Turn;
-use crate::chat::{awaiting, card, context, turn};
-use crate::runs::{Brief, Event, Journal, MOST_STEERS, Outcome, Refusal, RunId};
-use crate::store;
+use crate::chat::{awaiting, context, turn};
+use crate::denial::{Denial, Granted};
+use crate::runs::{Brief, Command, Journal, Outcome, RunId};
 use crate::text::say;
+use crate::topics::Sequel;
+use crate::{assistant, store, teams};
+
+/// More than this would flood the chat, so it goes as a file.
+const LONGEST_POSTS: usize = 16_000;
 
 pub async fn new_session(call: &Call) -> store::Result<()> {
     call.commit(|tx, call| {
@@ -29,7 +37,7 @@ pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
             Ok(()) => {
                 let is_elsewhere = run.brief.conversation != call.route().conversation();
                 let reply = is_elsewhere.then(|| call.letter(say!(call.language(), "stopped")));
-                stopped |= run.stop(call.rider(reply)).await.is_ok();
+                stopped |= run.obey(Command::Stop, call.rider(reply)).await.is_ok();
             }
             Err(why) => refusal = why,
         }
@@ -41,23 +49,38 @@ pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
 }
 
 /// Steers one run, or the conversation's newest.
-pub async fn steer(call: &Call, only: Option<RunId>, text: &str) -> store::Result<()> {
+pub async fn steer(call: &Call, only: Option<RunId>, text: &str) -> Granted<()> {
     let language = call.language();
-    let mut runs = call.live_runs().into_iter();
-    let Some(run) = runs.rfind(|run| run.brief.kind != assistant::KIND && only.is_none_or(|id| id == run.id)) else {
-        return call.reply(say!(language, "nothing-to-steer")).await;
-    };
+    let run = call
+        .live_runs()
+        .into_iter()
+        .rfind(|run| run.brief.kind != assistant::KIND && only.is_none_or(|id| id == run.id));
+    let run = run.ok_or_else(|| Denial::Conflict(say!(language, "nothing-to-steer")))?;
     if text.is_empty() {
-        return call.reply(say!(language, "steer-how")).await;
+        return Err(Denial::Invalid(say!(language, "steer-how")));
     }
-    if let Err(refusal) = call.may_control(run.brief.actor).await {
-        return call.reply(refusal).await;
-    }
-    match run.steer(text.to_owned(), call.rider(Some(call.letter(say!(language, "steered"))))).await {
-        Ok(()) => Ok(()),
-        Err(Refusal::Ended) => call.reply(say!(language, "nothing-to-steer")).await,
-        Err(Refusal::TooManySteers) => call.reply(say!(language, "too-many-steers", limit = MOST_STEERS)).await,
-    }
+    command(call, run.id, Command::Steer(text.to_owned())).await
+}
+
+/// For a panel or a team. One that it takes up again gets a card here.
+pub async fn command(call: &Call, run: RunId, command: Command) -> Granted<()> {
+    let (services, language) = (&call.chats.services, call.language());
+    let journal = services.store.read(|reader| Journal::load(reader, call.owner(), run)).await?;
+    let journal = journal.filter(|journal| journal.run().brief.kind != assistant::KIND);
+    let journal = journal.ok_or_else(|| Denial::Missing(say!(language, "topic-gone")))?;
+    let (brief, is_going) = (&journal.run().brief, journal.run().outcome.is_none());
+    call.may_control(brief.actor).await.map_err(Denial::Forbidden)?;
+    let reply = match command {
+        Command::Steer(_) => {
+            services.store.try_read(|reader| brief.check_voice(reader, services, &call.origin())).await?;
+            Some(say!(language, "steered"))
+        }
+        // Otherwise a new card, or the run's end, is the reply.
+        Command::Decide { is_approved: false, .. } => None,
+        _ => is_going.then(|| say!(language, "topic-goes-on")),
+    };
+    let rider = call.rider(reply.map(|reply| call.letter(reply)));
+    cards::command(services, &journal, language, command, Stage::Chat { route: call.route().clone() }, rider).await
 }
 
 /// Does one run again, or the conversation's latest. A run that broke off keeps the steps that it has paid for.
@@ -69,10 +92,7 @@ pub async fn retry(call: &Call, only: Option<RunId>) -> store::Result<Turn> {
     });
     let refusal = match read.await? {
         (_, Some(journal)) if journal.run().brief.kind != assistant::KIND => {
-            match call.may_control(journal.run().brief.actor).await {
-                Ok(()) => return retry_run(call, journal, only.is_none()).await.map(|()| None),
-                Err(refusal) => refusal,
-            }
+            return call.conclude(retry_run(call, &journal, only.is_none()).await).await.map(|()| None);
         }
         (Some((position, exchange)), kept) => match call.may_control(exchange.actor).await {
             Ok(()) => return turn::again(call, position, exchange, kept).await,
@@ -84,17 +104,18 @@ pub async fn retry(call: &Call, only: Option<RunId>) -> store::Result<Turn> {
 }
 
 /// Only a typed `/retry` pays for a finished run again: an old button, or a second tap, must not.
-async fn retry_run(call: &Call, mut journal: Journal, is_typed: bool) -> store::Result<()> {
-    let (now, has_successor) = (Timestamp::now(), call.live_runs().iter().any(|live| live.id > journal.id));
-    match &journal.run().outcome {
-        Some(Outcome::Answered(_)) if is_typed && !has_successor => {
-            let brief = Brief { actor: call.entry.actor, started_at: now, ..journal.run().brief.clone() };
-            journal = Journal::begin(call.owner(), call.entry.id, brief);
-        }
-        Some(Outcome::Answered(_)) | None => return call.reply(say!(call.language(), "nothing-to-retry")).await,
-        Some(_) => journal.record(Event::Reopened { at: now }),
+async fn retry_run(call: &Call, journal: &Journal, is_typed: bool) -> Granted<()> {
+    let (run, has_successor) = (journal.run(), call.live_runs().iter().any(|live| live.id > journal.id));
+    if !is_typed || has_successor || !matches!(run.outcome, Some(Outcome::Answered(_))) {
+        return command(call, journal.id, Command::Retry).await;
     }
-    card::open(call, journal, None).await
+    call.may_control(run.brief.actor).await.map_err(Denial::Forbidden)?;
+    match run.brief.kind == teams::KIND {
+        true => {
+            team::open(call, Brief { actor: call.entry.actor, started_at: Timestamp::now(), ..run.brief.clone() }).await
+        }
+        false => oasis::start_sequel(call, journal.id, Sequel::Rerun(None)).await,
+    }
 }
 
 pub async fn approve(call: &Call, press: Press) -> store::Result<()> {
@@ -115,9 +136,26 @@ pub async fn approve(call: &Call, press: Press) -> store::Result<()> {
     .await
 }
 
-pub async fn posts(call: &Call, run: RunId) -> store::Result<()> {
-    let journal = call.chats.store.read(|reader| Journal::load(reader, call.owner(), run)).await?;
-    let run = journal.as_ref().map(Journal::run).filter(|run| run.brief.kind != assistant::KIND);
-    let posts = run.map(|run| card::playbook(&call.chats, run).posts(run)).unwrap_or_default();
-    call.reply(if posts.is_empty() { say!(call.language(), "no-posts") } else { posts.join("\n\n") }).await
+pub async fn posts(call: &Call, id: RunId, as_file: bool) -> store::Result<()> {
+    let (services, language) = (&call.chats.services, call.language());
+    let read = services.store.read(|reader| {
+        let journal =
+            Journal::load(reader, call.owner(), id)?.filter(|journal| journal.run().brief.kind != assistant::KIND);
+        journal.map(|journal| Ok((cards::playbook(reader, services, &journal)?, journal))).transpose()
+    });
+    let found = read.await?.map(|(playbook, journal)| (playbook.posts(journal.run()).join("\n\n"), playbook, journal));
+    let Some((posts, playbook, journal)) = found.filter(|(posts, ..)| !posts.is_empty()) else {
+        return call.reply(say!(language, "no-posts")).await;
+    };
+    let takes_files = services.bots.abilities(call.route()).is_some_and(|abilities| abilities.files);
+    if !takes_files || !as_file && posts.len() <= LONGEST_POSTS {
+        let file = takes_files.then(|| vec![Action::File(id).button(&say!(language, "button-file"))]);
+        return call.send(call.letter(posts).with_buttons(Vec::from_iter(file))).await;
+    }
+    let (name, bytes) =
+        (format!("{}-{id}.md", journal.run().brief.kind), cards::transcript(&*playbook, journal.run()).into_bytes());
+    match services.outbox.send_file(call.route(), Media { kind: MediaKind::File, name: name.clone(), bytes }).await {
+        Ok(()) => call.dismiss().await,
+        Err(error) => call.reply(say!(language, "media-failed", name = name, cause = format!("{error:#}"))).await,
+    }
 }

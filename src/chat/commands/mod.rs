@@ -1,22 +1,23 @@
 //! The commands: their names and their menu. A module below serves each.
 
 pub mod control;
-pub mod convene;
 pub mod help;
 pub mod jobs;
 pub mod link;
 pub mod memory;
 pub mod model;
+pub mod oasis;
 pub mod people;
 pub mod rule;
 pub mod sessions;
 pub mod settings;
 pub mod status;
+pub mod team;
 
 use caravan_bots::MenuItem;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{Language, half_width, plain, say};
+use crate::text::{Language, first_word, plain, say};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,13 +110,6 @@ pub fn parse(text: &str) -> Option<(Command, &str)> {
 fn slashed(text: &str) -> Option<(String, &str)> {
     // A Chinese keyboard types `／` or `、` for the slash.
     text.trim().strip_prefix(['/', '／', '、']).map(first_word)
-}
-
-/// Chinese needs no space before it.
-fn first_word(text: &str) -> (String, &str) {
-    let ends_word = |each: char| each.is_whitespace() || matches!(each, '\u{4e00}'..='\u{9fff}');
-    let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
-    (half_width(word).to_lowercase(), rest.trim())
 }
 
 pub fn menu() -> Vec<MenuItem> {

@@ -36,6 +36,7 @@ const LONGEST_CALL: Duration = Duration::from_hours(1);
 /// Each token of a stream comes wrapped in some 250 bytes.
 const LARGEST_RESPONSE: usize = 128 << 20;
 const LONGEST_DETAIL: usize = 300;
+const SHORTEST_SECRET: usize = 8;
 
 pub enum Answer {
     Read(Reply),
@@ -52,7 +53,11 @@ pub struct Provider {
 
 impl Provider {
     pub fn new(settings: &ProviderSettings) -> reqwest::Result<Self> {
-        Ok(Self { client: net::client(&settings.base_url, &settings.proxy)?.build()?, settings: settings.clone() })
+        Ok(Self::with_client(settings.clone(), net::client(&settings.base_url, &settings.proxy)?.build()?))
+    }
+
+    pub(in crate::models) fn with_client(settings: ProviderSettings, client: Client) -> Self {
+        Self { settings, client }
     }
 
     pub fn host(&self) -> &str {
@@ -61,7 +66,14 @@ impl Provider {
 
     /// Makes a fault fit to show. Vendors quote a wrong key back.
     pub fn blame(&self, model: &str, Fault { kind, detail, .. }: &Fault) -> ModelFault {
-        let detail = self.settings.keys.iter().fold(one_line(detail), |text, key| text.replace(key, "[key]"));
+        let in_headers = self.settings.headers.iter().filter_map(|(_, value)| value.rsplit(' ').next());
+        let secrets = self
+            .settings
+            .keys
+            .iter()
+            .map(String::as_str)
+            .chain(in_headers.filter(|value| value.len() >= SHORTEST_SECRET));
+        let detail = secrets.fold(one_line(detail), |text, key| text.replace(key, "[key]"));
         let (provider, host) = (self.settings.name.clone(), self.host().to_owned());
         ModelFault { model: model.to_owned(), provider, host, kind: *kind, detail: shorten(&detail, LONGEST_DETAIL) }
     }
@@ -131,7 +143,7 @@ impl Provider {
         listener: &dyn Listener,
         reading: &mut Reading,
     ) -> Result<Answer, Fault> {
-        let is_streamed = attempt.relayed().is_none_or(|client| client.is_streamed);
+        let is_streamed = attempt.relayed().map_or(self.settings.streams, |client| client.is_streamed);
         let path = match attempt.dialect() {
             Dialect::Chat => "chat/completions",
             Dialect::Responses => "responses",
@@ -224,12 +236,14 @@ impl Provider {
             Dialect::Anthropic => self.client.request(method, url).header("anthropic-version", "2023-06-01"),
             _ => self.client.request(method, url),
         };
-        match (self.settings.keys.get(key), self.settings.dialect) {
+        let request = match (self.settings.keys.get(key), self.settings.dialect) {
             (None, _) => request,
             (Some(key), Dialect::Anthropic) => request.header("x-api-key", key),
             (Some(key), Dialect::Gemini) => request.header("x-goog-api-key", key),
             (Some(key), Dialect::Chat | Dialect::Responses) => request.bearer_auth(key),
-        }
+        };
+        let headers = self.settings.headers.iter();
+        request.headers(headers.filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?))).collect())
     }
 
     /// For a call whose response comes whole.

@@ -98,7 +98,8 @@ impl<'a> Attempt<'a> {
     /// The request's options, less those that this model has refused.
     fn options(&self, request: &Request) -> Options {
         let mut options = request.options.clone();
-        options.temperature = options.temperature.or(self.model.facts.temperature);
+        let usual = options.usual_temperature.filter(|_| !self.quirks.has(Quirk::NoUsualTemperature));
+        options.temperature = options.temperature.or(self.model.facts.temperature).or(usual);
         options.longest_answer = self.allowance.or(options.longest_answer).map(|asked| self.within_limit(asked));
         if self.quirks.has(Quirk::NoSampling) {
             (options.temperature, options.top_p) = (None, None);

@@ -13,6 +13,7 @@ pub enum Quirk {
     NoCacheMarks,
     OtherLimitName,
     NoTools,
+    NoUsualTemperature,
     // From here on, the cause may be one request's own.
     NoThoughts,
     NoSampling,
@@ -23,7 +24,7 @@ pub enum Quirk {
 }
 
 /// What a refusal names, in lower case. Each is tried once, in this order.
-const SIGNS: [(Quirk, &[&str]); 14] = [
+const SIGNS: [(Quirk, &[&str]); 15] = [
     (Quirk::NeedsResponses, &["v1/responses"]),
     (Quirk::NoStreamOptions, &["stream_options"]),
     (Quirk::NeedsReasoningField, &["reasoning_content"]),
@@ -33,6 +34,7 @@ const SIGNS: [(Quirk, &[&str]); 14] = [
     (Quirk::NoCacheMarks, &["cache_control", "prompt_cache_key"]),
     (Quirk::OtherLimitName, &["max_completion_tokens"]),
     (Quirk::NoTools, &["support tool", "--jinja", "--enable-auto-tool-choice", "function calling is not"]),
+    (Quirk::NoUsualTemperature, &["temperature"]),
     (Quirk::NoThoughts, &["signature", "thinking", "encrypted", "reasoning_details", "reasoning_content"]),
     (Quirk::NoSampling, &["temperature", "top_p"]),
     (Quirk::NoForcedChoice, &["tool_choice"]),

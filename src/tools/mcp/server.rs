@@ -82,10 +82,7 @@ impl Server {
     }
 
     pub fn is_granted_to(&self, person: &Party) -> bool {
-        let is_them = |user: &String| {
-            user == "everyone" || person.aliases.iter().any(|alias| alias.id.eq_ignore_ascii_case(user))
-        };
-        self.settings.users.iter().any(is_them)
+        person.is_among(&self.settings.users)
     }
 
     pub async fn connect(&self, owner: OwnerId) -> Result<Arc<Connection>> {

@@ -43,11 +43,30 @@ impl Got {
         self.message()["content"].as_str().unwrap()
     }
 
+    /// The path of the topic that has been started.
+    #[track_caller]
+    pub fn topic(&self) -> String {
+        assert_eq!((self.status, &self.json["status"]), (200, &json!("pending")), "{}", self.raw);
+        format!("/topics/{}", self.json["topic_id"].as_str().unwrap())
+    }
+
+    #[track_caller]
+    pub fn assert_detail(&self, status: u16, words: &[&str]) {
+        assert_eq!(self.status, status, "{}", self.raw);
+        super::assert_holds(self.json["detail"].as_str().unwrap(), words);
+    }
+
     #[track_caller]
     pub fn assert_error(&self, status: u16, code: &str, words: &str) {
         assert_eq!((self.status, &self.json["error"]["code"]), (status, &json!(code)), "{}", self.raw);
         super::assert_holds(self.json["error"]["message"].as_str().unwrap(), &[words]);
     }
+}
+
+/// One field of each item of a list, as text.
+pub fn column(list: &Value, field: &str) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    list.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
 }
 
 pub fn question(model: &str, text: &str) -> Value {
@@ -77,6 +96,28 @@ impl Api {
 
     pub async fn get(&self, path: &str) -> Got {
         Got::from(self.request(reqwest::Method::GET, path).send().await.unwrap()).await
+    }
+
+    pub async fn send(&self, method: &str, path: &str, body: Value) -> Got {
+        let request = self.request(method.parse().unwrap(), path);
+        Got::from(if body.is_null() { request } else { request.json(&body) }.send().await.unwrap()).await
+    }
+
+    /// Starts a topic with this workflow and these further fields, and returns its path.
+    pub async fn convene(&self, yaml: &str, fields: Value) -> String {
+        self.post("/topics", with(json!({"question": "The ferry question", "schedule_yaml": yaml}), fields))
+            .await
+            .topic()
+    }
+
+    /// The topic at this path, once it is over.
+    pub async fn outcome(&self, topic: &str) -> Value {
+        self.get(&format!("{topic}/conclusion?timeout=60")).await;
+        self.get(topic).await.json
+    }
+
+    pub async fn run(&self, yaml: &str, fields: Value) -> Value {
+        self.outcome(&self.convene(yaml, fields).await).await
     }
 
     pub async fn open(&self, path: &str, body: impl ToString) -> reqwest::Response {

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use axum::serve::ListenerExt;
 use tempfile::TempDir;
 
-pub use self::api::{Api, question, with};
+pub use self::api::{Api, column, question, with};
 pub use self::model::{Answer, Asked, Latch, Model, Role, using};
 pub use self::onebot::OneBot;
 pub use self::process::Process;

@@ -70,6 +70,11 @@ impl Asked {
         ["system", "user", "assistant", "tool"].map(|role| self.contents(role).join("\n")).join("\n")
     }
 
+    /// The instruction of the workflow step that it is.
+    pub fn task(&self) -> Option<&str> {
+        self.last().rsplit_once("Your task now:\n")?.1.lines().next()
+    }
+
     pub fn role(&self) -> Role {
         let round = self.contents("assistant").len() + 1;
         let name = || self.system()["You are ".len()..].split(',').next().unwrap().to_owned();
@@ -189,6 +194,7 @@ impl Answer {
             Role::Chat if let Some((_, calls)) = asked.last().split_once(USE) => Self::calls(
                 &serde_json::Deserializer::from_str(calls).into_iter::<Vec<(&str, Value)>>().next().unwrap().unwrap(),
             ),
+            Role::Chat if let Some(task) = asked.task() => Self::text(&format!("did {task}")),
             Role::Chat => Self::text(&format!("re: {}", asked.last().lines().last().unwrap())),
             Role::Expert { name, round } => {
                 let votes = [json!({"post_id": 1, "direction": "up"})];
@@ -256,6 +262,26 @@ impl Model {
 
     pub fn asked(&self) -> Vec<Asked> {
         self.inner.lock().asked.clone()
+    }
+
+    pub fn tasks(&self) -> Vec<String> {
+        self.asked().iter().filter_map(|asked| asked.task().map(str::to_owned)).collect()
+    }
+
+    /// The latest call for the step with this instruction.
+    pub fn asked_to(&self, task: &str) -> Asked {
+        self.asked()
+            .into_iter()
+            .rfind(|asked| asked.task() == Some(task))
+            .unwrap_or_else(|| panic!("nobody was asked to {task}"))
+    }
+
+    /// Scripts the steps that have these instructions.
+    pub fn on_tasks<const N: usize>(&self, answers: [(&'static str, Answer); N]) {
+        self.script(move |asked| {
+            let scripted = answers.iter().find(|(task, _)| asked.task() == Some(task));
+            scripted.map_or_else(|| Answer::usual(asked), |(_, answer)| answer.clone())
+        });
     }
 
     pub fn last_asked(&self) -> Asked {

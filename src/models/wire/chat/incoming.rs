@@ -197,6 +197,7 @@ impl ClientRequest {
 
     fn options(&self) -> Result<Options, String> {
         Ok(Options {
+            usual_temperature: None,
             temperature: self.field("temperature")?,
             top_p: self.field("top_p")?,
             stop: match self.field("stop")? {

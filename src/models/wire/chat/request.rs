@@ -147,8 +147,9 @@ pub fn render(request: &Request, attempt: &Attempt<'_>) -> Result<Vec<u8>, Fault
     let is_resold_claude = attempt.provider.has_habit(Habit::Resells) && attempt.model.id.starts_with("anthropic/");
     encode(&Body {
         model: &attempt.model.id,
-        stream: true,
-        stream_options: (!quirks.has(Quirk::NoStreamOptions)).then_some(StreamOptions { include_usage: true }),
+        stream: attempt.provider.streams,
+        stream_options: (attempt.provider.streams && !quirks.has(Quirk::NoStreamOptions))
+            .then_some(StreamOptions { include_usage: true }),
         cache_control: (is_resold_claude && !quirks.has(Quirk::NoCacheMarks)).then_some(EPHEMERAL),
         max_tokens: options.longest_answer.filter(|_| !takes_new_limit_name(attempt)),
         max_completion_tokens: options.longest_answer.filter(|_| takes_new_limit_name(attempt)),

@@ -1,5 +1,7 @@
 //! What the CLI can ask of a gateway, or do by itself when none runs. Each returns the text to print.
 
+pub mod oasis;
+
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -41,6 +43,8 @@ pub enum Operation {
     Key(KeyOperation),
     #[command(about = tell!("cli-connect"), subcommand)]
     Connect(Client),
+    #[command(about = tell!("cli-oasis"), subcommand)]
+    Oasis(oasis::Verb),
 }
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
@@ -90,6 +94,7 @@ pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: O
         Operation::Failover(operation) => failover(services, operation).await,
         Operation::Cost { person, days, raise, json } => cost(services, person, days.into(), raise, json).await,
         Operation::AddUser { name, password } => add_user(services, name, password.unwrap_or_default()).await,
+        Operation::Oasis(verb) => Box::pin(oasis::perform(services, verb)).await,
         Operation::Key(operation) => key(services, operation).await,
         Operation::Connect(Client::Openclaw) => {
             let key = new_key(services, operator::identity(services).await?, "OpenClaw".to_owned()).await?;

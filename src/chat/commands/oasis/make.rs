@@ -1,0 +1,82 @@
+//! `/oasis make`: has a model draft a workflow, which is then offered for saving.
+
+use std::sync::Arc;
+
+use super::offers;
+use crate::chat::call::Call;
+use crate::chat::{awaiting, pauses};
+use crate::denial::{Denial, Granted};
+use crate::models::{Listener, LiveText};
+use crate::oasis::drafting::{Drafting, Heading};
+use crate::oasis::experts;
+use crate::oasis::library::{self, Submission};
+use crate::outbox::{Letter, Place};
+use crate::runs::{Audience, Brief, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Outcome, Run};
+use crate::store::{Rider, Tx};
+use crate::text::say;
+use crate::{assistant, topics};
+
+/// Its entry stays in the inbox until the run ends, so a restart finds both.
+pub async fn start(call: &Call, description: &str) -> Granted<()> {
+    let (chats, owner, id) = (&call.chats, call.owner(), call.entry.id);
+    topics::check_question(description, &call.origin())?;
+    if call.live_runs().iter().filter(|run| run.brief.cast.is_empty()).count() >= MOST_RUNS_AT_ONCE {
+        return Err(Denial::Busy(say!(call.language(), "too-many-runs", limit = MOST_RUNS_AT_ONCE)));
+    }
+    let read = chats.store.read(|reader| {
+        let brief = Brief { goal: description.to_owned(), ..call.brief(reader)? };
+        let journal = Journal::load(reader, owner, id)?.unwrap_or_else(|| Journal::begin(owner, id, brief));
+        Ok((journal, experts::all(reader, owner, call.language())?))
+    });
+    let (mut journal, experts) = read.await?;
+    if call.was_cut_off {
+        journal.record(Event::Interrupted);
+    }
+    let (entry, text) = (Arc::clone(&call.entry), LiveText::default());
+    chats.store.write(move |tx| awaiting::stop(tx, &entry)).await?;
+    chats.outbox.show_answer(call.route(), id, text.subscribe());
+    let policy = Arc::new(Drafting { services: Arc::clone(&chats.services), experts });
+    chats.engine.launch(Launch { journal, policy, audience: Box::new(Maker { call: call.clone(), text }) });
+    Ok(())
+}
+
+struct Maker {
+    call: Call,
+    text: LiveText,
+}
+
+fn offer(tx: &mut Tx, call: &Call, yaml: &str) -> Granted<Letter> {
+    let (owner, heading) = (call.owner(), Heading::of(yaml));
+    let name = library::unused_name(tx, owner, heading.name.as_deref().unwrap_or_default())?;
+    let submission =
+        Submission { name: &name, text: yaml, description: heading.description.as_deref(), is_by_model: true };
+    let draft = library::check(tx, &call.chats, owner, call.language(), &submission)?;
+    Ok(offers::offer_draft(tx, call.route(), draft)?)
+}
+
+impl Audience for Maker {
+    fn listener(&self) -> Arc<dyn Listener> {
+        self.text.take_back();
+        Arc::new(self.text.clone())
+    }
+
+    fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
+        let (call, outcome, trouble) = (self.call.clone(), outcome.clone(), assistant::without_hint(run, outcome));
+        Arc::new(move |tx| {
+            let letter = match &outcome {
+                Outcome::Answered(yaml) => match offer(tx, &call, yaml) {
+                    Err(Denial::Store(error)) => return Err(error),
+                    offered => offered.unwrap_or_else(|denial| call.letter(denial.explain(call.language()))),
+                },
+                Outcome::Paused(cap) => pauses::ask_for_refused(tx, &call.chats, call.owner(), *cap)
+                    .map(|()| call.letter(trouble.clone()))?,
+                _ => call.letter(trouble.clone()),
+            };
+            call.settle(tx, Some(letter.at(Place::Closing(call.entry.id))))
+        })
+    }
+
+    fn keeps_log(&self, _: &Run, _: &Outcome) -> bool {
+        false
+    }
+}

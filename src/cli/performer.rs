@@ -1,0 +1,62 @@
+//! Who does an operation: the running gateway, or else this process, on the store itself.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Holder;
+use crate::config::{Claim, Config, Home};
+use crate::gateway;
+use crate::http::control::{self, Control};
+use crate::operations::{self, Operation};
+use crate::services::Services;
+use crate::store::Store;
+
+/// For a run's last commit, and any letter or callback that it sends. The next gateway does what is left.
+const CLOSING_TIME: Duration = Duration::from_secs(3);
+
+pub enum Performer {
+    Gateway(Control),
+    Us { services: Arc<Services>, address: SocketAddr, _claim: Claim },
+}
+
+impl Performer {
+    pub async fn find(home: &Home) -> Result<Self> {
+        let _claim = match super::holder(home).await? {
+            Holder::Gateway(gateway) => return Ok(Self::Gateway(gateway)),
+            Holder::Us(claim) => claim,
+        };
+        let (config, store) =
+            (Config::load(home)?, Store::visit(&home.store_file()).map_err(gateway::store_fault(home))?);
+        Ok(Self::Us {
+            services: Services::new(home, &config, store, false).await?,
+            address: config.http.address,
+            _claim,
+        })
+    }
+
+    pub async fn perform(&self, operation: Operation) -> Result<String> {
+        match self {
+            Self::Gateway(gateway) => gateway.perform(&operation).await,
+            Self::Us { services, address, .. } => operations::perform(services, *address, operation).await,
+        }
+    }
+
+    /// For long work, during which other commands must reach the store through us.
+    pub async fn let_others_in(&self, home: &Home) -> Result<()> {
+        match self {
+            Self::Gateway(_) => Ok(()),
+            Self::Us { services, address, .. } => control::start(home, services, *address).await,
+        }
+    }
+
+    pub async fn leave(self, home: &Home) {
+        let Self::Us { services, .. } = &self else { return };
+        services.work.close();
+        let _ = tokio::time::timeout(CLOSING_TIME, services.work.wait()).await;
+        let _ = std::fs::remove_file(home.control_file());
+        services.close_store().await;
+    }
+}

@@ -1,0 +1,107 @@
+//! The workflow language, versions 1 and 2. A file is read and checked whole, and a fault comes with its line.
+
+mod edges;
+mod pool;
+mod steps;
+mod tree;
+
+use self::tree::{Flaw, Reading, Yaml};
+use super::experts::Expert;
+use super::plan::{Plan, Shape};
+use crate::config::{Chains, OpenClawSettings};
+use crate::text::{Language, say};
+
+pub const LARGEST_FILE: usize = 4 << 20;
+const MOST_REPEATS: u64 = 1000;
+const SETTINGS: [&str; 4] = ["version", "repeat", "discussion", "max_repeat"];
+
+/// What the names in a workflow can stand for.
+pub struct Setting<'a> {
+    pub experts: &'a [Expert],
+    pub chains: &'a Chains,
+    pub openclaw: &'a OpenClawSettings,
+    pub language: Language,
+}
+
+/// The error is Markdown.
+pub fn compile(text: &str, setting: &Setting<'_>) -> Result<Plan, String> {
+    let language = setting.language;
+    if text.len() > LARGEST_FILE {
+        return Err(say!(language, "workflow-too-large", limit = LARGEST_FILE >> 20));
+    }
+    let text = tidy(text);
+    let at_line = |line: usize, problem: String| format!("{} {problem}", say!(language, "workflow-line", line = line));
+    let root = tree::parse(&text, language).map_err(|(line, problem)| at_line(line, problem))?;
+    read(&root, setting).map_err(|Flaw { at, problem }| at_line(tree::line_of(&text, at), problem))
+}
+
+/// Whether a file is meant as a workflow, though it may be a faulty one.
+pub fn resembles_workflow(text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.lines().any(|line| line.starts_with("plan:"))
+        || ["#temp#", "#oasis#", "#ext#"].iter().any(|sign| text.contains(sign))
+}
+
+/// TeamClaw's own examples write `version:1`, which YAML takes for one word. Each line keeps its number.
+fn tidy(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let spaced = text.split_inclusive('\n').map(|line| match line.split_once(':') {
+        Some((key, value)) if SETTINGS.iter().any(|known| known.eq_ignore_ascii_case(key)) => {
+            format!("{key}: {value}").into()
+        }
+        _ => std::borrow::Cow::from(line),
+    });
+    spaced.collect()
+}
+
+fn read(root: &Yaml, setting: &Setting<'_>) -> Result<Plan, Flaw> {
+    let (reading, language) = (Reading(setting.language), setting.language);
+    reading.check_spelling(root, &[&SETTINGS[..], &["plan"], &edges::KEYS].concat())?;
+    let written = root.entry("plan").ok_or_else(|| root.flaw(say!(language, "workflow-no-plan")))?;
+    let written = reading.list(written, "plan")?;
+    if written.is_empty() {
+        return Err(root.entry("plan").unwrap_or(root).flaw(say!(language, "workflow-empty")));
+    }
+    let version = root.get("version").and_then(Yaml::as_text).and_then(|text| text.trim().parse::<f64>().ok());
+    let shape = match () {
+        () if version >= Some(2.0) || edges::KEYS.iter().any(|key| root.entry(key).is_some()) => Shape::Graph,
+        () if written.iter().any(|step| step.get("id").or(step.get("depends_on")).is_some()) => Shape::Dag,
+        () => Shape::Linear,
+    };
+    let mut plan = Plan {
+        shape,
+        repeats: reading.switch(root, "repeat")?.unwrap_or(false) && shape != Shape::Dag,
+        max_repeat: reading.number(root, "max_repeat", 1..=MOST_REPEATS)?.map(|count| count as u32),
+        is_discussion: reading.switch(root, "discussion")?.unwrap_or(true),
+        ..steps::read(written, setting)?
+    };
+    match shape {
+        Shape::Linear => plan.chain(),
+        Shape::Dag | Shape::Graph => edges::connect(&mut plan, root, written, reading)?,
+    }
+    Ok(plan)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const WORDS: &str = "plan: |\n|\n  - |\n    |id: |a|b|expert: |'data#temp#1'|'x#ext#y'|#new|parallel: |[|]|{|}|, |manual: |content: |approve: \
+        |depends_on: |all_experts: |edges: |selector_edges: |conditional_edges: |source: |choices: |1: |then: |condition: |&x |*x|<<: |version:2|!|你";
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_is_a_plan_or_a_fault_on_one_of_its_lines(words in prop::collection::vec(prop::sample::select(Vec::from_iter(WORDS.split('|'))), 0..30)) {
+            let text = format!("plan:\n  - {}", words.concat());
+            let setting = Setting { experts: &[], chains: &Chains::default(), openclaw: &OpenClawSettings::default(), language: Language::English };
+            if let Err(fault) = compile(&text, &setting) {
+                let line: usize = fault.trim_start_matches("Line ").split(':').next().unwrap().parse().unwrap();
+                prop_assert!((1..=text.split('\n').count() + 1).contains(&line), "{fault}");
+            }
+        }
+    }
+}
