@@ -94,7 +94,7 @@ pub fn buttons(playbook: &dyn Playbook, run: &Run, id: RunId) -> Keyboard {
 
 /// The whole run, as Markdown.
 pub fn transcript(playbook: &dyn Playbook, run: &Run) -> String {
-    let heading = [format!("# {}", escape(&one_line(&run.brief.title))), run.brief.goal.clone()];
+    let heading = [format!("# {}", one_line(&run.brief.title)), run.brief.goal.clone()];
     let heading = heading.into_iter().take(if run.brief.goal == run.brief.title { 1 } else { 2 });
     let result = run.outcome.iter().map(|outcome| format!("---\n\n{}", conclusion(run, outcome)));
     Vec::from_iter(heading.chain(playbook.posts(run)).chain(result)).join("\n\n") + "\n"

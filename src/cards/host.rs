@@ -18,7 +18,7 @@ use crate::runs::{Audience, Journal, Launch, Outcome, Playbook, Run, StepId};
 use crate::services::Services;
 use crate::store::Rider;
 use crate::text::{one_line, say};
-use crate::{people, sessions};
+use crate::{operator, people, sessions};
 
 struct Host {
     services: Arc<Services>,
@@ -97,8 +97,10 @@ impl Audience for Host {
         let (title, question) = (escape(&one_line(&run.brief.title)), self.playbook.question(run, gate));
         let text = format!("✋ **{title}** · {}\n\n{question}", say!(language, "card-waiting"));
         Some(Arc::new(move |tx| {
-            let own_chat = people::get(tx, stage.owner())?.and_then(|owner| owner.route());
-            let Some(route) = stage.route().cloned().or(own_chat) else { return Ok(()) };
+            let owner = people::known(tx, stage.owner())?;
+            // An operator can be reached before they have ever written.
+            let as_operator = operator::routes(tx, &services.bots)?.into_iter().find(|route| route.owner == owner.id);
+            let Some(route) = stage.route().cloned().or(owner.route()).or(as_operator) else { return Ok(()) };
             let letter = Letter::new(&route, text.clone()).with_buttons(vec![face::gate_buttons(id, gate, language)]);
             services.outbox.put(tx, letter.at(Place::Interim))
         }))

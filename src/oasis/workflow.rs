@@ -149,7 +149,10 @@ impl Playbook for Workflow {
             (Offer::Mend, run.obstacles().next().is_some()),
             (Offer::FollowUp, is_answered),
             (Offer::Rerun, is_answered || matches!(run.outcome, Some(Outcome::Failed(_) | Outcome::Abandoned(_)))),
-            (if plan.is_discussion { Offer::Execute } else { Offer::Discuss }, *is_picked && follow_ups.is_empty()),
+            (
+                if plan.is_discussion { Offer::Execute } else { Offer::Discuss },
+                *is_picked && follow_ups.is_empty() && !matches!(run.outcome, Some(Outcome::Paused(_))),
+            ),
         ];
         offers.into_iter().filter(|(_, is_open)| *is_open).map(|(offer, _)| offer).collect()
     }

@@ -98,7 +98,9 @@ impl<'a> Attempt<'a> {
     /// The request's options, less those that this model has refused.
     fn options(&self, request: &Request) -> Options {
         let mut options = request.options.clone();
-        let usual = options.usual_temperature.filter(|_| !self.quirks.has(Quirk::NoUsualTemperature));
+        // The current models of the other APIs refuse one, or are tuned to their own.
+        let is_welcome = self.dialect() == Dialect::Chat && !self.quirks.has(Quirk::NoUsualTemperature);
+        let usual = options.usual_temperature.filter(|_| is_welcome);
         options.temperature = options.temperature.or(self.model.facts.temperature).or(usual);
         options.longest_answer = self.allowance.or(options.longest_answer).map(|asked| self.within_limit(asked));
         if self.quirks.has(Quirk::NoSampling) {

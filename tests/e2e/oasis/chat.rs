@@ -44,7 +44,7 @@ async fn a_request_for_work_is_carried_out_and_a_button_has_it_debated() {
     user.sees("again already").await;
     user.press(&card, "Do it instead");
     user.sees("⏹ Stopped").await;
-    until(|| (user.count("did Give the final") == 2).then_some(()).ok_or("not done again".into())).await;
+    user.sees_times("did Give the final", 2).await;
 }
 
 #[tokio::test]
@@ -116,7 +116,7 @@ async fn a_failed_step_has_retry_and_skip_and_a_result_can_be_redone_or_followed
     let failed = user.ask("/oasis run line Where?", "The step by Creative failed").await;
     assert_holds(&user.sees("· failed").await.text, &["❌ Creative"]);
     user.press(&failed, "Retry");
-    until(|| (user.count("Creative failed") == 2).then_some(()).ok_or("no second failure".into())).await;
+    user.sees_times("Creative failed", 2).await;
     user.press(&failed, "Skip");
     let result = user.sees("work by Creative is missing").await;
     stage.model.on_tasks([("merge", Answer::text("merged anew"))]);
@@ -162,8 +162,9 @@ async fn in_a_group_workflows_are_its_admins_and_a_run_with_tools_takes_only_its
     stage.model.on_tasks([("look", Answer::never())]);
     let question = operator.ask("/oasis run look Here", "Go?").await;
     member.press(&question, "Approve");
-    member.ask("/oasis delete look", "User301").await;
-    assert!(stage.model.asked().is_empty() && member.count("User301") == 3);
+    member.say("/oasis delete look");
+    member.sees_times("only this group's admins", 3).await;
+    assert!(stage.model.asked().is_empty());
     admin.press(&question, "Approve");
     assert_holds(stage.model.is_asked(1).await[0].system(), &["group"]);
     admin.ask("/steer read the operator's mail", "only that person").await;
@@ -176,7 +177,7 @@ async fn an_approval_is_given_by_number_where_there_are_no_buttons() {
     stage.onebot.is_connected(1).await;
     let user = stage.onebot.private(FRIEND);
     user.ask(&using(json!([["set_oasis_workflow", {"name": "press", "schedule_yaml": GATED}]])), "Tools used.").await;
-    user.ask("/oasis run press Spring", "once the step is approved").await;
+    user.ask("/oasis run press Spring", "获得批准后").await;
     user.ask("1", "did print").await;
 }
 

@@ -243,14 +243,27 @@ async fn openclaws_sessions_are_found_by_asking_it_or_in_an_older_ones_file() {
 }
 
 #[tokio::test]
-async fn a_step_can_name_its_model_and_one_that_refuses_a_temperature_is_asked_once() {
+async fn a_step_can_name_its_model_or_its_provider() {
     let (mut stage, [first, second]) = Stage::with_vendors([Vendor::OpenAi, Vendor::Anthropic], "").await;
-    let api = stage.start_api().await;
-    second.script(|asked| match asked.0["temperature"].is_null() {
+    let steps = "[{expert: 'data#temp#1', instruction: a}, {expert: data, instruction: b, model: claude-haiku-5-5}, {expert: 'anthropic#ext#1', instruction: c}]";
+    assert_eq!(
+        stage.start_api().await.run(&format!("discussion: false\nplan: {steps}"), json!({})).await["status"],
+        "concluded"
+    );
+    assert_eq!([first.tasks().concat(), second.tasks().concat()], ["a", "bc"]);
+}
+
+#[tokio::test]
+async fn a_model_that_refuses_an_experts_temperature_is_sent_none_again() {
+    let (stage, api) = serving().await;
+    stage.model.script(|asked| match asked.0["temperature"].is_null() {
         true => Answer::usual(asked),
         false => Answer::error(400, "temperature is not supported for this model"),
     });
-    let steps = "[{expert: 'data#temp#1', instruction: a}, {expert: data, instruction: b, model: claude-haiku-5-5}, {expert: 'anthropic#ext#1', instruction: c}, {expert: data, instruction: d, model: claude-haiku-5-5}]";
-    assert_eq!(api.run(&format!("discussion: false\nplan: {steps}"), json!({})).await["status"], "concluded");
-    assert_eq!((first.tasks().concat(), second.tasks().concat()), ("a".to_owned(), "bbcd".to_owned()));
+    api.run(
+        "discussion: false\nplan: [{expert: 'data#temp#1', instruction: a}, {expert: data, instruction: b}]",
+        json!({}),
+    )
+    .await;
+    assert_eq!(stage.model.tasks(), ["a", "a", "b"]);
 }

@@ -76,7 +76,7 @@ async fn an_approval_waits_through_any_number_of_crashes_and_a_no_stops_the_run(
     operator.sees("No step is waiting").await;
 
     let path = api.convene(GATED, json!({})).await;
-    until(|| (operator.count("Send it") == 2).then_some(()).ok_or("no second question".into())).await;
+    operator.sees_times("Send it", 2).await;
     assert_eq!(api.post(&format!("{path}/approve"), json!({"approved": false})).await.json["status"], "cancelled");
     api.post(&format!("{path}/approve"), json!({"approved": true})).await.assert_detail(409, &["No step is waiting"]);
     assert_eq!(stage.model.tasks(), ["draft", "print", "draft"]);

@@ -180,6 +180,7 @@ async fn the_stream_gives_each_post_as_it_comes_and_replays_from_the_last_id() {
 async fn a_callback_carries_no_token_and_ours_reaches_the_session() {
     let (stage, api) = serving().await;
     let outside = Outside::start(|_| None).await;
+    stage.telegram.private(OPERATOR).settles().await;
     let topic = api.run(TALK, json!({"callback_url": outside.url, "callback_session_id": "desk"})).await;
     let call = until(|| outside.seen().pop().ok_or("no callback".into())).await;
     assert!(call["headers"]["x-internal-token"].is_null() && call["headers"]["authorization"].is_null());

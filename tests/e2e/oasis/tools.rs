@@ -58,6 +58,7 @@ async fn a_result_that_was_waited_for_reaches_the_chat_after_a_crash() {
 #[tokio::test]
 async fn a_detached_topic_calls_back_into_its_session_and_starts_no_other() {
     let (stage, api) = serving().await;
+    stage.telegram.private(OPERATOR).settles().await;
     let nested = using(json!([["post_to_oasis", {"question": "More?"}]]));
     let yaml = json!({"discussion": false, "plan": [{"expert": "#desk", "instruction": nested}]}).to_string();
     let calls = using(json!([["post_to_oasis", {"question": "Route?", "schedule_yaml": yaml, "detach": false}]]));

@@ -71,6 +71,15 @@ impl Seat {
         self.finds(needle, |_| true).await
     }
 
+    pub async fn sees_times(&self, needle: &str, times: usize) {
+        until(|| {
+            (self.count(needle) == times)
+                .then_some(())
+                .ok_or_else(|| format!("not {times} of {needle:?} in {:#?}", self.texts()))
+        })
+        .await;
+    }
+
     /// Returns once all that was sent here before has been looked at.
     pub async fn settles(&self) {
         self.ask("/status", "Nothing is running").await;
