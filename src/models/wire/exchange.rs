@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use caravan_bots::net;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use reqwest::header::CONTENT_TYPE;
+use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Response};
 use serde::Deserialize;
 use sse_stream::SseByteStream;
@@ -243,7 +243,11 @@ impl Provider {
             (Some(key), Dialect::Chat | Dialect::Responses) => request.bearer_auth(key),
         };
         let headers = self.settings.headers.iter();
-        request.headers(headers.filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?))).collect())
+        request.headers(
+            headers
+                .filter_map(|(name, value)| Some((name.parse().ok()?, HeaderValue::from_bytes(value.as_bytes()).ok()?)))
+                .collect(),
+        )
     }
 
     /// For a call whose response comes whole.

@@ -42,13 +42,15 @@ pub fn resembles_workflow(text: &str) -> bool {
         || ["#temp#", "#oasis#", "#ext#"].iter().any(|sign| text.contains(sign))
 }
 
-/// TeamClaw's own examples write `version:1`, which YAML takes for one word. Each line keeps its number.
+/// TeamClaw's own examples write `version:1`, which YAML takes for one word, and a copied example may still have its
+/// code fence. Each line keeps its number.
 fn tidy(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let spaced = text.split_inclusive('\n').map(|line| match line.split_once(':') {
         Some((key, value)) if SETTINGS.iter().any(|known| known.eq_ignore_ascii_case(key)) => {
             format!("{key}: {value}").into()
         }
+        _ if line.starts_with("```") => "\n".into(),
         _ => std::borrow::Cow::from(line),
     });
     spaced.collect()

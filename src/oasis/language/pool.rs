@@ -12,6 +12,7 @@ use crate::oasis::plan::{Endpoint, Kind, Member, SESSION_HEADER};
 use crate::text::say;
 use crate::{models, sessions};
 
+const MOST_HEADERS: usize = 50;
 const MASK: &str = "****";
 const OPENCLAW_TAG: &str = "openclaw";
 
@@ -223,7 +224,7 @@ impl<'a> Pool<'a> {
             headers.entry(SESSION_HEADER.to_owned()).or_insert_with(|| format!("caravan-{}", fresh_id()));
         }
         let key = reading.text(entry, "api_key")?.filter(|key| *key != MASK).map(str::to_owned);
-        if key.iter().chain(headers.values()).any(|value| HeaderValue::from_str(value).is_err()) {
+        if key.iter().chain(headers.values()).any(|value| HeaderValue::from_bytes(value.as_bytes()).is_err()) {
             return Err(entry.flaw(say!(language, "workflow-header")));
         }
         Ok(Kind::External { id, endpoint: Endpoint { url, key, model, headers } })
@@ -233,15 +234,17 @@ impl<'a> Pool<'a> {
         let (reading, Some(written)) = (Reading(self.setting.language), entry.get("headers")) else {
             return Ok(BTreeMap::new());
         };
-        let header = |(name, value): &(Yaml, Yaml)| {
+        let header = |(name, _): &(Yaml, Yaml)| {
             // These say where a request goes and where it ends, which is not a workflow's to change.
             let is_ours = ["host", "content-length", "transfer-encoding"].contains(&name.name().as_str());
             match HeaderName::try_from(name.name()) {
-                Ok(_) if !is_ours => Ok((name.name(), reading.value(value, "headers")?.to_owned())),
+                Ok(_) if !is_ours => {
+                    Ok((name.name(), reading.text(written, &name.name())?.unwrap_or_default().to_owned()))
+                }
                 _ => Err(name.flaw(say!(reading.0, "workflow-header"))),
             }
         };
-        if written.is_map() {
+        if written.is_map() && written.entries().len() <= MOST_HEADERS {
             written.entries().iter().map(header).collect()
         } else {
             Err(written.flaw(say!(reading.0, "workflow-header")))

@@ -26,8 +26,12 @@ impl Outside {
         let log = Arc::clone(&seen);
         let answer = async move |request: Request| {
             let (parts, body) = request.into_parts();
-            let headers =
-                Value::from_iter(parts.headers.iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap())));
+            let headers = Value::from_iter(
+                parts
+                    .headers
+                    .iter()
+                    .map(|(name, value)| (name.as_str(), std::str::from_utf8(value.as_bytes()).unwrap())),
+            );
             let body: Value =
                 serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap_or_default();
             let request = json!({"path": parts.uri.path(), "headers": headers, "body": body});
@@ -125,7 +129,7 @@ async fn an_outside_endpoint_gets_its_own_key_and_no_other() {
     let url = &outside.url;
     let yaml = format!(
         "discussion: false\nplan:
-- {{expert: 'data#ext#one', api_url: '{url}', api_key: own-key, model: small, headers: {{X-Label: tide}}, instruction: look}}
+- {{expert: 'data#ext#one', api_url: '{url}', api_key: own-key, model: small, headers: {{X-Label: tide 潮}}, instruction: look}}
 - {{expert: '#ext#two', api_url: '{url}/v1/'}}
 - {{expert: 'x#ext#three', api_url: '{url}/v1/chat/completions', api_key: '****', headers: {{Authorization: Token mine}}}}
 - {{expert: 'data#ext#one', api_url: '{}', model: other, instruction: check}}
@@ -146,7 +150,7 @@ async fn an_outside_endpoint_gets_its_own_key_and_no_other() {
         (field("body", "model"), field("body", "stream")),
         (["small", "gpt-6-luna", "gpt-6-luna", "small"].map(str::to_owned).to_vec(), vec!["false".to_owned(); 4])
     );
-    assert_holds(&seen[3].to_string(), &["tide", "You weigh evidence", "The ferry question", "outside 3"]);
+    assert_holds(&seen[3].to_string(), &["tide 潮", "You weigh evidence", "The ferry question", "outside 3"]);
     assert!(openclaw.seen().is_empty() && stage.model.tasks() == ["close"] && topic["calls"] == 5);
     assert!(!stage.model.bodies().concat().contains("own-key") && !topic.to_string().contains("own-key"));
 }

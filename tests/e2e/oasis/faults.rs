@@ -80,6 +80,7 @@ async fn a_file_as_people_save_it_reads_as_a_clean_one() {
             .replace("data#temp", " Data#TEMP")
             .into_bytes(),
         merged.into_bytes(),
+        format!("```yaml\n{DAG}```").into_bytes(),
         utf16,
     ];
     let check = async |content: Vec<u8>| {
