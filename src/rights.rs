@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::denial::{Denial, Granted};
 use crate::people::{self, admins};
 use crate::route::Origin;
-use crate::runs::Brief;
+use crate::runs::{Brief, Voice};
 use crate::services::Services;
 use crate::store::{OwnerId, Reader};
 use crate::text::say;
@@ -44,8 +44,12 @@ impl Origin {
 impl Brief {
     /// Whether the origin's actor may put words to the run's agents.
     pub fn check_voice(&self, reader: &impl Reader, services: &Services, origin: &Origin) -> Granted<()> {
-        let is_starter = reader.heir(self.actor)? == reader.heir(origin.actor)?;
-        match !self.is_personal || is_starter || services.bots.is_operator(&people::known(reader, origin.actor)?) {
+        let is_allowed = match self.voice {
+            Voice::Anyone => true,
+            Voice::Starter => reader.heir(self.actor)? == reader.heir(origin.actor)?,
+            Voice::Operator => false,
+        };
+        match is_allowed || services.bots.is_operator(&people::known(reader, origin.actor)?) {
             true => Ok(()),
             false => Err(Denial::Forbidden(say!(origin.language, "starter-only"))),
         }

@@ -9,6 +9,7 @@ use crate::agent::history::{Exchange, History};
 use crate::assistant::{self, Answering, Asking};
 use crate::models::routing;
 use crate::models::{Listener, LiveText, Message, Request, ToolNews, Wish};
+use crate::oasis::topic;
 use crate::route::Origin;
 use crate::runs::{Audience, Brief, Journal, Launch, LiveRun, Outcome, Policy, Run, RunId};
 use crate::services::Services;
@@ -45,11 +46,13 @@ pub fn origin(reader: &impl Reader, owner: OwnerId, session: Option<&str>) -> st
     Ok(Origin { owner: party.id, actor: party.id, sender, route: None, conversation, language })
 }
 
-/// Stops what is running in a session. Says whether anything was.
+/// Stops what is running in a session, but for topics, which go on by themselves. Says whether anything was.
 pub async fn cancel(services: &Services, owner: OwnerId, session: &str) -> bool {
     let mut stopped = false;
     for run in services.engine.live(owner).iter().filter(|run| run.brief.conversation == conversation(session)) {
-        stopped |= run.cancel().await;
+        let is_topic =
+            services.store.read(|reader| topic::of_run(reader, owner, run.id)).await.is_ok_and(|topic| topic.is_some());
+        stopped |= !is_topic && run.cancel().await;
     }
     stopped
 }

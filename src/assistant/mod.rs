@@ -16,7 +16,7 @@ use crate::models::Wish;
 use crate::models::routing::{self, Verdict};
 use crate::people;
 use crate::route::Origin;
-use crate::runs::{Brief, Outcome, Run, StepId};
+use crate::runs::{Brief, Outcome, Run, StepId, Voice};
 use crate::services::Services;
 use crate::store::{self, Reader};
 use crate::text::{say, shorten};
@@ -49,7 +49,7 @@ pub fn brief(reader: &impl Reader, services: &Services, origin: &Origin) -> stor
         media: Vec::new(),
         wish: Wish { model: history.pin(reader)?, ..Wish::default() },
         actor,
-        is_personal: false,
+        voice: Voice::Anyone,
         conversation: history.conversation,
         language,
         started_at: Timestamp::now(),

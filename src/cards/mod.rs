@@ -5,6 +5,7 @@ mod host;
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::face::{buttons, gate_buttons, transcript};
@@ -130,10 +131,9 @@ pub async fn command(
         }
         // A command line that ran it with no gateway may have been killed.
         let was_left = is_retry && journal.run().outcome.is_none();
-        if let Err(refusal) = journal.obey(&command)
-            && !was_left
-        {
-            return Err(denial(&command, refusal, language));
+        match journal.obey(&command) {
+            Err(_) if was_left => journal.record(Event::Reopened { at: Timestamp::now() }),
+            obeyed => obeyed.map_err(|refusal| denial(&command, refusal, language))?,
         }
         rider(tx)?;
         let playbook = playbook(tx, &shared, &journal)?;
@@ -163,8 +163,8 @@ pub async fn resume_all(services: &Arc<Services>) -> store::Result<()> {
         let Some((playbook, mut journal, is_served)) = read.await? else { continue };
         if !is_served {
             journal.record(Event::Ended(Outcome::Stopped));
-        } else if services.store.crashed() {
-            journal.record(Event::Interrupted);
+        } else {
+            journal.record(if services.store.crashed() { Event::Interrupted } else { Event::Restarted });
         }
         let stage =
             Stage::of(journal.owner, stage.route().map(|route| Route { owner: journal.owner, ..route.clone() }));

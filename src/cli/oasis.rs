@@ -39,6 +39,11 @@ pub async fn perform(home: &Home, mut verb: Verb) -> Result<String> {
         }
         _ => {}
     }
+    let absent = if let Verb::Run { file, yaml: None, .. } = &verb {
+        Some(tell!("workflow-unreadable", path = file))
+    } else {
+        None
+    };
     let (starts_work, stop) = (verb.starts_work(), gateway::stop_signal()?);
     let performer = Performer::find(home).await?;
     if let Performer::Us { services, .. } = &performer
@@ -51,7 +56,8 @@ pub async fn perform(home: &Home, mut verb: Verb) -> Result<String> {
         performer.let_others_in(home).await?;
     }
     let work = async {
-        let output = performer.perform(Operation::Oasis(verb)).await?;
+        let output = performer.perform(Operation::Oasis(verb)).await;
+        let output = absent.into_iter().fold(output, Context::context)?;
         let Some((id, note)) = output.split_once('\n').filter(|_| starts_work) else { return Ok(output) };
         eprintln!("{note}");
         tokio::select! {
@@ -60,6 +66,7 @@ pub async fn perform(home: &Home, mut verb: Verb) -> Result<String> {
         }
     };
     let output = work.await;
+    performer.outlast_guests().await?;
     performer.leave(home).await;
     // What a model wrote must not command the terminal.
     let tame = |text: String| text.replace(|each: char| each.is_control() && !"\n\t".contains(each), "");

@@ -16,6 +16,7 @@ use crate::store::Store;
 
 /// For a run's last commit, and any letter or callback that it sends. The next gateway does what is left.
 const CLOSING_TIME: Duration = Duration::from_secs(3);
+const GUEST_REST: Duration = Duration::from_millis(50);
 
 pub enum Performer {
     Gateway(Control),
@@ -49,6 +50,24 @@ impl Performer {
         match self {
             Self::Gateway(_) => Ok(()),
             Self::Us { services, address, .. } => control::start(home, services, *address).await,
+        }
+    }
+
+    /// Runs that other commands have started through us end before we do, unless we are told to stop.
+    pub async fn outlast_guests(&self) -> Result<()> {
+        let Self::Us { services, .. } = self else { return Ok(()) };
+        let wait = async {
+            let mut is_at_work = services.engine.is_at_work();
+            while is_at_work {
+                // One more rest after the last, in which its command is answered.
+                is_at_work = services.engine.is_at_work();
+                tokio::time::sleep(GUEST_REST).await;
+            }
+        };
+        let stop = gateway::stop_signal()?;
+        tokio::select! {
+            () = wait => Ok(()),
+            () = stop => Ok(()),
         }
     }
 

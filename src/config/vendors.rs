@@ -101,7 +101,7 @@ pub fn all() -> &'static [Vendor] {
     &VENDORS
 }
 
-pub(super) fn named(id: &str) -> Parsed<&'static Vendor> {
+pub fn named(id: &str) -> Parsed<&'static Vendor> {
     let found = all().iter().find(|vendor| vendor.ids.iter().any(|known| known.eq_ignore_ascii_case(id)));
     found.ok_or_else(|| tell!("config-provider", choices = all().iter().map(Vendor::id).collect::<Vec<_>>().join(", ")))
 }

@@ -63,6 +63,7 @@ struct Asking {
     owner: OwnerId,
     session: Option<String>,
     client: ClientRequest,
+    enabled_tools: Option<Vec<String>>,
     outlet: Arc<Outlet>,
 }
 
@@ -89,12 +90,18 @@ async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, 
     let model = model.unwrap_or_else(|| "mini-timebot".to_owned());
     let answerer = find(services, &model)?;
     let outlet = Outlet::new(&client, model.clone());
-    let asking =
-        Asking { services: Arc::clone(services), owner: caller.owner, session, client, outlet: Arc::clone(&outlet) };
+    let asking = Asking {
+        services: Arc::clone(services),
+        owner: caller.owner,
+        session,
+        client,
+        enabled_tools,
+        outlet: Arc::clone(&outlet),
+    };
     let work = match answerer {
         Answerer::Model => asking.relay(Some(model)).boxed(),
         Answerer::Routed => asking.relay(None).boxed(),
-        Answerer::Assistant => asking.converse(enabled_tools).boxed(),
+        Answerer::Assistant => asking.converse().boxed(),
         Answerer::Panel => asking.convene(Some(Source::Picked)).boxed(),
         Answerer::Workflow => asking.convene(workflow_in(&model).map(|name| Source::Saved(name.to_owned()))).boxed(),
         Answerer::Team => asking.convene(None).boxed(),
@@ -143,14 +150,14 @@ impl Asking {
         }
     }
 
-    async fn converse(self, enabled_tools: Option<Vec<String>>) -> Result<Finished, ApiError> {
+    async fn converse(self) -> Result<Finished, ApiError> {
         let listener = Arc::clone(&self.outlet);
         let ended = sessions::converse(
             &self.services,
             self.owner,
             self.session.as_deref(),
             self.request()?,
-            enabled_tools,
+            self.enabled_tools.clone(),
             listener,
         )
         .await?;
@@ -197,7 +204,14 @@ impl Asking {
         let services = &self.services;
         let read = services.store.try_read(|reader| {
             let origin = sessions::origin(reader, self.owner, self.session.as_deref())?;
-            topics::prepare(reader, services, &Convening::new(origin, source.clone(), question))
+            topics::prepare(
+                reader,
+                services,
+                &Convening {
+                    enabled_tools: self.enabled_tools.clone(),
+                    ..Convening::new(origin, source.clone(), question)
+                },
+            )
         });
         let prepared = read.await?;
         if prepared.agenda.plan.has_gate() {

@@ -19,6 +19,7 @@ use crate::config::{self, Home};
 use crate::operations::{self, Operation};
 use crate::people::credentials;
 use crate::services::Services;
+use crate::text::tell;
 
 #[derive(Serialize, Deserialize)]
 pub struct Control {
@@ -34,6 +35,7 @@ pub async fn start(home: &Home, services: &Arc<Services>, main: SocketAddr) -> R
         if !bool::from(super::auth::bearer(&headers).unwrap_or_default().as_bytes().ct_eq(expected.as_bytes())) {
             return Err(StatusCode::UNAUTHORIZED);
         }
+        let _busy = services.work.token();
         Ok(Json(operations::perform(&services, main, operation).await.map_err(|error| format!("{error:#}"))))
     };
     let address = super::serve(
@@ -53,6 +55,13 @@ impl Control {
     pub async fn perform(&self, operation: &Operation) -> Result<String> {
         let url = Url::parse(&format!("http://{}", self.address))?;
         let request = net::client(&url, &Proxy::Direct)?.build()?.post(url).bearer_auth(&self.token).json(operation);
-        request.send().await?.error_for_status()?.json::<Result<String, String>>().await?.map_err(Error::msg)
+        request
+            .send()
+            .await
+            .map_err(|_| Error::msg(tell!("gateway-lost")))?
+            .error_for_status()?
+            .json::<Result<String, String>>()
+            .await?
+            .map_err(Error::msg)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::forum::{self, Forum};
 use super::graph::{Graph, Walk};
-use super::plan::{Act, Agenda, MOST_STEPS_RUN, NodeId, Part, Shape};
+use super::plan::{Act, Agenda, MOST_FIXED_BYTES, MOST_STEPS_RUN, NodeId, Part, Shape};
 use super::post::{self, Draft};
 use crate::runs::{Deed, Mark, Next, Outcome, Run, Status, Step, StepId};
 use crate::text::say;
@@ -78,6 +78,7 @@ pub struct Course {
     latest_turns: Vec<Option<StepId>>,
     marks_read: usize,
     steers: usize,
+    fixed_bytes: usize,
     is_overrun: bool,
 }
 
@@ -100,6 +101,7 @@ impl Course {
             latest_turns: vec![None; agenda.plan.pool.len()],
             marks_read: 0,
             steers: 0,
+            fixed_bytes: 0,
             is_overrun: false,
             agenda,
         };
@@ -240,6 +242,8 @@ impl Course {
         for (node, after) in self.walk.start(&self.graph) {
             self.is_overrun |=
                 self.visits.len() - self.first_of_pass >= most_visits || self.turns.len() > MOST_STEPS_RUN;
+            self.fixed_bytes += self.agenda.plan.nodes[node].fixed_bytes();
+            self.is_overrun |= self.fixed_bytes > MOST_FIXED_BYTES;
             self.was_loop_left |= self.walk.has_run(node) && self.wave_after(&after) > MOST_WAVES;
             if !self.is_overrun && !self.was_loop_left {
                 self.begin(Item::Node(node), if after.is_empty() { self.ends.clone() } else { after });

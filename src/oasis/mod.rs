@@ -23,7 +23,7 @@ pub mod view;
 mod workflow;
 
 pub use self::estimate::Estimate;
-pub use self::plan::{Agenda, Kind, MOST_STEPS_RUN, Plan};
+pub use self::plan::{Agenda, Kind, MOST_FIXED_BYTES, MOST_STEPS_RUN, Plan};
 pub use self::workflow::Workflow;
 
 pub const KIND: &str = "oasis";

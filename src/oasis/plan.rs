@@ -6,11 +6,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::graph::Graph;
 use crate::agent::Agent;
 use crate::route::Origin;
 use crate::text::{Language, say, shorten};
 
 pub const MOST_STEPS_RUN: usize = 50_000;
+/// Manual posts cost nothing, so no cap holds them back.
+pub const MOST_FIXED_BYTES: usize = 8 << 20;
+const MOST_LINKS_BETWEEN_PASSES: usize = 1_000_000;
 pub const SESSION_HEADER: &str = "x-openclaw-session-key";
 const LONGEST_SUMMARY: usize = 100;
 
@@ -150,6 +154,7 @@ pub struct Agenda {
     pub stops_early: bool,
     /// The plan was picked for the question.
     pub is_picked: bool,
+    pub is_rerun: bool,
     pub enabled_tools: Option<Vec<String>>,
     pub bot_timeout: Option<Duration>,
     pub may_be_private: bool,
@@ -167,6 +172,7 @@ impl Agenda {
             max_rounds: Self::USUAL_ROUNDS,
             stops_early: false,
             is_picked: false,
+            is_rerun: false,
             enabled_tools: None,
             bot_timeout: None,
             may_be_private: false,
@@ -177,9 +183,16 @@ impl Agenda {
         self.plan.passes(self.max_rounds)
     }
 
-    /// But for loops and follow-ups.
-    pub fn steps(&self) -> usize {
-        self.plan.nodes.iter().map(|node| node.parts().len().max(1)).sum::<usize>() * self.passes() as usize
+    /// Whether all its passes are within the limits, loops aside.
+    pub fn fits(&self) -> bool {
+        let (nodes, passes) = (&self.plan.nodes, self.passes() as usize);
+        let steps = |node: &Node| node.parts().len().max(1);
+        // Each first step of a pass follows each last step of the one before.
+        let firsts: usize = Graph::new(nodes).starts.iter().map(|&node| steps(&nodes[node])).sum();
+        let lasts: usize = nodes.iter().filter(|node| node.next.is_empty()).map(steps).sum();
+        nodes.iter().map(steps).sum::<usize>() * passes <= MOST_STEPS_RUN
+            && nodes.iter().map(Node::fixed_bytes).sum::<usize>() * passes <= MOST_FIXED_BYTES
+            && firsts * lasts * (passes - 1) <= MOST_LINKS_BETWEEN_PASSES
     }
 }
 
@@ -256,6 +269,10 @@ impl Node {
             Act::Parallel(parts) | Act::AllExperts(parts) => parts,
             Act::Manual { .. } | Act::Approve(_) => &[],
         }
+    }
+
+    pub fn fixed_bytes(&self) -> usize {
+        if let Act::Manual { content: text, .. } | Act::Approve(text) = &self.act { text.len() } else { 0 }
     }
 
     /// Every node that can follow it, those that always do first.

@@ -79,7 +79,13 @@ pub fn parse(text: &str) -> Draft {
     // Models break lines inside strings, which JSON forbids. Between tokens a space does as well.
     let answer =
         object.and_then(|object| serde_json::from_str::<Answer>(&object.replace(['\n', '\r', '\t'], " ")).ok());
-    match answer.filter(|answer| !answer.content.trim().is_empty()) {
+    // Prose may quote JSON of its own that has a `content`.
+    let is_alone =
+        object.is_some_and(|object| text.replacen(object, "", 1).trim().trim_matches('`').trim().len() <= "json".len());
+    let is_post = |answer: &Answer| {
+        is_alone || answer.votes.is_some() || object.is_some_and(|object| object.contains("\"reply_to\""))
+    };
+    match answer.filter(|answer| !answer.content.trim().is_empty() && is_post(answer)) {
         Some(Answer { content, reply_to, votes }) => Draft {
             content: content.trim().to_owned(),
             reply_to: reply_to.and_then(PostRef::id),
@@ -125,6 +131,12 @@ mod tests {
 lines", "reply_to": "#2", "votes": [{"post_id": "1"}, 7, {"post_id": 2, "direction": "sideways"}, {"post_id": 3, "direction": "DOWN"}]}"##;
         let votes = vec![(1, Direction::Up), (3, Direction::Down)];
         assert_eq!(parse(text), Draft { content: "two lines".into(), reply_to: Some(2), votes });
+    }
+
+    #[test]
+    fn prose_that_quotes_json_is_posted_whole() {
+        let text = r#"Send {"role": "user", "content": "hi"} and nothing else."#;
+        assert_eq!(parse(text).content, text);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::course::{Course, Item, MOST_WAVES, Visit};
 use super::forum::{self, Post};
 use super::plan::Act;
 use super::post::Direction;
-use crate::runs::{Outcome, Run, StepId};
+use crate::runs::{Deed, Outcome, Run, StepId};
 use crate::text::say;
 
 impl Course {
@@ -52,7 +52,7 @@ impl Course {
             },
         };
         parts.extend((plan.is_discussion && plan.pool.len() > 1).then(|| self.tally(run)));
-        parts.extend(self.notes(run));
+        parts.splice(..0, self.notes(run));
         Outcome::Answered(parts.join("\n\n"))
     }
 
@@ -71,7 +71,13 @@ impl Course {
         let (language, plan) = (run.brief.language, &self.agenda.plan);
         let stranded = Vec::from_iter(self.stranded.iter().map(|&node| plan.name_of(node))).join(", ");
         let left = self.was_loop_left.then(|| say!(language, "oasis-loop-left", limit = MOST_WAVES));
-        left.into_iter().chain((!stranded.is_empty()).then(|| say!(language, "oasis-stranded", names = stranded)))
+        let is_unheard = !run.steers.is_empty()
+            && run
+                .replies()
+                .all(|(step, _)| run.step(step).deed != Deed::Answer || run.heard_by(step) < run.steers.len());
+        left.into_iter()
+            .chain(is_unheard.then(|| say!(language, "oasis-unheard")))
+            .chain((!stranded.is_empty()).then(|| say!(language, "oasis-stranded", names = stranded)))
     }
 
     /// The posts that the run led up to: the best of a discussion, or what its last steps made.

@@ -71,7 +71,11 @@ impl Writer<'_> {
         let mut shown =
             HashSet::from_iter(before.iter().flat_map(|&before| self.course.visit_of(before).inputs.iter().copied()));
         let role = before.is_none().then(|| Message::User(self.role(member, step)));
-        role.into_iter().chain(self.turn(step, before, hidden, &mut shown)).collect()
+        // What an endpoint made of a call that was cut off is not known, and a rerun finds the discarded turns still there.
+        let was_cut = member.session().is_none() && self.run.cut(step).is_some();
+        let is_redone = self.course.agenda.is_rerun && self.course.visit_of(step).chapter == 0;
+        let again = (was_cut || is_redone).then(|| Message::User(prompt!(self.prompts, "oasis/again")));
+        role.into_iter().chain(again).chain(self.turn(step, before, hidden, &mut shown)).collect()
     }
 
     /// What is new to an expert since its turn `before`. `shown` has the posts that it knows.

@@ -54,6 +54,8 @@ impl Status {
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 pub struct Standing {
     pub status: Status,
+    /// A step waits for an approval.
+    pub is_waiting: bool,
     pub post_count: usize,
     pub current_round: u32,
     pub max_rounds: u32,
@@ -263,6 +265,7 @@ impl Workflow {
         let (current_round, max_rounds) = course.progress();
         Standing {
             status: Status::of(run.outcome.as_ref()),
+            is_waiting: run.gates().next().is_some(),
             post_count: course.forum.posts.len(),
             current_round,
             max_rounds,

@@ -81,7 +81,9 @@ pub async fn perform(services: &Arc<Services>, verb: Verb) -> Result<String> {
         let earlier = |reader: &_| topic::find(reader, operator, origin.language, id);
         start(
             services,
-            store.try_read(|reader| topics::sequel(reader, services, &origin, earlier(reader)?.run, &sequel)).await?,
+            store
+                .try_read(|reader| topics::sequel(reader, services, &origin, earlier(reader)?.run, &sequel, true))
+                .await?,
         )
         .await
     };

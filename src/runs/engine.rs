@@ -53,6 +53,10 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == party || run.brief.actor == party).cloned().collect()
     }
 
+    pub fn is_at_work(&self) -> bool {
+        !self.live.lock().is_empty()
+    }
+
     /// Once a run is not found here, its end is on disk.
     pub fn find(&self, id: RunId) -> Option<LiveRun> {
         self.live.lock().get(&id).cloned()

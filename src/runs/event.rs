@@ -32,21 +32,32 @@ pub struct Brief {
     pub media: Vec<Arc<Media>>,
     pub wish: Wish,
     pub actor: OwnerId,
-    /// Its agents act with the actor's rights, so not even a group's admins may give it words.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_personal: bool,
+    #[serde(default)]
+    pub voice: Voice,
     pub conversation: String,
     pub language: Language,
     pub started_at: Timestamp,
 }
 
+/// Who may put words to a run's agents, of those who may control it. The operator always may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Voice {
+    #[default]
+    Anyone,
+    /// Its agents act with the starter's rights.
+    Starter,
+    /// They have rights that the operator has lent for this run.
+    Operator,
+}
+
 impl Brief {
     /// For a step that is a turn of its own. A cast and a goal can be large.
     pub fn of_turn(&self, wish: Wish) -> Self {
-        let Self { actor, is_personal, language, started_at, .. } = *self;
+        let Self { actor, voice, language, started_at, .. } = *self;
         let (kind, title, goal, cast, media) = Default::default();
         let (rules, conversation) = (self.rules.clone(), self.conversation.clone());
-        Self { kind, title, goal, rules, cast, media, wish, actor, is_personal, conversation, language, started_at }
+        Self { kind, title, goal, rules, cast, media, wish, actor, voice, conversation, language, started_at }
     }
 }
 
@@ -125,6 +136,8 @@ pub enum Event {
     Steered(String),
     /// A crash cut the run off.
     Interrupted,
+    /// The process was stopped, and has been started again.
+    Restarted,
     Ended(Outcome),
     /// A run that ended without an answer is tried again, from what it has.
     Reopened {

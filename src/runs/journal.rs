@@ -128,7 +128,9 @@ impl Journal {
                 self.record(Event::Ended(Outcome::Stopped));
             }
             Command::Steer(_) if run.steers.len() >= MOST_STEERS => return Err(Refusal::TooManySteers),
-            Command::Steer(ref text) if run.outcome.is_none() => self.record(Event::Steered(text.clone())),
+            Command::Steer(ref text) if matches!(run.outcome, None | Some(Outcome::Waiting)) => {
+                self.record(Event::Steered(text.clone()))
+            }
             Command::Decide { gate, is_approved } if run.gates().any(|open| open == gate) => match is_approved {
                 true => {
                     self.record(Event::Resumed);

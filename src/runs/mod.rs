@@ -16,7 +16,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 pub use engine::{Engine, LiveRun, MOST_RUNS_AT_ONCE};
-pub use event::{Brief, Deed, Event, Outcome, RunId, Step, StepId};
+pub use event::{Brief, Deed, Event, Outcome, RunId, Step, StepId, Voice};
 pub use journal::{Command, Journal, MOST_STEERS, Refusal};
 pub use rounds::{CallId, Output, Round, Toolbox, must_conclude};
 pub use state::{Mark, Run, Status};

@@ -32,6 +32,14 @@ pub enum Mark {
     Resumed,
 }
 
+/// Why a step is being started once more, when it may already have had effects.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cut {
+    Restart,
+    /// A person has asked for it.
+    Retry,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 struct Node {
     step: Step,
@@ -42,6 +50,7 @@ struct Node {
     dependents: Vec<StepId>,
     failed_attempts: u32,
     is_posed: bool,
+    cut: Option<Cut>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -149,6 +158,10 @@ impl Run {
         self.gates.iter().copied().filter(move |_| is_going)
     }
 
+    pub fn cut(&self, id: StepId) -> Option<Cut> {
+        self.nodes[id].cut
+    }
+
     pub(super) fn is_posed(&self, id: StepId) -> bool {
         self.nodes[id].is_posed
     }
@@ -216,7 +229,11 @@ impl Run {
                 self.mark(Mark::Steered(self.steers.len()));
                 self.steers.push(text);
             }
-            Event::Interrupted => self.stalls += 1,
+            Event::Interrupted => {
+                self.stalls += 1;
+                self.cut_ready(Cut::Restart);
+            }
+            Event::Restarted => self.cut_ready(Cut::Restart),
             Event::Ended(outcome) => {
                 self.mark(Mark::Ended(outcome.clone()));
                 self.outcome = Some(outcome);
@@ -224,9 +241,14 @@ impl Run {
             Event::Reopened { at } => {
                 self.resume(at);
                 self.reopen_failed();
+                self.cut_ready(Cut::Retry);
             }
             Event::Resumed => self.resume(self.now),
         }
+    }
+
+    fn cut_ready(&mut self, cut: Cut) {
+        self.ready.iter().for_each(|&id| self.nodes[id].cut = Some(cut));
     }
 
     fn mark(&mut self, mark: Mark) {
@@ -247,7 +269,16 @@ impl Run {
             blockers += usize::from(self.nodes[earlier].status == Status::Open);
         }
         let (status, rounds, dependents) = (Status::Open, Vec::new(), Vec::new());
-        self.nodes.push(Node { step, status, rounds, blockers, dependents, failed_attempts: 0, is_posed: false });
+        self.nodes.push(Node {
+            step,
+            status,
+            rounds,
+            blockers,
+            dependents,
+            failed_attempts: 0,
+            is_posed: false,
+            cut: None,
+        });
         self.mark(Mark::Added(id));
         self.release(id);
     }

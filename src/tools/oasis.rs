@@ -168,12 +168,13 @@ pub async fn list_sessions(kit: &Kit) -> Result<String> {
         Vec::from_iter(own.iter().map(|session| format!("{}: {} messages", session.session_id, session.message_count)));
     if services.openclaw.url.is_some() && !kit.origin.is_group() && topics::may_use_openclaw(services, &kit.actor) {
         match of_openclaw(&services.openclaw, "").await {
-            Ok(found) => listed.extend(
-                found
-                    .iter()
-                    .take(MOST_LISTED)
-                    .map(|session| format!("expert: \"openclaw#ext#1\", model: \"{}\"", session.key)),
-            ),
+            Ok(found) => {
+                listed.extend(
+                    found.iter().take(MOST_LISTED).zip(1..).map(|(session, number)| {
+                        format!("expert: \"openclaw#ext#{number}\", model: \"{}\"", session.key)
+                    }),
+                )
+            }
             Err(error) => listed.push(format!("{error:#}")),
         }
     }

@@ -6,13 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::denial::{Denial, Granted};
-use crate::oasis::{self, Agenda, Estimate, Kind, MOST_STEPS_RUN, experts, library, panel};
+use crate::oasis::{self, Agenda, Estimate, Kind, MOST_FIXED_BYTES, MOST_STEPS_RUN, Plan, experts, library, panel};
 use crate::people::{self, Party};
 use crate::route::Origin;
-use crate::runs::{Brief, Outcome, RunId};
+use crate::runs::{Brief, Outcome, RunId, Voice};
 use crate::services::Services;
 use crate::store::Reader;
-use crate::text::{first_word, say};
+use crate::text::{Language, first_word, say};
 use crate::{addresses, assistant};
 
 pub const MOST_ROUNDS: u32 = 20;
@@ -99,6 +99,16 @@ pub fn may_use_openclaw(services: &Services, actor: &Party) -> bool {
     services.bots.is_operator(actor) || actor.is_among(&services.openclaw.users)
 }
 
+fn check_grant(services: &Services, plan: &Plan, actor: &Party, language: Language, is_trusted: bool) -> Granted<()> {
+    match plan.endpoints().find(|(_, endpoint)| services.openclaw.is_at(&endpoint.url)) {
+        Some((member, _)) if !is_trusted && !may_use_openclaw(services, actor) => {
+            let expert = say!(language, "topic-of-expert", name = member.author);
+            Err(Denial::Forbidden(format!("{expert} {}", say!(language, "openclaw-not-granted"))))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn check_question(question: &str, origin: &Origin) -> Granted<()> {
     match (1..=LONGEST_QUESTION).contains(&question.trim().chars().count()) {
         true => Ok(()),
@@ -134,17 +144,13 @@ pub fn prepare(reader: &impl Reader, services: &Services, convening: &Convening)
     };
     plan.is_discussion = discussion.unwrap_or(plan.is_discussion);
     let actor = people::known(reader, origin.actor)?;
-    if let Some((member, _)) = plan.endpoints().find(|(_, endpoint)| services.openclaw.is_at(&endpoint.url))
-        && !is_trusted
-        && !may_use_openclaw(services, &actor)
-    {
-        return Err(Denial::Forbidden(format!(
-            "{} {}",
-            say!(language, "topic-of-expert", name = member.author),
-            say!(language, "openclaw-not-granted")
-        )));
-    }
-    let is_personal = plan.pool.iter().any(|member| !matches!(member.kind, Kind::Temp { .. } | Kind::Provider { .. }));
+    let is_operator = services.bots.is_operator(&actor);
+    check_grant(services, &plan, &actor, language, *is_trusted)?;
+    let voice = match plan.pool.iter().any(|member| !matches!(member.kind, Kind::Temp { .. } | Kind::Provider { .. })) {
+        true if *is_trusted && !is_operator && plan.endpoints().next().is_some() => Voice::Operator,
+        true => Voice::Starter,
+        false => Voice::Anyone,
+    };
     let brief = assistant::brief(reader, services, origin)?.convening(
         oasis::KIND,
         plan.cast(language),
@@ -157,14 +163,19 @@ pub fn prepare(reader: &impl Reader, services: &Services, convening: &Convening)
         is_picked,
         enabled_tools: convening.enabled_tools.clone(),
         bot_timeout: convening.bot_timeout,
-        may_be_private: !is_by_model && (*is_trusted || services.bots.is_operator(&actor)),
+        may_be_private: !is_by_model && (*is_trusted || is_operator),
         ..Agenda::new(plan, origin.clone(), question.clone())
     };
-    if agenda.steps() > MOST_STEPS_RUN {
-        return Err(Denial::Invalid(say!(language, "topic-too-long", count = agenda.steps(), limit = MOST_STEPS_RUN)));
+    if !agenda.fits() {
+        return Err(Denial::Invalid(say!(
+            language,
+            "topic-too-long",
+            limit = MOST_STEPS_RUN,
+            size = MOST_FIXED_BYTES >> 20
+        )));
     }
     let estimate = Estimate::of(&agenda, &services.models.chains, &brief.wish, 0);
-    Ok(Prepared { brief: Brief { is_personal, ..brief }, agenda: Arc::new(agenda), estimate, earlier: None })
+    Ok(Prepared { brief: Brief { voice, ..brief }, agenda: Arc::new(agenda), estimate, earlier: None })
 }
 
 /// Each call checks its address again. This only refuses at once what would fail later.
@@ -199,12 +210,17 @@ pub fn sequel(
     origin: &Origin,
     earlier: RunId,
     sequel: &Sequel,
+    is_trusted: bool,
 ) -> Granted<Prepared> {
     let language = origin.language;
     let (journal, workflow) = super::load(reader, services, origin.owner, language, earlier)?;
     let (run, old) = (journal.run(), &journal.run().brief);
-    old.check_voice(reader, services, origin)?;
-    let mut agenda = Agenda { origin: origin.clone(), ..(*workflow.agenda).clone() };
+    if !is_trusted {
+        old.check_voice(reader, services, origin)?;
+    }
+    check_grant(services, &workflow.agenda.plan, &people::known(reader, origin.actor)?, language, is_trusted)?;
+    let mut agenda =
+        Agenda { origin: origin.clone(), is_rerun: matches!(sequel, Sequel::Rerun(_)), ..(*workflow.agenda).clone() };
     let mut brief = Brief { actor: origin.actor, conversation: origin.conversation.clone(), ..old.clone() };
     let earlier = match (sequel, &run.outcome) {
         (Sequel::Rerun(None), Some(_)) => None,

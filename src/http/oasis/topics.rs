@@ -136,7 +136,10 @@ impl Acting {
         let (services, origin) = (self.services(), &self.origin);
         let read = services.store.try_read(|reader| {
             let earlier = topic::find(reader, origin.owner, origin.language, id)?;
-            Ok((topics::sequel(reader, services, origin, earlier.run, &sequel)?, earlier.callback))
+            Ok((
+                topics::sequel(reader, services, origin, earlier.run, &sequel, self.caller.is_operator)?,
+                earlier.callback,
+            ))
         });
         let (prepared, callback) = read.await?;
         self.start(prepared, callback).await
@@ -144,6 +147,12 @@ impl Acting {
 
     async fn command(&self, id: &str, command: Command) -> Answer<Receipt> {
         let mut watch = self.watch(id).await?;
+        if matches!(command, Command::Steer(_)) && !self.caller.is_operator {
+            self.services()
+                .store
+                .try_read(|reader| watch.run().brief.check_voice(reader, self.services(), &self.origin))
+                .await?;
+        }
         watch.command(command).await?;
         Ok(Receipt::of(&watch, tell!("topic-goes-on")))
     }

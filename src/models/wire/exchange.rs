@@ -66,13 +66,21 @@ impl Provider {
 
     /// Makes a fault fit to show. Vendors quote a wrong key back.
     pub fn blame(&self, model: &str, Fault { kind, detail, .. }: &Fault) -> ModelFault {
+        let in_query = self
+            .settings
+            .base_url
+            .query()
+            .into_iter()
+            .flat_map(|query| query.split('&'))
+            .filter_map(|pair| pair.split_once('='));
         let in_headers = self.settings.headers.iter().filter_map(|(_, value)| value.rsplit(' ').next());
+        let elsewhere = in_headers.chain(in_query.map(|(_, value)| value));
         let secrets = self
             .settings
             .keys
             .iter()
             .map(String::as_str)
-            .chain(in_headers.filter(|value| value.len() >= SHORTEST_SECRET));
+            .chain(elsewhere.filter(|value| value.len() >= SHORTEST_SECRET));
         let detail = secrets.fold(one_line(detail), |text, key| text.replace(key, "[key]"));
         let (provider, host) = (self.settings.name.clone(), self.host().to_owned());
         ModelFault { model: model.to_owned(), provider, host, kind: *kind, detail: shorten(&detail, LONGEST_DETAIL) }

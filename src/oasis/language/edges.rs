@@ -1,6 +1,6 @@
 //! Reads the order of a plan whose steps have ids: `depends_on`, or version 2's three kinds of edge.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::tree::{Flaw, Reading, Yaml, slip_for};
 use crate::oasis::graph::{self, Graph};
@@ -48,10 +48,9 @@ pub fn connect(plan: &mut Plan, root: &Yaml, steps: &[Yaml], reading: Reading) -
         let names = Vec::from_iter(cycle.iter().take(MOST_NAMED).chain(cycle.first()).map(|&node| plan.name_of(node)));
         return Err(steps[cycle[0]].flaw(say!(language, "workflow-cycle", names = names.join(" → "))));
     }
-    match Graph::new(&plan.nodes).starts.is_empty() {
-        true => Err(steps[0].flaw(say!(language, "workflow-no-start", id = plan.name_of(0)))),
-        false => Ok(()),
-    }
+    let reached = HashSet::<NodeId>::from_iter(Graph::new(&plan.nodes).order);
+    let unreached = (0..plan.nodes.len()).find(|node| !reached.contains(node));
+    unreached.map_or(Ok(()), |node| Err(steps[node].flaw(say!(language, "workflow-no-start", id = plan.name_of(node)))))
 }
 
 impl Ids {

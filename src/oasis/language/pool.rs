@@ -7,6 +7,7 @@ use url::Url;
 
 use super::Setting;
 use super::tree::{Flaw, Reading, Yaml};
+use crate::config::vendors;
 use crate::oasis::experts::Expert;
 use crate::oasis::plan::{Endpoint, Kind, Member, SESSION_HEADER};
 use crate::text::say;
@@ -126,6 +127,12 @@ impl<'a> Pool<'a> {
         let Some(model) = Reading(self.setting.language).text(entry, "model")? else { return Ok(None) };
         match &self.members[member] {
             Member { kind: Kind::External { .. }, .. } if entry.get("api_url").is_some() => Ok(None),
+            Member { kind: Kind::External { endpoint, .. }, author, .. }
+                if openclaw_agent(model).is_some()
+                    && endpoint.headers.get(SESSION_HEADER).is_none_or(|session| session != model) =>
+            {
+                Err(entry.flaw(say!(self.setting.language, "workflow-two-sessions", name = author)))
+            }
             Member { kind: Kind::External { .. }, .. } => {
                 Ok(Some(openclaw_agent(model).unwrap_or_else(|| model.to_owned())))
             }
@@ -209,6 +216,9 @@ impl<'a> Pool<'a> {
             None if let Some(usual) = chains.usual_model_of(tag) => {
                 let own = model.map(|model| self.own_model(entry, &[&format!("{tag}/{model}"), &model])).transpose()?;
                 return Ok(Kind::Provider { id, model: own.unwrap_or_else(|| usual.label.clone()) });
+            }
+            None if chains.models.is_empty() && vendors::named(tag).is_ok() => {
+                return Ok(Kind::Provider { id, model: String::new() });
             }
             None => return Err(written.flaw(say!(language, "workflow-no-url", name = written.quote(), tag = tag))),
         };

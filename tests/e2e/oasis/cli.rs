@@ -73,3 +73,18 @@ async fn a_run_whose_command_was_killed_goes_on_from_what_it_had() {
     assert_holds(&stage.cli(&["oasis", "retry", &latest(&stage).await]).await, &["did count", "did merge"]);
     assert_eq!(stage.model.asked().len(), 6);
 }
+
+#[tokio::test]
+async fn with_no_gateway_the_first_command_stays_for_a_second_ones_run() {
+    let (stage, latches) = (Stage::new().await, [Latch::default(), Latch::default()]);
+    stage.model.answers(latches.each_ref().map(|latch| Answer::held("", latch, "done")));
+    let file = file(&stage, "discussion: false\nplan: [{expert: 'data#temp#1'}]");
+    let mut first = stage.run(&["oasis", "run", &file, "one"]);
+    stage.model.is_asked(1).await;
+    let mut second = stage.run(&["oasis", "run", &file, "two"]);
+    stage.model.is_asked(2).await;
+    latches[0].open();
+    while !stage.cli(&["oasis", "list"]).await.contains("concluded") {}
+    latches[1].open();
+    assert!(second.finishes().await.contains("done") && first.finishes().await.contains("done"));
+}

@@ -271,3 +271,35 @@ async fn a_model_that_refuses_an_experts_temperature_is_sent_none_again() {
     .await;
     assert_eq!(stage.model.tasks(), ["a", "a", "b"]);
 }
+
+#[tokio::test]
+async fn rights_that_the_operator_lent_to_one_topic_stay_the_operators() {
+    let (stage, api, openclaw) = with_openclaw("").await;
+    let bo = person(&stage, &api, "bo").await;
+    let path = api.convene("plan: [{expert: 'openclaw#ext#main'}]", json!({"user_id": "bo"})).await;
+    bo.outcome(&path).await;
+    for verb in ["followup", "rerun", "steer"] {
+        bo.post(&format!("{path}/{verb}"), json!({"question": "q", "step": 1, "text": "t"}))
+            .await
+            .assert_detail(403, &[]);
+    }
+    bo.outcome(&api.post(&format!("{path}/rerun?user_id=bo"), json!({"step": 1})).await.topic()).await;
+    let [first, again] = openclaw.seen().try_into().unwrap();
+    assert_eq!([first, again].map(|request| request.to_string().contains("given this before")), [false, true]);
+}
+
+#[tokio::test]
+async fn the_endpoint_holds_a_workflows_experts_to_its_tools_and_cancel_leaves_topics_alone() {
+    let (stage, api) = serving().await;
+    api.post(
+        "/workflows",
+        json!({"name": "w", "schedule_yaml": "discussion: false\nplan: [{expert: 'data#oasis#x', instruction: a}]"}),
+    )
+    .await;
+    api.complete(with(question("oasis/w", "q"), json!({"enabled_tools": []}))).await.text();
+    assert!(stage.model.last_asked().0["tools"].is_null());
+    stage.model.script(|_| Answer::never());
+    let path = api.convene(DAG, json!({})).await;
+    api.post("/cancel", "").await;
+    assert_eq!(api.get(&path).await.json["status"], "discussing");
+}

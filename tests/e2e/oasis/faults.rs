@@ -38,7 +38,7 @@ const FAULTY: [(&str, &[&str]); 24] = [
     ("plan: [{id: a, approve: x}]\nedges:\n- [a, z]", &["Line 3:", "target \"z\""]),
     (
         "plan: [{id: a, approve: x}]\nconditional_edges:\n- {source: a, condition: always, then: a}",
-        &["Line 1:", "no step can start"],
+        &["Line 1:", "can never start"],
     ),
     (
         "plan: [{id: a, approve: x}]\nconditional_edges:\n- {source: a, condition: 'last_post_contain:x', then: __end__}",
@@ -92,4 +92,19 @@ async fn a_file_as_people_save_it_reads_as_a_clean_one() {
     for variant in variants {
         assert_eq!(check(variant).await, clean);
     }
+}
+
+#[tokio::test]
+async fn free_steps_cannot_fill_the_store() {
+    let (_stage, api) = serving().await;
+    let note = |id: usize, bytes: usize| format!("{{id: {id}, manual: {{content: {}}}}},", "x".repeat(bytes));
+    for plan in [note(0, 1 << 20), String::from_iter((0..1500).map(|id| note(id, 1)))] {
+        let yaml = format!("version: 2\nrepeat: true\nmax_repeat: 9\nplan: [{plan}]");
+        api.post("/topics", json!({"question": "q", "schedule_yaml": yaml}))
+            .await
+            .assert_detail(400, &["fewer rounds"]);
+    }
+    let edges = "edges: [[0, 1]]\nconditional_edges: [{source: 1, condition: always, then: 1}]";
+    let topic = api.run(&format!("plan: [{}{}]\n{edges}", note(0, 1), note(1, 1 << 20)), json!({})).await;
+    assert_eq!((&topic["status"], &topic["post_count"]), (&json!("error"), &json!(8)));
 }

@@ -112,7 +112,7 @@ pub async fn start_sequel(call: &Call, run: RunId, sequel: Sequel) -> Granted<()
     let prepared = call
         .chats
         .store
-        .try_read(|reader| topics::sequel(reader, &call.chats.services, &call.origin(), run, &sequel))
+        .try_read(|reader| topics::sequel(reader, &call.chats.services, &call.origin(), run, &sequel, false))
         .await?;
     super::start(call, prepared).await
 }
