@@ -34,7 +34,15 @@ const LONGEST_SCRIPT: usize = 8000;
 pub enum Wanted {
     Command(String),
     Python(String),
-    Skill { name: String, instructions: String },
+    Skill {
+        name: String,
+        instructions: String,
+    },
+    /// What a team member's program asks before it acts.
+    Permission {
+        agent: String,
+        action: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +99,7 @@ fn grant(owner: OwnerId, wanted: &Wanted) -> String {
 
 /// Says whether it is allowed. After a restart, the same call finds its question again.
 pub async fn ask(services: &Arc<Services>, origin: &Origin, call: CallId, wanted: Wanted) -> Result<bool> {
-    if let Wanted::Command(script) | Wanted::Python(script) = &wanted {
+    if let Wanted::Command(script) | Wanted::Python(script) | Wanted::Permission { action: script, .. } = &wanted {
         ensure!(
             script.chars().count() <= LONGEST_SCRIPT,
             "the operator is asked about at most {LONGEST_SCRIPT} characters"
@@ -177,6 +185,9 @@ impl Question {
         let (heading, text) = match &self.wanted {
             Wanted::Command(command) => (say!(language, "approval-command", name = asker), command),
             Wanted::Python(code) => (say!(language, "approval-python", name = asker), code),
+            Wanted::Permission { agent, action } => {
+                (say!(language, "approval-permission", name = asker, agent = agent), action)
+            }
             Wanted::Skill { name, instructions } => {
                 (say!(language, "approval-skill", name = asker, skill = name), instructions)
             }
@@ -199,7 +210,7 @@ impl Question {
 }
 
 /// A code block that nothing in `text` can close, and in which no character can hide or reorder others.
-fn verbatim(text: &str) -> String {
+pub fn verbatim(text: &str) -> String {
     let hides = |each: char| {
         each.is_control()
             || matches!(each, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')

@@ -20,6 +20,11 @@ pub enum Denial {
 pub type Granted<T> = Result<T, Denial>;
 
 impl Denial {
+    /// For a fault in what was asked for, that a program or the file system has found.
+    pub fn of_error(error: anyhow::Error) -> Self {
+        Self::Invalid(caravan_bots::markdown::escape(&format!("{error:#}")))
+    }
+
     pub fn explain(&self, language: Language) -> String {
         match self {
             Self::Invalid(text)

@@ -88,7 +88,7 @@ fn check_models(config: &Config) -> Result<()> {
 }
 
 /// Makes the secrets that are not set, and saves them in `.env` without holding up the start.
-fn with_secrets(home: &Home, settings: &HttpSettings) -> Result<HttpSettings> {
+pub fn with_secrets(home: &Home, settings: &HttpSettings) -> Result<HttpSettings> {
     let (mut settings, mut made) = (settings.clone(), Vec::new());
     for (name, secret) in [("CARAVAN_API_KEY", &mut settings.api_key), ("INTERNAL_TOKEN", &mut settings.internal_token)]
     {

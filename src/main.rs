@@ -13,6 +13,7 @@ mod config;
 mod cost;
 mod denial;
 mod documents;
+mod drafting;
 mod gateway;
 mod http;
 mod inbox;

@@ -19,6 +19,7 @@ use crate::outbox::Outbox;
 use crate::runs::{Engine, RunId};
 use crate::schedule::Clock;
 use crate::store::{OwnerId, Store};
+use crate::teams::Teams;
 use crate::tools::Tools;
 
 pub struct Services {
@@ -40,6 +41,7 @@ pub struct Services {
     pub commands: Turnstiles<RunId>,
     pub awaited: Awaited,
     pub openclaw: OpenClawSettings,
+    pub teams: Teams,
     /// Every conversation, run and delivery that is under way.
     pub work: TaskTracker,
 }
@@ -69,6 +71,7 @@ impl Services {
             commands: Turnstiles::default(),
             awaited: Awaited::default(),
             openclaw: config.openclaw.clone(),
+            teams: Teams::new(home, config),
             store,
             bots,
             outbox,

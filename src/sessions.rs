@@ -141,6 +141,15 @@ fn awaits(exchange: &Exchange, id: &str) -> bool {
     matches!(exchange.messages.last(), Some(Message::Assistant(reply)) if reply.calls.iter().any(|call| call.id == id))
 }
 
+/// For a run whose caller may hang up.
+pub struct StopOnDrop(pub Option<LiveRun>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.take().map(|run| tokio::spawn(async move { run.cancel().await }));
+    }
+}
+
 async fn wait(
     services: &Services,
     journal: Journal,
@@ -148,12 +157,6 @@ async fn wait(
     onward: Arc<dyn Listener>,
     place: Option<Place>,
 ) -> Option<Ended> {
-    struct StopOnDrop(Option<LiveRun>);
-    impl Drop for StopOnDrop {
-        fn drop(&mut self) {
-            self.0.take().map(|run| tokio::spawn(async move { run.cancel().await }));
-        }
-    }
     let ((ended, mut received), owner, id) = (mpsc::unbounded_channel(), journal.owner, journal.id);
     let audience = Box::new(Waiter { listener: Arc::new(Echo { written: LiveText::default(), onward }), ended, place });
     services.engine.launch(Launch { journal, policy, audience });

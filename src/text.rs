@@ -169,3 +169,16 @@ pub fn first_word(text: &str) -> (String, &str) {
     let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
     (half_width(word).to_lowercase(), rest.trim())
 }
+
+/// A file as it was typed or pasted from a chat: with no byte order mark or code fence, and its lines where they were.
+pub fn unfenced(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let mut lines = Vec::from_iter(text.split('\n'));
+    let mut written = lines.iter_mut().filter(|line| !line.trim().is_empty());
+    [written.next(), written.next_back()]
+        .into_iter()
+        .flatten()
+        .filter(|line| line.starts_with("```"))
+        .for_each(|line| *line = "");
+    lines.join("\n")
+}

@@ -9,7 +9,19 @@ pub const MOST_CHARACTERS: usize = 4000;
 pub const MOST_RULES: usize = 100;
 
 const RULES: Log<String> = Log::new("rules");
-const CHAT: &str = "chat";
+
+/// One list of rules.
+pub struct Book(OwnerId, String);
+
+impl Book {
+    pub fn of_chat(owner: OwnerId) -> Self {
+        Self(owner, "chat".to_owned())
+    }
+
+    pub fn of_team(owner: OwnerId, team: u64) -> Self {
+        Self(owner, format!("team/{team}"))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleId(u64);
@@ -20,12 +32,12 @@ pub enum Addition {
     NoRoom,
 }
 
-pub fn list(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<(RuleId, String)>> {
-    Ok(RULES.since(reader, owner, CHAT, 0)?.into_iter().map(|(id, rule)| (RuleId(id), rule)).collect())
+pub fn list(reader: &impl Reader, book: &Book) -> store::Result<Vec<(RuleId, String)>> {
+    Ok(RULES.since(reader, book.0, &book.1, 0)?.into_iter().map(|(id, rule)| (RuleId(id), rule)).collect())
 }
 
-pub fn texts(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<String>> {
-    Ok(list(reader, owner)?.into_iter().map(|(_, rule)| rule).collect())
+pub fn texts(reader: &impl Reader, book: &Book) -> store::Result<Vec<String>> {
+    Ok(list(reader, book)?.into_iter().map(|(_, rule)| rule).collect())
 }
 
 /// The rules that `text` holds: one a line, with or without a bullet.
@@ -41,8 +53,8 @@ pub fn split(text: &str) -> Vec<String> {
 }
 
 /// Adds all that are new, or none.
-pub fn add(tx: &mut Tx, owner: OwnerId, wanted: &[String]) -> store::Result<Addition> {
-    let mut rules = texts(tx, owner)?;
+pub fn add(tx: &mut Tx, book: &Book, wanted: &[String]) -> store::Result<Addition> {
+    let mut rules = texts(tx, book)?;
     let known = rules.len();
     for rule in wanted {
         if !rules.iter().any(|other| other.to_lowercase() == rule.to_lowercase()) {
@@ -54,18 +66,22 @@ pub fn add(tx: &mut Tx, owner: OwnerId, wanted: &[String]) -> store::Result<Addi
     }
     let added = rules.split_off(known);
     for rule in &added {
-        RULES.append(tx, owner, CHAT, rule)?;
+        RULES.append(tx, book.0, &book.1, rule)?;
     }
     Ok(if added.is_empty() { Addition::AlreadyThere } else { Addition::Added(added) })
 }
 
 /// For after two people's rules have become one list.
 pub fn drop_repeats(tx: &mut Tx, owner: OwnerId) -> store::Result<()> {
-    let mut known = std::collections::HashSet::new();
-    let repeats = list(tx, owner)?.into_iter().filter(|(_, rule)| !known.insert(rule.to_lowercase()));
-    repeats.into_iter().try_for_each(|(id, _)| remove(tx, owner, id))
+    let (book, mut known) = (&Book::of_chat(owner), std::collections::HashSet::new());
+    let repeats = list(tx, book)?.into_iter().filter(|(_, rule)| !known.insert(rule.to_lowercase()));
+    repeats.into_iter().try_for_each(|(id, _)| remove(tx, book, id))
 }
 
-pub fn remove(tx: &mut Tx, owner: OwnerId, RuleId(id): RuleId) -> store::Result<()> {
-    RULES.remove(tx, owner, CHAT, id..=id)
+pub fn remove(tx: &mut Tx, book: &Book, RuleId(id): RuleId) -> store::Result<()> {
+    RULES.remove(tx, book.0, &book.1, id..=id)
+}
+
+pub fn clear(tx: &mut Tx, book: &Book) -> store::Result<()> {
+    RULES.remove(tx, book.0, &book.1, 0..=u64::MAX)
 }

@@ -51,6 +51,36 @@ impl Answering {
         brief: &Brief,
         asking: &Asking,
     ) -> store::Result<Arc<Self>> {
+        // The caller's own prompt follows ours, which so stays a stable prefix.
+        let system = |kit: &Kit| format!("{}\n\n{}", system_prompt(kit, brief), asking.request.system);
+        Self::with_prompt(reader, services, brief, asking, system).map(Arc::new)
+    }
+
+    /// The caller's prompt takes the place of the assistant's, and its tools come first. It can do without them all.
+    pub(super) fn in_role(
+        reader: &impl Reader,
+        services: &Arc<Services>,
+        brief: &Brief,
+        asking: &Asking,
+    ) -> store::Result<Self> {
+        let system = |kit: &Kit| {
+            let guide = kit.guide(services.memory.workspaces.find(&kit.owner).as_ref());
+            Vec::from_iter([asking.request.system.clone()].into_iter().chain(guide).chain([today(kit, brief)]))
+                .join("\n\n")
+        };
+        let mut answering = Self::with_prompt(reader, services, brief, asking, system)?;
+        answering.request.tools.rotate_right(asking.request.tools.len());
+        answering.request.tools_are_optional = true;
+        Ok(answering)
+    }
+
+    fn with_prompt(
+        reader: &impl Reader,
+        services: &Arc<Services>,
+        brief: &Brief,
+        asking: &Asking,
+        system: impl Fn(&Kit) -> String,
+    ) -> store::Result<Self> {
         let Asking { origin, scope, request, remembers, replaces, verdict } = asking;
         let (owner, actor) = (people::known(reader, origin.owner)?, people::known(reader, origin.actor)?);
         let foreign = request.tools.iter().map(|tool| tool.name.clone()).collect();
@@ -68,11 +98,10 @@ impl Answering {
             window.exchanges.iter().any(|(position, exchange)| Some(*position) == *replaces && exchange.is_answered());
         window.exchanges.retain(|(position, _)| replaces.is_none_or(|replaced| *position < replaced));
         let tools = [kit.offered(), request.tools.clone()].concat();
-        // The caller's own prompt follows ours, which so stays a stable prefix.
-        let system = format!("{}\n\n{}", system_prompt(&kit, brief), request.system).trim_end().to_owned();
+        let system = system(&kit).trim_end().to_owned();
         let request = Request { system, tools, tools_are_optional: request.tools.is_empty(), ..request.clone() };
         let room = Room::of(&services.models.chains, &brief.wish);
-        Ok(Arc::new(Self {
+        Ok(Self {
             kit: Arc::new(kit),
             request,
             window,
@@ -80,7 +109,7 @@ impl Answering {
             replaces: *replaces,
             had_answer,
             verdict: verdict.clone(),
-        }))
+        })
     }
 
     /// The cut and the summary that this run has made, if it has.
@@ -248,7 +277,11 @@ fn system_prompt(kit: &Kit, brief: &Brief) -> String {
     let persona = chains.agent(agent).and_then(|agent| agent.persona.as_deref()).or(shipped);
     parts.extend(persona.map(|persona| prompt!(prompts, "chat/persona", persona = persona.trim())));
     parts.extend(workspace.iter().flat_map(|workspace| notes::for_prompt(prompts, workspace, agent)));
-    let today = brief.started_at.to_zoned_datetime(zones::get(kit.owner.zone.as_deref()));
-    parts.push(prompt!(prompts, "agent/today", date = today.strftime("%A %F")));
+    parts.push(today(kit, brief));
     prompts.with_rules(parts.join("\n\n"), &brief.rules)
+}
+
+fn today(kit: &Kit, brief: &Brief) -> String {
+    let today = brief.started_at.to_zoned_datetime(zones::get(kit.owner.zone.as_deref()));
+    prompt!(kit.services.prompts, "agent/today", date = today.strftime("%A %F"))
 }

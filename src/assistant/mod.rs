@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 pub use self::answering::{Answering, Asking, written};
-pub use self::seat::take_seat;
+pub use self::seat::{take_role, take_seat};
 use crate::agent::history::History;
 use crate::agent::{self, prompt, rules};
 use crate::models::Wish;
@@ -44,7 +44,7 @@ pub fn brief(reader: &impl Reader, services: &Services, origin: &Origin) -> stor
         kind: KIND.to_owned(),
         title: String::new(),
         goal: String::new(),
-        rules: language_rule.into_iter().chain(rules::texts(reader, history.owner)?).collect(),
+        rules: language_rule.into_iter().chain(rules::texts(reader, &rules::Book::of_chat(history.owner))?).collect(),
         cast: Vec::new(),
         media: Vec::new(),
         wish: Wish { model: history.pin(reader)?, ..Wish::default() },
@@ -91,8 +91,12 @@ pub fn caveats(run: &Run) -> Vec<String> {
         true => run.replies().any(|(_, reply)| reply.is_cut_off),
         false => run.replies().last().is_some_and(|(_, reply)| reply.is_cut_off),
     };
-    let missing = run.failures().last().filter(|_| is_convened).map(|(_, failure)| {
-        let names = names(run, run.failures().map(|(step, _)| step));
+    let work = |step: StepId| (run.step(step).agent, &run.step(step).task);
+    let is_made_good =
+        |step| !work(step).1.is_empty() && run.replies().any(|(later, _)| later > step && work(later) == work(step));
+    let failures = Vec::from_iter(run.failures().filter(|&(step, _)| is_convened && !is_made_good(step)));
+    let missing = failures.last().map(|(_, failure)| {
+        let names = names(run, failures.iter().map(|&(step, _)| step));
         format!("{} {}", say!(language, "steps-failed", names = names), failure.explain(language))
     });
     is_cut_off.then(|| say!(language, "cut-off")).into_iter().chain(missing).collect()

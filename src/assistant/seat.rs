@@ -48,3 +48,25 @@ impl Seat for Session {
         })
     }
 }
+
+/// As a seat, for an agent that has a prompt of its own and no session: it only borrows the assistant's tools.
+pub async fn take_role(services: Arc<Services>, brief: Brief, asking: Asking) -> store::Result<Arc<dyn Seat>> {
+    let read = services.store.read(|reader| Answering::in_role(reader, &services, &brief, &asking));
+    Ok(Arc::new(Role(Arc::new(read.await?))))
+}
+
+struct Role(Arc<Answering>);
+
+impl Seat for Role {
+    fn request(&self, asked: Vec<Message>, rounds: &[Round]) -> Request {
+        self.0.answer(None, asked, rounds)
+    }
+
+    fn toolbox(&self) -> Arc<dyn Toolbox> {
+        Arc::clone(&self.0.kit) as _
+    }
+
+    fn leave(self: Arc<Self>, _: &Run, _: StepId, _: Vec<Message>) -> Rider {
+        Arc::new(|_| Ok(()))
+    }
+}

@@ -58,7 +58,7 @@ pub fn is_open(reader: &impl Reader, owner: OwnerId, run: RunId) -> store::Resul
 pub fn playbook(reader: &impl Reader, services: &Arc<Services>, journal: &Journal) -> store::Result<Arc<dyn Playbook>> {
     Ok(match journal.run().brief.kind == oasis::KIND {
         true => topic::workflow(reader, services, journal)?,
-        false => Arc::new(teams::Team(Arc::clone(&services.prompts))),
+        false => teams::goal::Crew::load(reader, services, journal)?,
     })
 }
 
@@ -140,6 +140,13 @@ pub async fn command(
         Ok(open(tx, &shared, stage.clone(), journal, playbook)?)
     };
     services.store.try_write(take_up).await
+}
+
+/// Waits until the run is over, or can only go on once someone has answered it.
+pub async fn rest(services: &Services, owner: OwnerId, run: RunId) -> store::Result<Option<Journal>> {
+    let mut changes = services.engine.watch(run);
+    while services.engine.find(run).is_some() && changes.changed().await.is_ok() {}
+    services.store.read(|reader| Journal::load(reader, owner, run)).await
 }
 
 pub async fn resume_all(services: &Arc<Services>) -> store::Result<()> {

@@ -3,7 +3,7 @@
 use caravan_bots::{Button, Event};
 use serde::{Deserialize, Serialize};
 
-use super::commands::{Command, oasis};
+use super::commands::{Command, oasis, team};
 use crate::agent::rules::RuleId;
 use crate::approvals;
 use crate::runs::{RunId, StepId};
@@ -27,6 +27,9 @@ pub enum Action {
     /// Answers a gate.
     Decide(RunId, StepId, bool),
     Oasis(oasis::Press),
+    Team(team::Press),
+    /// Takes or leaves an offer.
+    Offer(u64, bool),
     RemoveRule(RuleId),
     People(usize),
     RemoveParty(OwnerId),

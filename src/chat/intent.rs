@@ -6,7 +6,8 @@ use super::action::Action;
 use super::awaiting::Awaited;
 use super::call::Call;
 use super::commands::{
-    self, Command, control, help, jobs, link, memory, model, oasis, people, rule, sessions, settings, status, team,
+    self, Command, control, help, jobs, link, memory, model, oasis, offers, people, rule, sessions, settings, status,
+    team,
 };
 use super::conversation::Turn;
 use super::{awaiting, context, pauses, turn};
@@ -26,6 +27,8 @@ pub enum Intent {
     /// With its text.
     Action(Action, String),
     Steer(RunId, String),
+    /// For a team. No word of it is a subcommand.
+    Goal(String),
     /// The answer to the question for a time zone.
     Zone(String),
     Greet {
@@ -38,13 +41,13 @@ impl Intent {
     pub fn of(reader: &impl Reader, entry: &Entry, answerer: &Answerer) -> store::Result<Self> {
         Ok(match &entry.event {
             Event::Message(message) if let Some(work) = entry.job => match work {
-                Work::Team => Self::Action(Action::Do(Command::Team), message.text.clone()),
+                Work::Team => Self::Goal(message.text.clone()),
                 Work::Oasis => Self::Action(Action::Do(Command::Oasis), message.text.clone()),
                 Work::Turn | Work::Text => Self::Turn,
             },
             Event::Message(message) => match Self::of_message(reader, entry, message)? {
-                Self::Turn if matches!(answerer, Answerer::Team) && !message.text.is_empty() => {
-                    Self::Action(Action::Do(Command::Team), message.text.clone())
+                Self::Turn if team::takes(reader, &entry.route, answerer, &message.text)? => {
+                    Self::Goal(message.text.clone())
                 }
                 intent => intent,
             },
@@ -125,6 +128,7 @@ impl Intent {
         let done = match self {
             Self::Turn => return turn::answer(call).await,
             Self::Upload => return Ok(oasis::upload::receive(call)),
+            Self::Goal(text) => call.conclude(Box::pin(team::start(call, &text)).await).await,
             Self::Talk => context::overhear(call).await,
             Self::Steer(run, text) => call.conclude(control::steer(call, Some(run), &text).await).await,
             Self::Greet { hears_mentions } => help::greet(call, hears_mentions).await,
@@ -135,7 +139,9 @@ impl Intent {
                 Action::Retry(run) => return control::retry(call, Some(run)).await,
                 Action::Do(Command::Oasis) => call.conclude(Box::pin(oasis::perform(call, &text)).await).await,
                 Action::Oasis(press) => call.conclude(Box::pin(oasis::press(call, press)).await).await,
-                Action::Do(Command::Team) => call.conclude(team::start(call, &text).await).await,
+                Action::Do(Command::Team) => call.conclude(Box::pin(team::perform(call, &text)).await).await,
+                Action::Team(press) => call.conclude(Box::pin(team::press(call, press)).await).await,
+                Action::Offer(id, is_taken) => call.conclude(offers::answer(call, id, is_taken).await).await,
                 Action::Skip(run) => call.conclude(control::command(call, run, runs::Command::Skip).await).await,
                 Action::Decide(run, gate, is_approved) => {
                     call.conclude(control::command(call, run, runs::Command::Decide { gate, is_approved }).await).await

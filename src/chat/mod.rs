@@ -18,7 +18,8 @@ use tokio::time::Instant;
 
 pub use action::Action;
 pub use commands::menu;
-pub use commands::oasis::{Press as OasisPress, offer_run};
+pub use commands::oasis::Press as OasisPress;
+pub use commands::offers::offer_run;
 
 use crate::cards;
 use crate::inbox::{self, Entry};

@@ -5,6 +5,7 @@ mod performer;
 mod questions;
 mod setup;
 mod setup_bot;
+mod teams;
 
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -22,6 +23,8 @@ use crate::gateway;
 use crate::http::control::Control;
 use crate::models::{Wish, routing};
 use crate::operations::Operation;
+use crate::operations::teams::verbs::Verb as TeamVerb;
+use crate::teams::runtimes::PERMISSION_SERVER;
 use crate::text::tell;
 
 /// For a gateway that is starting, or another command that has the store.
@@ -30,6 +33,8 @@ const WAIT_FOR_HOME: Duration = Duration::from_secs(5);
 #[derive(Parser)]
 #[command(version, about = tell!("cli-about"))]
 struct Arguments {
+    #[arg(long, global = true, help = tell!("cli-json"))]
+    json: bool,
     #[command(subcommand)]
     verb: Option<Verb>,
 }
@@ -47,6 +52,10 @@ enum Verb {
     },
     #[command(flatten)]
     Operation(Operation),
+    #[command(flatten)]
+    Teams(Box<TeamVerb>),
+    #[command(name = PERMISSION_SERVER, hide = true)]
+    PermissionServer,
 }
 
 /// Who has the home folder.
@@ -58,17 +67,28 @@ enum Holder {
 pub async fn run() -> Result<()> {
     let arguments = Arguments::parse();
     start_logging()?;
-    let home = Home::find()?;
+    let (home, json) = (Home::find()?, arguments.json);
     let output = match arguments.verb {
-        Some(Verb::Route { json, text }) => route(&Config::load(&home)?, &text, json)?,
-        Some(Verb::Operation(Operation::Oasis(verb))) => oasis::perform(&home, verb).await?,
-        Some(Verb::Operation(operation)) => operate(&home, operation).await?,
+        Some(Verb::Route { json, text }) => route(&Config::load(&home)?, &text, json),
+        Some(Verb::Operation(Operation::Oasis(verb))) => oasis::perform(&home, verb).await,
+        Some(Verb::Operation(Operation::Cost { of_team: Some(verb), .. })) => {
+            teams::perform(&home, TeamVerb::Cost(verb), json).await
+        }
+        Some(Verb::Operation(operation)) => operate(&home, operation).await,
+        Some(Verb::Teams(verb)) => teams::perform(&home, *verb, json).await,
+        Some(Verb::PermissionServer) => return teams::permissions::serve().await,
         Some(Verb::Serve) => return serve(&home, false).await,
         None => return serve(&home, true).await,
     };
+    let output = output.map_err(|error| anyhow!(tame(&format!("{error:#}"))))?;
     // A reader that has seen enough, such as `head`, is no fault.
-    let _ = writeln!(std::io::stdout(), "{output}");
+    let _ = writeln!(std::io::stdout(), "{}", if json { output } else { tame(&output) });
     Ok(())
+}
+
+/// What a model wrote must not command the terminal.
+fn tame(text: &str) -> String {
+    text.replace(|each: char| each.is_control() && !"\n\t".contains(each), "")
 }
 
 async fn holder(home: &Home) -> Result<Holder> {

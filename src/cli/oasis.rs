@@ -68,7 +68,5 @@ pub async fn perform(home: &Home, mut verb: Verb) -> Result<String> {
     let output = work.await;
     performer.outlast_guests().await?;
     performer.leave(home).await;
-    // What a model wrote must not command the terminal.
-    let tame = |text: String| text.replace(|each: char| each.is_control() && !"\n\t".contains(each), "");
-    output.map(tame).map_err(|error| Error::msg(tame(format!("{error:#}"))))
+    output
 }

@@ -25,6 +25,9 @@ pub enum Performer {
 
 impl Performer {
     pub async fn find(home: &Home) -> Result<Self> {
+        if let Some(gateway) = Control::of_child() {
+            return Ok(Self::Gateway(gateway));
+        }
         let _claim = match super::holder(home).await? {
             Holder::Gateway(gateway) => return Ok(Self::Gateway(gateway)),
             Holder::Us(claim) => claim,
@@ -50,6 +53,16 @@ impl Performer {
         match self {
             Self::Gateway(_) => Ok(()),
             Self::Us { services, address, .. } => control::start(home, services, *address).await,
+        }
+    }
+
+    /// For an operation that may have set a run going.
+    pub async fn see_work_through(&self, home: &Home) -> Result<()> {
+        match self {
+            Self::Us { services, .. } if services.engine.is_at_work() => {
+                self.let_others_in(home).await.and(self.outlast_guests().await)
+            }
+            _ => Ok(()),
         }
     }
 

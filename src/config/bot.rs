@@ -62,7 +62,8 @@ pub enum Answerer {
     Assistant,
     /// With its id.
     Agent(String),
-    Team,
+    /// With the name of each owner's team, or of the template that it is made from.
+    Team(String),
 }
 
 #[derive(Default)]
@@ -98,8 +99,7 @@ impl BotLayer {
             ("allowed_users", kind) => self.allowed = Some(allow_list(kind, value)?),
             ("agent" | "team", _) if self.answerer.is_some() => return Err(tell!("config-agent-or-team")),
             ("agent", _) => self.answerer = Some(Answerer::Agent(value.to_lowercase())),
-            ("team", _) if value.eq_ignore_ascii_case("general") => self.answerer = Some(Answerer::Team),
-            ("team", _) => return Err(tell!("config-one-of", choices = "general")),
+            ("team", _) => self.answerer = Some(Answerer::Team(value.to_owned())),
             ("proxy", _) => self.proxy = Some(values::proxy(value)?),
             ("webhook", _) => self.webhook = Some(values::switch(value)?),
             ("private_window_seconds", _) => self.private_window = Some(values::seconds(value)?),

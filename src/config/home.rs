@@ -55,6 +55,10 @@ impl Home {
         self.path.join("health-state.json")
     }
 
+    pub fn team_defaults_file(&self) -> PathBuf {
+        self.folder("clawteam.json")
+    }
+
     pub fn settings_file(&self) -> PathBuf {
         self.path.join("caravan.yaml")
     }

@@ -68,6 +68,8 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("OPENCLAW_API_KEY", &["openclaw", "api_key"]),
     ("OPENCLAW_SESSIONS_FILE", &["openclaw", "sessions_file"]),
     ("OPENCLAW_ALLOWED_USERS", &["openclaw", "users"]),
+    ("CARAVAN_RUNTIME_USERS", &["teams", "users"]),
+    ("CARAVAN_RUNTIME_ENV", &["teams", "env"]),
     ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
     ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
     ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
@@ -87,6 +89,7 @@ const SECTIONS: &[&str] = &[
     "tools",
     "mcp",
     "openclaw",
+    "teams",
     "bots",
     "http",
 ];
@@ -163,6 +166,7 @@ pub struct Layer {
     /// By key, checked but not yet read.
     pub tools: HashMap<String, String>,
     pub openclaw: HashMap<String, String>,
+    pub teams: HashMap<String, String>,
     pub variables: Variables,
     pub file_only: FileOnly,
 }
@@ -181,6 +185,7 @@ impl Layer {
             ["routing"] => Class::ALL.map(Class::name).to_vec(),
             ["tools"] => ToolSettings::KEYS.to_vec(),
             ["openclaw"] => OpenClawSettings::KEYS.to_vec(),
+            ["teams"] => super::TeamSettings::KEYS.to_vec(),
             ["mcp", _] => McpLayer::KEYS.to_vec(),
             ["bots" | "agents" | "mcp"] => return values::name(key),
             ["agents", _] => AgentLayer::KEYS.to_vec(),
@@ -231,6 +236,10 @@ impl Layer {
                 OpenClawSettings::default().set(key, value)?;
                 self.openclaw.insert(key.to_owned(), value.to_owned());
             }
+            ["teams", key] => {
+                self.teams.insert(key.to_owned(), value.to_owned());
+                super::TeamSettings::resolve(&self.teams, &self.variables)?;
+            }
             ["mcp", name, ref rest @ ..] => file.mcp.entry(name).set(rest, value)?,
             ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
             ["failover", _] => file.probe_after = Some(values::seconds(value)?),
@@ -255,6 +264,7 @@ impl Layer {
         lower.caps.extend(self.caps);
         lower.tools.extend(self.tools);
         lower.openclaw.extend(self.openclaw);
+        lower.teams.extend(self.teams);
         lower.variables.extend(self.variables);
         Self {
             model: self.model.over(lower.model),

@@ -10,6 +10,7 @@ mod layer;
 mod openclaw;
 mod provider;
 mod resolve;
+mod teams;
 mod tools;
 mod values;
 pub mod vendors;
@@ -29,6 +30,7 @@ use layer::Layer;
 pub use openclaw::OpenClawSettings;
 pub use provider::{IN_WORKFLOW, OPENCLAW, ProviderSettings, provider_setting};
 
+pub use teams::TeamSettings;
 pub use tools::{McpSettings, Search, ToolSettings};
 
 use crate::text::tell;
@@ -44,6 +46,7 @@ pub struct Config {
     pub tools: ToolSettings,
     pub mcp: Vec<McpSettings>,
     pub openclaw: OpenClawSettings,
+    pub teams: TeamSettings,
 }
 
 #[derive(Clone, Copy)]

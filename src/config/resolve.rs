@@ -46,6 +46,7 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         tools,
         mcp,
         openclaw,
+        teams: super::TeamSettings::resolve(&layer.teams, &layer.variables).map_err(Error::msg)?,
     })
 }
 

@@ -17,13 +17,15 @@ use crate::denial::Denial;
 use crate::models::{self, Answer, ClientRequest, Job, Message, Order, Reply, Request, Setback, Wish, routing};
 use crate::oasis::Workflow;
 use crate::oasis::library::Saved;
-use crate::runs::{Journal, MOST_RUNS_AT_ONCE, Outcome, Policy};
+use crate::runs::{Journal, MOST_RUNS_AT_ONCE, Outcome};
 use crate::services::Services;
 use crate::sessions::{self, Ended};
 use crate::store::OwnerId;
+use crate::teams::deploy;
+use crate::teams::goal::{self, Aim};
 use crate::text::{Language, plain, tell};
 use crate::topics::{self, Convening, Prepared, Source};
-use crate::{assistant, cards, teams};
+use crate::{assistant, cards};
 
 /// The names that stand for something of ours, and not for a model.
 pub const OWN_MODELS: [(&str, Answerer); 5] = [
@@ -35,16 +37,22 @@ pub const OWN_MODELS: [(&str, Answerer); 5] = [
 ];
 
 const WORKFLOWS: &str = "oasis/";
+pub const TEAMS: &str = "team/";
 
 pub fn model_of(saved: &Saved) -> String {
     format!("{WORKFLOWS}{}", saved.name)
 }
 
 pub fn workflow_in(model: &str) -> Option<&str> {
-    model
-        .split_at_checked(WORKFLOWS.len())
-        .filter(|(start, _)| start.eq_ignore_ascii_case(WORKFLOWS))
-        .map(|(_, name)| name)
+    name_after(WORKFLOWS, model)
+}
+
+pub fn team_in(model: &str) -> Option<&str> {
+    name_after(TEAMS, model)
+}
+
+fn name_after<'a>(prefix: &str, model: &'a str) -> Option<&'a str> {
+    model.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, name)| name)
 }
 
 #[derive(Clone, Copy)]
@@ -102,9 +110,9 @@ async fn answer(api: &Api, headers: &HeaderMap, body: Body) -> Result<Response, 
         Answerer::Model => asking.relay(Some(model)).boxed(),
         Answerer::Routed => asking.relay(None).boxed(),
         Answerer::Assistant => asking.converse().boxed(),
-        Answerer::Panel => asking.convene(Some(Source::Picked)).boxed(),
-        Answerer::Workflow => asking.convene(workflow_in(&model).map(|name| Source::Saved(name.to_owned()))).boxed(),
-        Answerer::Team => asking.convene(None).boxed(),
+        Answerer::Panel => asking.convene(Source::Picked).boxed(),
+        Answerer::Workflow => asking.convene(Source::Saved(workflow_in(&model).unwrap_or_default().to_owned())).boxed(),
+        Answerer::Team => asking.delegate(team_in(&model).unwrap_or_default().to_owned()).boxed(),
     };
     outlet.respond(work).await
 }
@@ -115,6 +123,7 @@ pub fn find(services: &Services, name: &str) -> Result<Answerer, ApiError> {
     own.map(|(_, answerer)| answerer)
         .or_else(|| chains.model(name).map(|_| Answerer::Model))
         .or(workflow_in(name).map(|_| Answerer::Workflow))
+        .or(team_in(name).map(|_| Answerer::Team))
         .ok_or_else(|| {
             let known =
                 OWN_MODELS.iter().map(|(name, _)| *name).chain(chains.shared_labels()).collect::<Vec<_>>().join(", ");
@@ -165,31 +174,43 @@ impl Asking {
         self.conclude(ended, last.unwrap_or_default()).await
     }
 
-    /// With no source it is the team.
-    async fn convene(self, source: Option<Source>) -> Result<Finished, ApiError> {
-        let services = &self.services;
+    /// All that the caller has said since the last answer.
+    fn goal(&self) -> Result<String, ApiError> {
         let latest = self.request()?.messages.rsplit(|message| matches!(message, Message::Assistant(_))).next();
         let goal = sessions::said(latest.unwrap_or_default()).collect::<Vec<_>>().join("\n\n");
-        if goal.trim().is_empty() {
-            return Err(ApiError::bad_request(tell!("api-no-question")));
-        }
+        if goal.trim().is_empty() { Err(ApiError::bad_request(tell!("api-no-question"))) } else { Ok(goal) }
+    }
+
+    async fn convene(self, source: Source) -> Result<Finished, ApiError> {
+        let (services, goal) = (&self.services, self.goal()?);
         let (id, brief) = sessions::prepare(services, self.owner, self.session.as_deref()).await?;
         cards::check_room(services, self.owner, brief.language, MOST_RUNS_AT_ONCE)?;
-        let (brief, policy): (_, Arc<dyn Policy>) = match source {
-            Some(source) => self
-                .prepare(source, &goal)
-                .await
-                .map(|prepared| (prepared.brief, Workflow::new(services, id, prepared.agenda) as _))?,
-            None => {
-                let cast = teams::cast(brief.language);
-                (
-                    brief.convening(teams::KIND, cast, &goal, goal.clone()),
-                    Arc::new(teams::Team(Arc::clone(&services.prompts))),
-                )
-            }
-        };
+        let Prepared { brief, agenda, .. } = self.prepare(source, &goal).await?;
         self.outlet.keep_alive();
-        let ended = sessions::attend(services, Journal::begin(self.owner, id, brief), policy).await;
+        let journal = Journal::begin(self.owner, id, brief);
+        self.report(sessions::attend(services, journal, Workflow::new(services, id, agenda)).await).await
+    }
+
+    async fn delegate(self, name: String) -> Result<Finished, ApiError> {
+        let (services, goal) = (&self.services, self.goal()?);
+        let origin =
+            services.store.read(|reader| sessions::origin(reader, self.owner, self.session.as_deref())).await?;
+        let aim = Aim { enabled_tools: self.enabled_tools.clone(), ..Aim::new(origin.clone(), &goal) };
+        let team = services.store.try_write(move |tx| deploy::named(tx, &origin, &name)).await?;
+        let id = goal::start(services, team, aim).await?;
+        let _stop = sessions::StopOnDrop(services.engine.find(id));
+        self.outlet.keep_alive();
+        let run = cards::rest(services, self.owner, id).await?.map(|journal| journal.run().clone());
+        match run.and_then(|run| run.outcome.clone().map(|outcome| (run, outcome))) {
+            Some((run, Outcome::Waiting)) => {
+                let questions = Outcome::Answered(goal::standing(&run));
+                self.conclude(Some((run, questions)), Reply::default()).await
+            }
+            ended => self.report(ended).await,
+        }
+    }
+
+    async fn report(&self, ended: Option<Ended>) -> Result<Finished, ApiError> {
         let with_caveats = |(run, outcome): Ended| match outcome {
             Outcome::Answered(_) => {
                 let text = assistant::conclusion(&run, &outcome);

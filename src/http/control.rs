@@ -19,31 +19,41 @@ use crate::config::{self, Home};
 use crate::operations::{self, Operation};
 use crate::people::credentials;
 use crate::services::Services;
+use crate::teams::runtimes::{ADDRESS_VARIABLE, TOKEN_VARIABLE};
 use crate::text::tell;
 
 #[derive(Serialize, Deserialize)]
 pub struct Control {
     address: SocketAddr,
     token: String,
+    /// Where the endpoint listens.
+    pub main: SocketAddr,
 }
 
 /// `main` is where the endpoint listens.
 pub async fn start(home: &Home, services: &Arc<Services>, main: SocketAddr) -> Result<()> {
-    let (services, token) = (Arc::clone(services), credentials::random_secret("")?);
+    let (passes, services, token) = (&services.teams.passes, Arc::clone(services), credentials::random_secret("")?);
     let expected = token.clone();
     let perform = async move |headers: HeaderMap, Json(operation): Json<Operation>| {
-        if !bool::from(super::auth::bearer(&headers).unwrap_or_default().as_bytes().ct_eq(expected.as_bytes())) {
-            return Err(StatusCode::UNAUTHORIZED);
-        }
-        let _busy = services.work.token();
-        Ok(Json(operations::perform(&services, main, operation).await.map_err(|error| format!("{error:#}"))))
+        let (bearer, _busy) = (super::auth::bearer(&headers).unwrap_or_default(), services.work.token());
+        let output = match (operation, services.teams.passes.find(bearer)) {
+            (operation, _) if bearer.as_bytes().ct_eq(expected.as_bytes()).into() => {
+                operations::perform(&services, main, operation).await
+            }
+            (Operation::Team(request), pass @ Some(_)) => {
+                Box::pin(operations::teams::perform(&services, *request, pass)).await
+            }
+            _ => return Err((StatusCode::UNAUTHORIZED, tell!("runtime-own-team"))),
+        };
+        output.map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, format!("{error:#}")))
     };
     let address = super::serve(
         (Ipv4Addr::LOCALHOST, 0).into(),
         Router::new().route("/", post(perform)).layer(DefaultBodyLimit::max(super::LARGEST_BODY_MB << 20)),
     )
     .await?;
-    Ok(config::replace_file(&home.control_file(), &serde_json::to_vec(&Control { address, token })?)?)
+    let _ = passes.address.set(address);
+    Ok(config::replace_file(&home.control_file(), &serde_json::to_vec(&Control { address, token, main })?)?)
 }
 
 impl Control {
@@ -52,16 +62,17 @@ impl Control {
         serde_json::from_slice(&std::fs::read(home.control_file()).ok()?).ok()
     }
 
+    /// For the program of a team's member, which has been given a token of its own.
+    pub fn of_child() -> Option<Self> {
+        let address = std::env::var(ADDRESS_VARIABLE).ok()?.parse().ok()?;
+        Some(Self { address, token: std::env::var(TOKEN_VARIABLE).ok()?, main: address })
+    }
+
     pub async fn perform(&self, operation: &Operation) -> Result<String> {
         let url = Url::parse(&format!("http://{}", self.address))?;
         let request = net::client(&url, &Proxy::Direct)?.build()?.post(url).bearer_auth(&self.token).json(operation);
-        request
-            .send()
-            .await
-            .map_err(|_| Error::msg(tell!("gateway-lost")))?
-            .error_for_status()?
-            .json::<Result<String, String>>()
-            .await?
-            .map_err(Error::msg)
+        let response = request.send().await.map_err(|_| Error::msg(tell!("gateway-lost")))?;
+        let (is_done, text) = (response.status().is_success(), String::from_utf8(response.bytes().await?.into())?);
+        if is_done { Ok(text) } else { Err(Error::msg(text)) }
     }
 }

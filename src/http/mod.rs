@@ -1,5 +1,6 @@
 //! The HTTP door: the OpenAI-compatible endpoint, the routes beside it, and the bots whose platforms call us.
 
+mod acting;
 mod auth;
 mod completions;
 pub mod control;
@@ -9,6 +10,7 @@ mod oasis;
 mod outlet;
 mod routes;
 mod tasks;
+mod teams;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -54,6 +56,7 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
     let (doorman, (responses, ports)) = (Doorman::new(settings), Default::default());
     let api = Arc::new(Api { services: Arc::clone(services), doorman, responses, ports });
     let router = oasis::routes()
+        .merge(teams::routes())
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))

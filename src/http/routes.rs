@@ -14,6 +14,7 @@ use super::completions::{self, OWN_MODELS};
 use super::{Api, ApiError};
 use crate::oasis::library;
 use crate::sessions::{self, USUAL_SESSION};
+use crate::teams::roster;
 use crate::text::{Language, tell};
 use crate::triggers::{self, MOST_TRIGGERS};
 
@@ -52,6 +53,9 @@ pub async fn models(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<J
         let saved = api.services.store.read(|reader| library::list(reader, caller.owner)).await?;
         data.extend(api.services.models.chains.shared_labels().into_iter().map(Listed::new));
         data.extend(saved.iter().map(|saved| Listed::new(&completions::model_of(saved))));
+        let teams = api.services.store.read(|reader| roster::teams(reader, caller.owner)).await?;
+        let own = teams.iter().filter(|team| !team.is_archived && !team.is_general());
+        data.extend(own.map(|team| Listed::new(&format!("{}{}", completions::TEAMS, team.name))));
     }
     Ok(Json(Listing { data }))
 }
@@ -62,6 +66,12 @@ pub async fn model(
     Path(id): Path<String>,
 ) -> Result<Json<Listed>, ApiError> {
     let caller = api.doorman.identify(&api.services, auth::bearer(&headers), &Claims::default()).await?;
+    if let Some(name) = completions::team_in(&id).filter(|name| !name.eq_ignore_ascii_case(roster::GENERAL)) {
+        api.services
+            .store
+            .try_read(|reader| roster::find(reader, caller.owner, crate::text::Language::of_system(), name))
+            .await?;
+    }
     if let Some(name) = completions::workflow_in(&id) {
         api.services.store.try_read(|reader| library::find(reader, caller.owner, Language::of_system(), name)).await?;
     }

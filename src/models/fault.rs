@@ -30,6 +30,10 @@ pub enum FaultKind {
     Rejected,
     /// Whoever asked would wait no longer.
     Late,
+    /// A team member's program has failed.
+    Program,
+    /// It was killed.
+    Died,
 }
 
 impl FaultKind {
@@ -107,6 +111,7 @@ impl ModelFault {
             FaultKind::Empty => say!(language, "model-empty", model = model),
             FaultKind::Content => say!(language, "model-content", model = model),
             FaultKind::Late => return say!(language, "model-late", seconds = detail),
+            FaultKind::Program | FaultKind::Died => return say!(language, "runtime-failed", cause = detail),
             FaultKind::Rejected => say!(language, "model-rejected", model = model),
         };
         format!("{advice} {}", say!(language, "model-detail", detail = detail))
@@ -125,14 +130,12 @@ pub struct Failure(pub Vec<ModelFault>);
 
 impl Failure {
     pub fn late(patience: Duration) -> Self {
+        Self::of_no_model(FaultKind::Late, patience.as_secs_f64().to_string())
+    }
+
+    pub fn of_no_model(kind: FaultKind, detail: String) -> Self {
         let (model, provider, host) = Default::default();
-        Self(vec![ModelFault {
-            model,
-            provider,
-            host,
-            kind: FaultKind::Late,
-            detail: patience.as_secs_f64().to_string(),
-        }])
+        Self(vec![ModelFault { model, provider, host, kind, detail }])
     }
 
     pub fn explain(&self, language: Language) -> String {

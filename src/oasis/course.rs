@@ -182,7 +182,7 @@ impl Course {
         };
         let after = visit.after.iter().flat_map(|&earlier| self.visits[earlier].steps.clone()).collect();
         let retries = self.part(id).map_or(0, |part| part.retries);
-        Step { deed, agent: self.turns[id].agent, round: visit.round, task, after, retries }
+        Step { deed, agent: self.turns[id].agent, round: visit.round, task, after, retries, ..Step::default() }
     }
 
     fn settle(&mut self, run: &Run, step: StepId) {

@@ -4,7 +4,6 @@
 pub mod callback;
 pub mod carry;
 mod course;
-pub mod drafting;
 mod estimate;
 pub mod experts;
 mod forum;
@@ -23,6 +22,7 @@ pub mod view;
 mod workflow;
 
 pub use self::estimate::Estimate;
+pub use self::plan::SESSION_HEADER;
 pub use self::plan::{Agenda, Kind, MOST_FIXED_BYTES, MOST_STEPS_RUN, Plan};
 pub use self::workflow::Workflow;
 

@@ -209,7 +209,7 @@ impl Chronicle {
                     let event = match run.step(step).deed {
                         Deed::Answer => "agent_done",
                         Deed::Fixed => "manual_post",
-                        Deed::Gate => "approved",
+                        Deed::Gate | Deed::Question => "approved",
                     };
                     let detail = post.as_ref().map(|post| format!("#{}", post.id)).unwrap_or_default();
                     all.push(News { post, ..of_step(event, step, detail) });

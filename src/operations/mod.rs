@@ -1,6 +1,7 @@
 //! What the CLI can ask of a gateway, or do by itself when none runs. Each returns the text to print.
 
 pub mod oasis;
+pub mod teams;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -22,8 +23,10 @@ use crate::{openclaw, operator};
 pub enum Operation {
     #[command(about = tell!("cli-failover"), subcommand)]
     Failover(Failover),
-    #[command(about = tell!("cli-cost"))]
+    #[command(about = tell!("cli-cost"), args_conflicts_with_subcommands = true)]
     Cost {
+        #[command(subcommand)]
+        of_team: Option<teams::verbs::CostVerb>,
         #[arg(help = tell!("cli-person"))]
         person: Option<String>,
         #[arg(long, help = tell!("cli-days"), default_value_t = cost::USUAL_DAYS as u16, value_parser = clap::value_parser!(u16).range(1..=366))]
@@ -45,6 +48,8 @@ pub enum Operation {
     Connect(Client),
     #[command(about = tell!("cli-oasis"), subcommand)]
     Oasis(oasis::Verb),
+    #[command(skip)]
+    Team(Box<teams::Request>),
 }
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
@@ -92,9 +97,10 @@ pub enum Client {
 pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: Operation) -> Result<String> {
     match operation {
         Operation::Failover(operation) => failover(services, operation).await,
-        Operation::Cost { person, days, raise, json } => cost(services, person, days.into(), raise, json).await,
+        Operation::Cost { person, days, raise, json, .. } => cost(services, person, days.into(), raise, json).await,
         Operation::AddUser { name, password } => add_user(services, name, password.unwrap_or_default()).await,
         Operation::Oasis(verb) => Box::pin(oasis::perform(services, verb)).await,
+        Operation::Team(request) => Box::pin(teams::perform(services, *request, None)).await,
         Operation::Key(operation) => key(services, operation).await,
         Operation::Connect(Client::Openclaw) => {
             let key = new_key(services, operator::identity(services).await?, "OpenClaw".to_owned()).await?;

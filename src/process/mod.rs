@@ -17,7 +17,7 @@ pub use self::supervisor::{FLAG, supervise};
 
 pub const LARGEST_OUTPUT: usize = 8 << 20;
 /// What a program that the operator trusts needs in order to find its own files and its way out.
-const PLAIN_VARIABLES: [&str; 12] = [
+const PLAIN_VARIABLES: [&str; 13] = [
     "PATH",
     "HOME",
     "USER",
@@ -25,6 +25,7 @@ const PLAIN_VARIABLES: [&str; 12] = [
     "LC_ALL",
     "TZ",
     "TMPDIR",
+    "TMUX_TMPDIR",
     "SYSTEMROOT",
     "APPDATA",
     "SSL_CERT_FILE",
@@ -50,6 +51,10 @@ pub struct Plan {
     pub merges_errors: bool,
 }
 
+pub fn plain_variables() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
+    PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
+}
+
 pub fn own_program() -> io::Result<PathBuf> {
     // That one still works after an upgrade has replaced the file.
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
@@ -64,7 +69,7 @@ impl Plan {
             Some(jail) => command
                 .envs([("PATH", "/usr/local/bin:/usr/bin:/bin"), ("LANG", "C.UTF-8")])
                 .envs([("HOME", &jail.writable), ("TMPDIR", &jail.writable)]),
-            None => command.envs(PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))),
+            None => command.envs(plain_variables()),
         };
         #[cfg(unix)]
         command.process_group(0);

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
-use tokio::sync::{mpsc, oneshot};
+use futures_util::future::{BoxFuture, OptionFuture};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 
 use super::rounds::Progress;
 use super::{
-    Audience, Command, Engine, Event, Journal, Launch, Outcome, Output, Policy, Refusal, Seat, StepId, Toolbox,
-    must_conclude,
+    Audience, Command, Engine, Event, Fed, Feed, Journal, Launch, Outcome, Output, Policy, Refusal, Seat, StepId,
+    Toolbox, must_conclude,
 };
 use crate::models::spend::{Cap, Tab};
 use crate::models::{Answer, Failure, Job, Listener, LiveText, NO_RESULT, Order, Reply, Setback, ToolNews, Usage};
@@ -86,6 +86,8 @@ impl<'a> Driver<'a> {
 
     pub async fn drive(mut self) -> store::Result<()> {
         self.close_calls_that_were_cut_off();
+        let mut changes = self.policy.changes();
+        let mut is_stale = changes.is_some();
         loop {
             self.journal.advance(&*self.policy);
             self.pose_gates();
@@ -99,9 +101,14 @@ impl<'a> Driver<'a> {
             if let Some(outcome) = self.journal.run().outcome.clone() {
                 return self.end(&outcome).await;
             }
-            if self.journal.must_save() {
+            if std::mem::take(&mut is_stale) || self.journal.must_save() {
+                let feed = self.policy.feed(self.journal.run()).map(|feed| self.journal.feeding(feed));
                 let save = self.journal.save();
-                self.commit(vec![save]).await?;
+                let fed = self.commit(vec![save], feed).await?;
+                self.journal.take_in(fed);
+                if changes.is_some() && self.has_more_to_record() {
+                    continue;
+                }
             }
             self.audience.progressed(self.journal.run());
             self.start_what_is_ready();
@@ -114,8 +121,22 @@ impl<'a> Driver<'a> {
                     }
                 }
                 Some(control) = self.controls.recv() => self.accept(*control),
+                Some(Ok(())) = OptionFuture::from(changes.as_mut().map(watch::Receiver::changed)) => is_stale = true,
             }
         }
+    }
+
+    /// After a feed. A run that has nothing left but questions ends for now.
+    fn has_more_to_record(&mut self) -> bool {
+        let run = self.journal.run();
+        if run.outcome.is_some() || run.gates().any(|gate| !run.is_posed(gate)) {
+            return true;
+        }
+        let only_waits = run.ready().is_empty() && run.gates().next().is_some();
+        if only_waits {
+            self.journal.record(Event::Ended(Outcome::Waiting));
+        }
+        only_waits
     }
 
     /// They may have taken effect, so they are never run again.
@@ -177,7 +198,9 @@ impl<'a> Driver<'a> {
     }
 
     fn listener(&self, step: StepId) -> Arc<dyn Listener> {
-        if self.policy.is_heard(self.journal.run(), step) {
+        if let Some(own) = self.policy.listener(self.journal.run(), step) {
+            own
+        } else if self.policy.is_heard(self.journal.run(), step) {
             self.audience.listener()
         } else {
             Arc::new(LiveText::default())
@@ -186,6 +209,14 @@ impl<'a> Driver<'a> {
 
     fn ask(&mut self, step: StepId) {
         let (run, seat) = (self.journal.run(), self.seats.get(&step));
+        if let Some(work) = self.policy.work(run, step) {
+            let heard = run.steers.len();
+            self.tasks.spawn(async move {
+                let (result, usage) = work.await;
+                ((step, None), Done::Asked { heard, result: result.map(Answer::Read).map_err(Setback::Failure), usage })
+            });
+            return;
+        }
         if seat.is_none()
             && let Some(seating) = self.policy.seat(run, step)
         {
@@ -303,17 +334,21 @@ impl<'a> Driver<'a> {
         let keeps_log = self.audience.keeps_log(self.journal.run(), outcome);
         let log = if keeps_log { Some(self.journal.save()) } else { self.journal.erase() };
         self.riders.push(self.audience.ended(self.journal.run(), outcome));
-        self.commit([retire].into_iter().chain(log).collect()).await
+        self.commit([retire].into_iter().chain(log).collect(), None).await.map(drop)
     }
 
-    async fn commit(&mut self, mut changes: Vec<Rider>) -> store::Result<()> {
+    async fn commit(&mut self, mut changes: Vec<Rider>, feed: Option<Feed>) -> store::Result<Fed> {
         let control = self.accepted.take();
         changes.extend(self.riders.drain(..).chain(control.as_ref().map(|control| Arc::clone(&control.rider))));
-        self.engine.store.write(move |tx| changes.iter().try_for_each(|change| change(tx))).await?;
+        let write = self.engine.store.write(move |tx| {
+            changes.iter().try_for_each(|change| change(tx))?;
+            feed.as_ref().map_or_else(|| Ok(Fed::default()), |feed| feed(tx))
+        });
+        let fed = write.await?;
         self.engine.announce(self.journal.id);
         if let Some(control) = control {
             let _ = control.done.send(Ok(()));
         }
-        Ok(())
+        Ok(fed)
     }
 }

@@ -67,7 +67,7 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == owner && !run.brief.cast.is_empty()).count()
     }
 
-    /// Marked whenever the run's stored log changes.
+    /// Marked whenever the stored log of the run with this id changes, or the records of the team with it.
     pub fn watch(&self, id: RunId) -> watch::Receiver<()> {
         let mut watched = self.watched.lock();
         watched.retain(|_, sender| !sender.is_closed());

@@ -73,6 +73,9 @@ pub struct Step {
     pub after: Vec<StepId>,
     /// How often it is tried again before it counts as failed.
     pub retries: u32,
+    /// Whatever else its policy needs in order to carry it out.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub orders: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -85,6 +88,25 @@ pub enum Deed {
     Fixed,
     /// Waits for a person's yes to its task.
     Gate,
+    /// A gate whose no is an answer too, and stops nothing.
+    Question,
+}
+
+impl Deed {
+    pub(super) const NO: &str = "no";
+
+    /// For the reply of a gate or a question.
+    pub fn is_yes(reply: &Reply) -> bool {
+        reply.text != Self::NO
+    }
+}
+
+impl Event {
+    /// Ends a question that no longer needs an answer.
+    pub fn withdrawing(step: StepId) -> Self {
+        let reply = Reply { text: Deed::NO.to_owned(), ..Reply::default() };
+        Self::Finished { step, heard: 0, reply, usage: Usage::default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

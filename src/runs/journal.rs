@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Brief, Deed, Event, Next, Outcome, Policy, Run, RunId, Step, StepId};
+use super::{Brief, Deed, Event, Fed, Feed, Next, Outcome, Policy, Run, RunId, Step, StepId};
 use crate::models::{Reply, Usage};
 use crate::store::{self, Log, OwnerId, Reader, Rider, Tx};
 
@@ -18,7 +18,7 @@ pub enum Command {
     Stop,
     /// Steps that start from now on are given the text.
     Steer(String),
-    /// A no stops the run.
+    /// A no stops the run, unless the gate is only a question.
     Decide {
         gate: StepId,
         is_approved: bool,
@@ -131,13 +131,14 @@ impl Journal {
             Command::Steer(ref text) if matches!(run.outcome, None | Some(Outcome::Waiting)) => {
                 self.record(Event::Steered(text.clone()))
             }
-            Command::Decide { gate, is_approved } if run.gates().any(|open| open == gate) => match is_approved {
-                true => {
+            Command::Decide { gate, is_approved } if run.gates().any(|open| open == gate) => {
+                if is_approved || run.step(gate).deed == Deed::Question {
                     self.record(Event::Resumed);
-                    self.finish(gate, String::new());
+                    self.finish(gate, if is_approved { "" } else { Deed::NO }.to_owned());
+                } else {
+                    self.record(Event::Ended(Outcome::Stopped));
                 }
-                false => self.record(Event::Ended(Outcome::Stopped)),
-            },
+            }
             Command::Retry if broke_off || run.outcome.is_none() && !obstacles.is_empty() => {
                 self.record(Event::Reopened { at: Timestamp::now() });
             }
@@ -161,6 +162,21 @@ impl Journal {
         let (owner, name, events) = (self.owner, self.id.to_string(), std::mem::take(&mut self.unsaved));
         self.is_on_disk = true;
         Arc::new(move |tx| events.iter().try_for_each(|event| EVENTS.append(tx, owner, &name, event).map(drop)))
+    }
+
+    /// Has what `feed` adds stored in the commit that it is part of.
+    pub(super) fn feeding(&self, feed: Feed) -> Feed {
+        let (owner, name) = (self.owner, self.id.to_string());
+        Arc::new(move |tx| {
+            let fed = feed(tx)?;
+            fed.events.iter().try_for_each(|event| EVENTS.append(tx, owner, &name, event).map(drop)).map(|()| fed)
+        })
+    }
+
+    /// For what [`Self::feeding`] has stored.
+    pub(super) fn take_in(&mut self, Fed { events, end }: Fed) {
+        events.into_iter().for_each(|event| self.run.apply(event));
+        end.into_iter().for_each(|outcome| self.record(Event::Ended(outcome)));
     }
 
     /// The change that erases the log, if any of it was written.

@@ -14,17 +14,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use tokio::sync::watch;
 
 pub use engine::{Engine, LiveRun, MOST_RUNS_AT_ONCE};
 pub use event::{Brief, Deed, Event, Outcome, RunId, Step, StepId, Voice};
 pub use journal::{Command, Journal, MOST_STEERS, Refusal};
 pub use rounds::{CallId, Output, Round, Toolbox, must_conclude};
-pub use state::{Mark, Run, Status};
+pub use state::{Cut, Mark, Run, Status};
 
-use crate::models::{Listener, LiveText, Message, Request, Wish};
-use crate::store::{self, Rider};
+use crate::models::{Failure, Listener, LiveText, Message, Reply, Request, Usage, Wish};
+use crate::store::{self, Rider, Tx};
 
-/// Decides what a run does. Its methods are pure functions of the run, so a resumed run carries on the same way.
+/// Decides what a run does. Its methods are functions of what is stored, so a resumed run carries on the same way.
 pub trait Policy: Send + Sync {
     /// Asked after every change. `None` waits for the steps that are open.
     fn next(&self, run: &Run) -> Option<Next>;
@@ -56,6 +57,34 @@ pub trait Policy: Send + Sync {
     fn is_heard(&self, _run: &Run, _step: StepId) -> bool {
         true
     }
+
+    /// Where the step's text goes, if not to the audience.
+    fn listener(&self, _run: &Run, _step: StepId) -> Option<Arc<dyn Listener>> {
+        None
+    }
+
+    /// For a step that no model of ours takes.
+    fn work(&self, _run: &Run, _step: StepId) -> Option<BoxFuture<'static, (Result<Reply, Failure>, Usage)>> {
+        None
+    }
+
+    /// For a policy whose next steps depend on records that others change too. It runs in each of the run's commits.
+    fn feed(&self, _run: &Run) -> Option<Feed> {
+        None
+    }
+
+    /// Marked when those records have changed.
+    fn changes(&self) -> Option<watch::Receiver<()>> {
+        None
+    }
+}
+
+pub type Feed = Arc<dyn Fn(&mut Tx) -> store::Result<Fed> + Send + Sync>;
+
+#[derive(Default)]
+pub struct Fed {
+    pub events: Vec<Event>,
+    pub end: Option<Outcome>,
 }
 
 /// A session that is held for one step. It adds its own prompt, history and tools to what the step asks.

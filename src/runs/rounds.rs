@@ -70,6 +70,13 @@ impl Round {
         self.progress.iter().all(|call| matches!(call, Progress::Ended(_)))
     }
 
+    /// Those of its calls that have ended without an error.
+    pub fn succeeded(&self) -> impl Iterator<Item = &ToolCall> {
+        let is_good =
+            |progress: &Progress| matches!(progress, Progress::Ended(output) if !output.text.starts_with("Error"));
+        self.reply.calls.iter().zip(&self.progress).filter(move |(_, progress)| is_good(progress)).map(|(call, _)| call)
+    }
+
     /// Its calls and their results, as a model is shown them.
     pub fn messages(&self) -> Vec<Message> {
         let ended = || {

@@ -51,6 +51,7 @@ struct Node {
     failed_attempts: u32,
     is_posed: bool,
     cut: Option<Cut>,
+    usage: Usage,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +72,8 @@ pub struct Run {
     failed: BTreeSet<StepId>,
     marks: Vec<(Timestamp, Mark)>,
     now: Timestamp,
+    /// By an attempt whose failure is the next event.
+    just_spent: Usage,
 }
 
 impl Run {
@@ -90,6 +93,7 @@ impl Run {
             gates: BTreeSet::new(),
             failed: BTreeSet::new(),
             marks: Vec::new(),
+            just_spent: Usage::default(),
         }
     }
 
@@ -158,6 +162,10 @@ impl Run {
         self.gates.iter().copied().filter(move |_| is_going)
     }
 
+    pub fn usage_of(&self, id: StepId) -> Usage {
+        self.nodes[id].usage
+    }
+
     pub fn cut(&self, id: StepId) -> Option<Cut> {
         self.nodes[id].cut
     }
@@ -199,7 +207,7 @@ impl Run {
             Event::Replied { step, reply, usage } => {
                 let first_call = self.calls_made;
                 (self.stalls, self.calls_made) = (0, first_call + reply.calls.len());
-                self.usage += usage;
+                self.spend(step, usage);
                 self.nodes[step].rounds.push(Round {
                     first_call,
                     progress: vec![Progress::Waiting; reply.calls.len()],
@@ -208,11 +216,11 @@ impl Run {
             }
             Event::ToolStarted { step, call } => self.advance(step, call, Progress::Started),
             Event::ToolEnded { step, call, output } => {
-                self.usage += output.usage;
+                self.spend(step, output.usage);
                 self.advance(step, call, Progress::Ended(output));
             }
             Event::Finished { step, heard, reply, usage } => {
-                self.usage += usage;
+                self.spend(step, usage);
                 self.settle(step, Status::Finished { heard, reply }, Mark::Finished(step));
             }
             Event::Failed { step, failure } => self.fail(step, failure),
@@ -223,7 +231,10 @@ impl Run {
                     self.mark(Mark::Skipped(step));
                 }
             }
-            Event::Spent(usage) => self.usage += usage,
+            Event::Spent(usage) => {
+                self.usage += usage;
+                self.just_spent = usage;
+            }
             Event::Raised => self.raises += 1,
             Event::Steered(text) => {
                 self.mark(Mark::Steered(self.steers.len()));
@@ -245,6 +256,11 @@ impl Run {
             }
             Event::Resumed => self.resume(self.now),
         }
+    }
+
+    fn spend(&mut self, step: StepId, usage: Usage) {
+        self.usage += usage;
+        self.nodes.get_mut(step).into_iter().for_each(|node| node.usage += usage);
     }
 
     fn cut_ready(&mut self, cut: Cut) {
@@ -278,6 +294,7 @@ impl Run {
             failed_attempts: 0,
             is_posed: false,
             cut: None,
+            usage: Usage::default(),
         });
         self.mark(Mark::Added(id));
         self.release(id);
@@ -286,12 +303,13 @@ impl Run {
     fn release(&mut self, id: StepId) {
         let Node { step, status, blockers, .. } = &self.nodes[id];
         if *status == Status::Open && *blockers == 0 {
-            if step.deed == Deed::Gate { &mut self.gates } else { &mut self.ready }.insert(id);
+            if matches!(step.deed, Deed::Gate | Deed::Question) { &mut self.gates } else { &mut self.ready }.insert(id);
         }
     }
 
     fn fail(&mut self, id: StepId, failure: Failure) {
         let (node, mark) = (&mut self.nodes[id], Mark::Failed(id, failure.clone()));
+        node.usage += std::mem::take(&mut self.just_spent);
         node.failed_attempts += 1;
         if node.failed_attempts <= node.step.retries {
             self.mark(mark);

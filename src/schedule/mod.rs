@@ -123,7 +123,7 @@ pub fn add(
         () if text.is_empty() => Err(Problem::NoText),
         () if text.chars().count() > LONGEST_TEXT => Err(Problem::TooLong),
         () if JOBS.values(tx, origin.owner)?.len() >= MOST_JOBS => Err(Problem::TooMany),
-        () if origin.route.is_none() && matches!(work, Work::Text | Work::Team) && !has_chat => Err(Problem::NoChat),
+        () if origin.route.is_none() && work == Work::Text && !has_chat => Err(Problem::NoChat),
         () if zone.is_none() && when.needs_zone() => Err(Problem::NoZone),
         () => when.first(&Timestamp::now().to_zoned_datetime(zones::get(zone.as_deref()))),
     };
@@ -190,6 +190,7 @@ fn fire(tx: &mut Tx, services: &Arc<Services>, due: clock::Due) -> store::Result
             triggers::leave(tx, services, &job.origin, session, job.text, None).map(drop)
         }
         (Work::Oasis, _) if route.is_none() => topics::open_for_job(tx, services, &job.origin, &job.text),
+        (Work::Team, _) if route.is_none() => crate::teams::goal::open_for_job(tx, services, &job.origin, &job.text),
         (work, _) => {
             let message = Message { text: job.text, sent_at: now.as_second(), ..Message::default() };
             services.inbox.inject(tx, &Origin { route, ..job.origin }, Event::Message(Box::new(message)), Some(work))

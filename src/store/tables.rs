@@ -168,6 +168,27 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
         self.0.put(tx, key(tx, owner, name, position)?, value).map(|()| position)
     }
 
+    /// For a sequence whose positions its user gives out.
+    pub fn put(&self, tx: &mut Tx, owner: OwnerId, name: &str, position: u64, value: &V) -> Result<()> {
+        self.0.put(tx, key(tx, owner, name, position)?, value)
+    }
+
+    pub fn get(&self, reader: &impl Reader, owner: OwnerId, name: &str, position: u64) -> Result<Option<V>> {
+        self.0.get(reader, key(reader, owner, name, position)?)
+    }
+
+    /// The last `most`, oldest first.
+    pub fn last(&self, reader: &impl Reader, owner: OwnerId, name: &str, most: usize) -> Result<Vec<(u64, V)>> {
+        self.0.last(reader, keys(reader, owner, name, 0..=u64::MAX)?, most)
+    }
+
+    /// Each as the JSON that is stored.
+    pub fn scan(&self, reader: &impl Reader, owner: OwnerId, name: &str, mut visit: impl FnMut(&[u8])) -> Result<()> {
+        let keys = keys(reader, owner, name, 0..=u64::MAX)?;
+        let Some(table) = reader.open(self.0.definition())? else { return Ok(()) };
+        Ok(table.range(keys)?.try_for_each(|row| row.map(|(_, bytes)| visit(bytes.value())))?)
+    }
+
     pub fn since(&self, reader: &impl Reader, owner: OwnerId, name: &str, first: u64) -> Result<Vec<(u64, V)>> {
         self.0.last(reader, keys(reader, owner, name, first..=u64::MAX)?, usize::MAX)
     }
@@ -206,7 +227,7 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
     }
 
     pub fn newest(&self, reader: &impl Reader, owner: OwnerId, name: &str) -> Result<Option<(u64, V)>> {
-        Ok(self.0.last(reader, keys(reader, owner, name, 0..=u64::MAX)?, 1)?.pop())
+        Ok(self.last(reader, owner, name, 1)?.pop())
     }
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str, positions: RangeInclusive<u64>) -> Result<()> {

@@ -21,7 +21,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn new(prompts: &Prompts) -> Self {
-        Self { core: tools(&prompt!(prompts, "tools/core")), more: tools(&prompt!(prompts, "tools/more")) }
+        Self { core: described(&prompt!(prompts, "tools/core")), more: described(&prompt!(prompts, "tools/more")) }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Tool> {
@@ -30,7 +30,7 @@ impl Catalogue {
 }
 
 /// Each is `## name(needed, optional?, counted: integer)` and then its description.
-fn tools(markdown: &str) -> Vec<Tool> {
+pub fn described(markdown: &str) -> Vec<Tool> {
     let tool = |section: &str| {
         let (name, rest) = section.split_once('(')?;
         let (parameters, description) = rest.split_once(')')?;

@@ -70,7 +70,7 @@ impl Allowance {
 }
 
 /// The tool that a call means, and its arguments.
-fn unwrap(call: &ToolCall) -> Result<(Cow<'_, str>, String)> {
+pub fn unwrap(call: &ToolCall) -> Result<(Cow<'_, str>, String)> {
     #[derive(Deserialize)]
     struct Wrapped<'a> {
         name: String,

@@ -18,8 +18,9 @@ use std::path::PathBuf;
 use tokio::sync::{OnceCell, Semaphore};
 
 use self::catalogue::Catalogue;
+pub use self::catalogue::described;
 pub use self::files::page;
-pub use self::kit::{Kit, Scope};
+pub use self::kit::{Kit, Scope, unwrap};
 pub use self::messages::speak;
 use crate::agent::Prompts;
 use crate::config::{Config, ToolSettings};

@@ -33,7 +33,7 @@ mod settings;
 mod several_bots;
 mod spending;
 mod support;
-mod team;
+mod teams;
 mod telegram_errors;
 mod telegram_faults;
 mod tool_loop;

@@ -132,7 +132,9 @@ impl Memory {
             }
             exchanges.iter().try_for_each(|((session, position), run)| {
                 let ended = Journal::load(tx, owner, *run)?.filter(|journal| journal.run().outcome.is_some());
-                ended.map_or(Ok(()), |journal| topic::erase(tx, owner, journal.id))?;
+                if ended.is_some() {
+                    topic::erase(tx, owner, *run).and_then(|()| crate::teams::goal::erase(tx, owner, *run))?;
+                }
                 history::erase(tx, owner, session, *position)
             })
         };

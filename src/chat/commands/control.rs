@@ -1,7 +1,6 @@
 //! `/new`, `/stop`, `/steer` and `/retry`, and the buttons of a run.
 
 use caravan_bots::{Media, MediaKind};
-use jiff::Timestamp;
 
 use super::{oasis, team};
 use crate::approvals::{self, Answer, Press};
@@ -11,7 +10,7 @@ use crate::chat::call::Call;
 use crate::chat::conversation::Turn;
 use crate::chat::{awaiting, context, turn};
 use crate::denial::{Denial, Granted};
-use crate::runs::{Brief, Command, Journal, Outcome, RunId};
+use crate::runs::{Command, Journal, Outcome, RunId};
 use crate::text::say;
 use crate::topics::Sequel;
 use crate::{assistant, store, teams};
@@ -76,7 +75,7 @@ pub async fn command(call: &Call, run: RunId, command: Command) -> Granted<()> {
             Some(say!(language, "steered"))
         }
         // Otherwise a new card, or the run's end, is the reply.
-        Command::Decide { is_approved: false, .. } => None,
+        Command::Decide { is_approved: false, .. } if brief.kind != teams::KIND => None,
         _ => is_going.then(|| say!(language, "topic-goes-on")),
     };
     let rider = call.rider(reply.map(|reply| call.letter(reply)));
@@ -111,9 +110,7 @@ async fn retry_run(call: &Call, journal: &Journal, is_typed: bool) -> Granted<()
     }
     call.may_control(run.brief.actor).await.map_err(Denial::Forbidden)?;
     match run.brief.kind == teams::KIND {
-        true => {
-            team::open(call, Brief { actor: call.entry.actor, started_at: Timestamp::now(), ..run.brief.clone() }).await
-        }
+        true => team::again(call, journal).await,
         false => oasis::start_sequel(call, journal.id, Sequel::Rerun(None)).await,
     }
 }

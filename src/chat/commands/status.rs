@@ -18,9 +18,9 @@ use crate::{approvals, assistant};
 
 pub async fn show(call: &Call) -> store::Result<()> {
     let (chats, language, runs) = (&call.chats, call.language(), call.live_runs());
-    let read = chats
-        .store
-        .read(|reader| Ok((rules::list(reader, call.owner())?, Day::of(reader, call.owner(), today())?.total)));
+    let read = chats.store.read(|reader| {
+        Ok((rules::list(reader, &rules::Book::of_chat(call.owner()))?, Day::of(reader, call.owner(), today())?.total))
+    });
     let (rules, spent) = read.await?;
     let minutes = chats.started.elapsed().as_secs() / 60;
     let mut lines = vec![

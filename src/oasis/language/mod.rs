@@ -5,6 +5,7 @@ mod pool;
 mod steps;
 mod tree;
 
+pub use self::pool::completions_url;
 use self::tree::{Flaw, Reading, Yaml};
 use super::experts::Expert;
 use super::plan::{Plan, Shape};
@@ -45,12 +46,11 @@ pub fn resembles_workflow(text: &str) -> bool {
 /// TeamClaw's own examples write `version:1`, which YAML takes for one word, and a copied example may still have its
 /// code fence. Each line keeps its number.
 fn tidy(text: &str) -> String {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = crate::text::unfenced(text);
     let spaced = text.split_inclusive('\n').map(|line| match line.split_once(':') {
         Some((key, value)) if SETTINGS.iter().any(|known| known.eq_ignore_ascii_case(key)) => {
             format!("{key}: {value}").into()
         }
-        _ if line.starts_with("```") => "\n".into(),
         _ => std::borrow::Cow::from(line),
     });
     spaced.collect()

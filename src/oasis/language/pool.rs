@@ -267,7 +267,7 @@ fn openclaw_agent(model: &str) -> Option<String> {
     model.strip_prefix("agent:")?.split_once(':').map(|(agent, _)| format!("openclaw/{agent}"))
 }
 
-fn completions_url(written: &str) -> Option<Url> {
+pub fn completions_url(written: &str) -> Option<Url> {
     let mut url = Url::parse(written).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())?;
     let path = url.path().trim_end_matches('/').to_owned();
     // Some vendors' paths have another version, or more after it.

@@ -1,18 +1,16 @@
 //! `/oasis`: its subcommands and its buttons. A subcommand matches only if its arguments fit.
 
 mod experts;
-mod make;
-mod offers;
 mod runs;
 pub mod upload;
-mod workflows;
+pub(super) mod workflows;
 
 use caravan_bots::Button;
 use serde::{Deserialize, Serialize};
 
-pub use self::offers::offer_run;
 pub use self::runs::start_sequel;
-use super::Command;
+use super::offers::offer_run;
+use super::{Command, make};
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::chat::{awaiting, context};
@@ -42,8 +40,6 @@ pub enum Press {
     Rerun(RunId, usize),
     /// Between debating a question and carrying it out.
     Switch(RunId),
-    /// Takes or leaves an offer.
-    Offer(u64, bool),
 }
 
 impl Press {
@@ -71,7 +67,6 @@ pub async fn press(call: &Call, press: Press) -> Granted<()> {
         Press::Steps(run) => runs::steps(call, run).await,
         Press::Rerun(run, step) => start_sequel(call, run, Sequel::Rerun(Some(step.to_string()))).await,
         Press::Switch(run) => runs::switch(call, run).await,
-        Press::Offer(id, is_taken) => offers::answer(call, id, is_taken).await,
     }
 }
 
@@ -96,7 +91,7 @@ pub async fn perform(call: &Call, text: &str) -> Granted<()> {
         ("experts" | "expert", "") => experts::list(call).await,
         ("runs", "") => runs::list(call).await,
         ("make", "") => press(call, Press::Make).await,
-        ("make", description) => make::start(call, description).await,
+        ("make", description) => make::start(call, Command::Oasis, description).await,
         ("show", name) if library::stem(name).is_some() || is_saved().await? => workflows::show(call, name).await,
         ("delete" | "remove", name) if library::stem(name).is_some() || is_saved().await? => {
             workflows::delete(call, name.to_owned()).await

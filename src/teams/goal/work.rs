@@ -1,0 +1,190 @@
+//! The steps that no model of ours takes: a program's turn, and the hand-over of files and branches.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use caravan_bots::Media;
+
+use super::ending::Handover;
+use super::orders::Turn;
+use crate::agent::prompt;
+use crate::agent::workspace::Workspace;
+use crate::models::{Failure, FaultKind, Listener, Reply, Usage};
+use crate::route::Origin;
+use crate::runs::Cut;
+use crate::services::Services;
+use crate::teams::git::{Merge, Worktree};
+use crate::teams::runtimes::{Errand, Pass, Program, Trouble, Work};
+use crate::teams::slug;
+use crate::text::{plain, say};
+use crate::{config, documents, people};
+
+const MOST_FILES_SENT: usize = 10;
+const FOLDER_DEPTH: usize = 2;
+
+pub struct Shift {
+    pub services: Arc<Services>,
+    pub pass: Arc<Pass>,
+    pub turn: Turn,
+    pub program: Program,
+    pub prompt: String,
+    pub subject: String,
+    pub cut: Option<Cut>,
+    pub listener: Arc<dyn Listener>,
+}
+
+impl Shift {
+    pub async fn work(self) -> (Result<Reply, Failure>, Usage) {
+        let mut work = Work::default();
+        let result = match self.attempt(&mut work).await {
+            Ok(()) => Ok(Reply { text: work.text.trim().to_owned(), ..Reply::default() }),
+            Err(Trouble::Died(why)) => Err(Failure::of_no_model(FaultKind::Died, why)),
+            Err(Trouble::Failed(why)) => {
+                Err(Failure::of_no_model(FaultKind::Program, self.services.teams.settings.masked(why)))
+            }
+        };
+        (result.map(|reply| Reply { text: self.services.teams.settings.masked(reply.text), ..reply }), work.usage)
+    }
+
+    async fn attempt(&self, work: &mut Work) -> Result<(), Trouble> {
+        let Self { services, pass, turn, program, .. } = self;
+        let (prompts, language, mut parts) = (&services.prompts, pass.origin.language, vec![self.prompt.clone()]);
+        let own_folder = || services.teams.folder.join(turn.team.0.to_string()).join("folders").join(slug(&pass.agent));
+        let folder: PathBuf = turn
+            .worktree
+            .as_ref()
+            .map(|worktree| worktree.path.clone())
+            .or(turn.folder.clone())
+            .unwrap_or_else(own_folder);
+        // In a worktree, what it did is there to be seen.
+        if self.cut == Some(Cut::Restart) && turn.worktree.is_none() {
+            return Err(Trouble::Failed(plain(&say!(language, "runtime-cut-off"))));
+        }
+        parts.extend(self.cut.map(|_| prompt!(prompts, "team/again")));
+        if let Some(worktree) = &turn.worktree {
+            let conflicts = worktree.open(&turn.bases).await?;
+            parts.push(prompt!(prompts, "team/worktree"));
+            parts.extend(
+                (!conflicts.is_empty()).then(|| prompt!(prompts, "team/conflict", files = conflicts.join(", "))),
+            );
+        } else if turn.folder.is_none() {
+            config::make_private_folder(&folder)?;
+        }
+        let errand = Errand {
+            services,
+            pass: Arc::clone(pass),
+            prompt: parts.join("\n\n").replace('\0', ""),
+            folder: &folder,
+            team: &turn.team.1,
+            agent: (&turn.agent.0, &turn.agent.1),
+            model: turn.model.as_deref(),
+            dollars_left: turn.dollars_left,
+            listener: &*self.listener,
+        };
+        let is_own = turn.worktree.is_none() && turn.folder.is_none();
+        let before = if is_own { files_in(&folder) } else { Vec::new() };
+        program.run(&errand, work).await?;
+        if let Some(worktree) = &turn.worktree {
+            worktree.checkpoint(&self.subject).await?;
+            let summary =
+                Some(worktree.summary().await?).filter(|summary| !summary.is_empty() && turn.thread != super::LEAD);
+            work.text.extend(summary.map(|summary| format!("\n\n{}", crate::approvals::verbatim(&summary))));
+        } else if is_own {
+            let made = Vec::from_iter(
+                files_in(&folder).into_iter().filter(|file| !before.contains(file)).map(|(path, _)| path),
+            );
+            work.text.extend(
+                send_files(services, &pass.origin, &Workspace::at(&folder)?, &made)
+                    .await?
+                    .map(|note| format!("\n\n{note}")),
+            );
+        }
+        if work.text.trim().is_empty() {
+            work.text = say!(language, "runtime-said-nothing");
+        }
+        Ok(())
+    }
+}
+
+fn files_in(folder: &Path) -> Vec<(String, Option<SystemTime>)> {
+    let files = Workspace::at(folder).map(|folder| folder.files("", FOLDER_DEPTH)).unwrap_or_default();
+    files.into_iter().filter(|file| !file.path.starts_with('.')).map(|file| (file.path, file.modified)).collect()
+}
+
+/// Returns a note that says where those are that could not be sent.
+async fn send_files(
+    services: &Services,
+    origin: &Origin,
+    folder: &Workspace,
+    names: &[String],
+) -> Result<Option<String>> {
+    let route =
+        origin.route.as_ref().filter(|route| services.bots.abilities(route).is_some_and(|abilities| abilities.files));
+    let mut left = Vec::from_iter(names.iter().skip(MOST_FILES_SENT).map(String::as_str));
+    for name in names.iter().take(MOST_FILES_SENT) {
+        match (route, folder.read(name)) {
+            (_, Err(error)) if error.kind() == std::io::ErrorKind::NotFound => {}
+            (Some(route), Ok(bytes)) if !bytes.is_empty() => {
+                let name = name.rsplit('/').next().unwrap_or(name).to_owned();
+                services.outbox.send_file(route, Media { kind: documents::kind_of(&bytes), name, bytes }).await?;
+            }
+            _ => left.push(name),
+        }
+    }
+    let names = crate::text::shorten(&left.join(", "), 1000);
+    Ok((!left.is_empty())
+        .then(|| say!(origin.language, "team-files-left", path = folder.path().display().to_string(), names = names)))
+}
+
+pub async fn collect(
+    services: &Services,
+    origin: &Origin,
+    worktrees: &[Worktree],
+    files: &[String],
+) -> Result<Handover> {
+    let mut handover = Handover::default();
+    if !files.is_empty() {
+        let workspace = services
+            .memory
+            .workspaces
+            .open(&services.store.read(|reader| people::known(reader, origin.owner)).await?)?;
+        handover.notes.extend(send_files(services, origin, &workspace, files).await?);
+    }
+    for worktree in worktrees.iter().filter(|worktree| worktree.exists()) {
+        match worktree.checkpoint("Work that was left").await {
+            Ok(_) if worktree.merged_into().await?.is_some() => {}
+            Ok(_) => handover.unmerged.extend(
+                Some((worktree.branch.clone(), worktree.summary().await?)).filter(|(_, summary)| !summary.is_empty()),
+            ),
+            Err(error) => handover.notes.push(say!(
+                origin.language,
+                "team-git-trouble",
+                branch = worktree.branch,
+                cause = format!("{error:#}")
+            )),
+        }
+    }
+    Ok(handover)
+}
+
+/// One conflict at a time, since its agent must merge in all that came before.
+pub async fn merge(origin: &Origin, worktrees: &[Worktree]) -> Handover {
+    let mut handover = Handover::default();
+    for worktree in worktrees {
+        match worktree.merge(None).await {
+            Ok(merge) => handover.merges.push((worktree.branch.clone(), merge)),
+            Err(error) => handover.notes.push(say!(
+                origin.language,
+                "team-git-trouble",
+                branch = worktree.branch,
+                cause = format!("{error:#}")
+            )),
+        }
+        if matches!(handover.merges.last(), Some((_, Merge::Conflict(_)))) {
+            break;
+        }
+    }
+    handover
+}
