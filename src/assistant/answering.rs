@@ -65,8 +65,8 @@ impl Answering {
     ) -> store::Result<Self> {
         let system = |kit: &Kit| {
             let guide = kit.guide(services.memory.workspaces.find(&kit.owner).as_ref());
-            Vec::from_iter([asking.request.system.clone()].into_iter().chain(guide).chain([today(kit, brief)]))
-                .join("\n\n")
+            let parts = [asking.request.system.clone()].into_iter().chain(guide).chain([today(kit, brief)]);
+            services.prompts.with_rules(Vec::from_iter(parts).join("\n\n"), &brief.rules)
         };
         let mut answering = Self::with_prompt(reader, services, brief, asking, system)?;
         answering.request.tools.rotate_right(asking.request.tools.len());

@@ -23,7 +23,7 @@ use crate::{openclaw, operator};
 pub enum Operation {
     #[command(about = tell!("cli-failover"), subcommand)]
     Failover(Failover),
-    #[command(about = tell!("cli-cost"), args_conflicts_with_subcommands = true)]
+    #[command(about = tell!("cli-cost"))]
     Cost {
         #[command(subcommand)]
         of_team: Option<teams::verbs::CostVerb>,
@@ -33,7 +33,7 @@ pub enum Operation {
         days: u16,
         #[arg(long, help = tell!("cli-raise"), requires = "person")]
         raise: bool,
-        #[arg(long, help = tell!("cli-json"))]
+        #[arg(long, global = true, help = tell!("cli-json"))]
         json: bool,
     },
     #[command(about = tell!("cli-add-user"))]

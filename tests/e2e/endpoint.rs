@@ -191,7 +191,7 @@ async fn bad_requests_get_the_right_status_and_their_cause() {
         "invalid_request",
         "unknown variant `king`",
     );
-    for name in ["gpt-9", "team/missing"] {
+    for name in ["gpt-9", "teams/general"] {
         api.ask(name, "hi").await.assert_error(
             404,
             "model_not_found",

@@ -43,7 +43,9 @@ async fn a_tool_loop_changes_vendor_in_the_middle_between_any_two() {
         });
         stage.start();
         stage.telegram.private(FRIEND).ask("/team go", "The report is ready.").await;
-        assert_eq!(second.last_asked().contents("tool"), ["work of Researcher", "work of Writer"], "{pair:?}");
+        let asked = second.last_asked();
+        let works = Vec::from_iter(asked.contents("tool").iter().filter_map(|result| result.lines().last()));
+        assert_eq!(works, ["work of Researcher", "work of Writer"], "{pair:?}");
         assert!(["sealed", "hmm, well", "c2lnbmVk"].iter().all(|private| !second.bodies()[0].contains(private)));
     }
 }

@@ -293,8 +293,7 @@ impl Dispatcher<'_> {
                 (assignee, task, made.iter().filter(is_named).map(|task| task.id.clone()).collect())
             }
         };
-        let (text, agent) =
-            (text.trim(), self.goal.player(&assignee).filter(|&agent| Some(agent) != self.goal.threads[id].agent));
+        let (text, agent) = (text.trim(), self.goal.assignee(id, &assignee));
         let same = Vec::from_iter(
             self.goal.threads.iter().filter(|thread| thread.fingerprint == crate::text::digest((agent, text))),
         );

@@ -151,6 +151,11 @@ impl Goal {
         self.cast.iter().position(|player| is_same(&player.name, name) || is_same(&player.handle, name))
     }
 
+    /// Work is never handed to oneself, or back up to the lead.
+    fn assignee(&self, from: ThreadId, name: &str) -> Option<usize> {
+        self.player(name).filter(|&agent| [from, LEAD].iter().all(|&thread| self.threads[thread].agent != Some(agent)))
+    }
+
     fn at_work(&self) -> Vec<String> {
         let threads = self.threads.iter().filter(|thread| matches!(thread.state, State::Working(_)));
         threads.filter_map(|thread| Some(self.cast[thread.agent?].id.clone())).collect()

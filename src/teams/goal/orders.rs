@@ -43,6 +43,8 @@ pub struct Turn {
     /// The same thread's turn before it.
     pub previous: Option<StepId>,
     pub system: String,
+    /// They follow the system prompt, and whatever a seat adds to it.
+    pub rules: Vec<String>,
     /// What is new since that.
     pub messages: Vec<Message>,
     pub runtime: Runtime,
@@ -91,14 +93,14 @@ impl Dispatcher<'_> {
             .filter_map(|other| worktree_of(&self.goal.cast[other.agent?].name));
         let bases = std::collections::BTreeSet::from_iter(sources.map(|source| source.branch)).into_iter().collect();
         let may_delegate = id == LEAD || self.goal.ancestors(id) < MOST_ANCESTORS;
-        let others = Vec::from_iter(self.lineup.iter().filter(|other| {
-            may_delegate && other.id != member.id && self.goal.cast.iter().any(|player| player.id == other.id)
-        }));
+        let is_below = |other: &&Member| self.goal.assignee(id, &other.name).is_some();
+        let others = Vec::from_iter(self.lineup.iter().filter(|_| may_delegate).filter(is_below));
         let leads = self.lineup.first().is_some_and(|leader| leader.id == member.id);
         Ok(Turn {
             thread: id,
             previous: thread.last,
             system: self.system(id, member, leads, &others, &runtime)?,
+            rules: [self.news.rules.clone(), rules::texts(self.tx, &team.book())?].concat(),
             others: others.iter().map(|other| other.handle().to_owned()).collect(),
             model: member
                 .model
@@ -156,8 +158,7 @@ impl Dispatcher<'_> {
         parts.extend(team.brief(self.tx)?.filter(|_| leads || team.lead.as_ref() == Some(&member.id)));
         let intro = Some(&team.onboarding.user_intro_text).filter(|intro| id == LEAD && !intro.is_empty());
         parts.extend(intro.map(|intro| prompt!(prompts, "team/user", text = intro)));
-        Ok(prompts
-            .with_rules(parts.join("\n\n"), &[self.news.rules.clone(), rules::texts(self.tx, &team.book())?].concat()))
+        Ok(parts.join("\n\n"))
     }
 
     fn result(&self, id: ThreadId) -> store::Result<(String, &str, String)> {

@@ -20,7 +20,7 @@ use crate::models::{Failure, FaultKind, Listener, Message, Outsider, Reply, Requ
 use crate::oasis::language::completions_url;
 use crate::route::Origin;
 use crate::runs::{
-    Deed, Feed, Journal, Mark, Next, Outcome, Playbook, Policy, Round, Run, RunId, Seat, Status, StepId,
+    Brief, Deed, Feed, Journal, Mark, Next, Outcome, Playbook, Policy, Round, Run, RunId, Seat, Status, StepId,
 };
 use crate::services::Services;
 use crate::store::{self, Reader, Rider};
@@ -129,7 +129,7 @@ impl Policy for Crew {
         if let Some((_, turn)) = turns.pop_if(|(_, turn)| turn.runtime == Runtime::OpenClaw) {
             let again = run.cut(step).map(|_| Message::User(prompt!(self.services.prompts, "team/again")));
             return Request {
-                system: turn.system,
+                system: self.services.prompts.with_rules(turn.system, &turn.rules),
                 messages: turn.messages.into_iter().chain(again).collect(),
                 ..Request::default()
             };
@@ -190,7 +190,8 @@ impl Policy for Crew {
             replaces: None,
             verdict: None,
         };
-        Some(assistant::take_role(Arc::clone(&self.services), run.brief.of_turn(self.wish(run, step)), asking).boxed())
+        let brief = Brief { rules: turn.rules, ..run.brief.of_turn(self.wish(run, step)) };
+        Some(assistant::take_role(Arc::clone(&self.services), brief, asking).boxed())
     }
 
     fn work(&self, run: &Run, step: StepId) -> Option<BoxFuture<'static, (Result<Reply, Failure>, Usage)>> {
@@ -218,7 +219,10 @@ impl Policy for Crew {
             message => message.text().to_owned(),
         });
         let shift = Shift {
-            prompt: Vec::from_iter([turn.system.clone()].into_iter().chain(said)).join("\n\n"),
+            prompt: Vec::from_iter(
+                [services.prompts.with_rules(turn.system.clone(), &turn.rules)].into_iter().chain(said),
+            )
+            .join("\n\n"),
             pass: Pass::new(origin, turn.team.0, run.agent(step).name.clone(), turn.leads, (self.run, step)),
             subject: if turn.thread == LEAD { &run.brief.title } else { &run.step(step).task }.clone(),
             cut: run.cut(step),

@@ -104,7 +104,7 @@ async fn a_description_is_drafted_mended_shown_and_saved_on_a_tap() {
     user.press(&user.ask("/oasis runs", "have run here").await, "Spring");
     user.press(&user.sees("once the step is approved").await, "Approve");
     user.sees("did print").await;
-    user.ask("/oasis make nonsense", "no workflow that can be run").await;
+    user.ask("/oasis make nonsense", "no draft that can be used").await;
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 mod chat;
 mod cli;
 mod crashes;
-mod experts;
+pub mod experts;
 mod faults;
 mod language;
 mod mending;

@@ -56,14 +56,14 @@ async fn a_drafted_team_is_deployed_on_a_tap_and_runs_no_program() {
 #[tokio::test]
 async fn a_topic_binds_to_a_team_that_only_admins_change() {
     let stage = Stage::serving().await;
-    let [admin, member] = [OPERATOR, FRIEND].map(|id| stage.telegram.group(GROUP, id).in_topic(7));
+    let [admin, member] = [OPERATOR, FRIEND].map(|id| stage.telegram.in_group(GROUP, id).in_topic(7));
     member.ask("/team new strategy-room", "admin").await;
     admin.press(&admin.ask("/team new strategy-room", "now goes to").await, "Let it take all messages");
     admin.sees("Every message here").await;
     stage.model.answers([Answer::text("We go north.")]);
     member.ask("@caravan_bot list", "We go north.").await;
     assert_holds(stage.model.last_asked().system(), &["strategy-lead"]);
-    stage.telegram.group(GROUP, FRIEND).in_topic(8).ask("@caravan_bot hello", "re: ").await;
+    stage.telegram.in_group(GROUP, FRIEND).in_topic(8).ask("@caravan_bot hello", "re: ").await;
 }
 
 #[tokio::test]

@@ -149,7 +149,7 @@ async fn work_that_is_sent_back_is_mended_and_its_file_reaches_the_chat() {
     });
     let user = stage.telegram.private(OPERATOR);
     user.ask("/team Plan", "The report is ready.").await;
-    assert_holds(&format!("{:?}", user.shown()), &["draft.md"]);
+    assert_eq!(stage.telegram.is_sent_files(1).await[0].bytes, b"Better.");
     assert_eq!(column(&stage.cli_json(&["task", "list", "general"]).await, "status"), ["completed"]);
 }
 

@@ -146,9 +146,9 @@ async fn a_deployed_team_is_a_model_and_a_job() {
     assert_eq!(api.stream("team/strategy-room", "prices").await.text(), "On prices");
     api.ask("team/nobody", "x").await.assert_error(404, "model_not_found", "nobody");
     let user = stage.telegram.private(OPERATOR);
-    user.ask("/settings zone UTC", "UTC").await;
+    user.ask("/settings timezone UTC", "UTC").await;
     assert_holds(
-        &user.ask("/remind in 1 second team run strategy-room the week", "On the week").await.text,
+        &user.ask("/remind in 1 second /team run strategy-room the week", "On the week").await.text,
         &["strategy-lead"],
     );
 }

@@ -1,6 +1,7 @@
 //! Members that are programs: what they are given, what they may do, and how they end.
 
 use super::{appears, install, stage, words};
+use crate::oasis::experts::Outside;
 use crate::support::*;
 
 /// It checks the order of the protocol's calls, as a real agent does.
@@ -32,7 +33,7 @@ async fn an_acp_agents_question_becomes_buttons() {
     user.sees("I was told: halt").await;
     user.say("@risk-mapper tidy up");
     user.sees_times("rm old.txt", 2).await;
-    user.press(user.shown().iter().rfind(|shown| shown.text.contains("rm old.txt")).unwrap(), "Allow once");
+    user.press(user.shown().iter().rfind(|shown| shown.text.contains("rm old.txt")).unwrap(), "Once");
     user.sees("I was told: go").await;
 }
 
@@ -52,7 +53,7 @@ async fn a_programs_credential_is_good_for_its_own_team_while_it_runs() {
     stage.cli(&words("team spawn-team other")).await;
     let user = with_member(&mut stage, "probe").await;
     user.ask("@risk-mapper look", "0,1,1,1,1,****").await;
-    assert_holds(&format!("{:?}", user.shown()), &["made.txt"]);
+    assert_eq!(stage.telegram.is_sent_files(1).await[0].name, "made.txt");
     let seen = std::fs::read_to_string(stage.path("env")).unwrap();
     assert_holds(
         &seen,
@@ -120,11 +121,11 @@ async fn a_member_runs_in_a_tmux_window_and_ends_with_its_goal() {
 
 #[tokio::test]
 async fn openclaw_is_a_member_with_a_session_of_its_own_unless_it_is_offline() {
-    let (mut stage, openclaw, dead) = (stage().await, Model::start().await, DeadPort::new());
+    let (mut stage, openclaw, dead) = (stage().await, Outside::start(|_| None).await, DeadPort::new());
     stage.set("OPENCLAW_API_URL", &dead.url).set("OPENCLAW_API_KEY", model::KEY);
     assert_holds(&stage.run(&words("launch strategy-room --command openclaw")).fails().await, &["does not answer"]);
-    openclaw.script(|_| Answer::text("From the claw."));
     stage.set("OPENCLAW_API_URL", &openclaw.url);
-    with_member(&mut stage, "openclaw").await.ask("@risk-mapper hello", "From the claw.").await;
+    with_member(&mut stage, "openclaw").await.ask("@risk-mapper hello", "outside 1").await;
+    assert_holds(&openclaw.seen()[0].to_string(), &["\"x-openclaw-session-key\":\"caravan-", "openclaw/default"]);
     assert!(stage.model.asked().is_empty());
 }
