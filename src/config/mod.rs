@@ -32,6 +32,7 @@ pub use provider::{IN_WORKFLOW, OPENCLAW, ProviderSettings, provider_setting};
 
 pub use teams::TeamSettings;
 pub use tools::{McpSettings, Search, ToolSettings};
+pub use values::switch;
 
 use crate::text::tell;
 

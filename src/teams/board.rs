@@ -254,7 +254,10 @@ impl Board<'_> {
         let Change { subject, description, owner, priority, status, blocks, blocked_by } = change.clone();
         task.subject = subject.map_or(task.subject, |subject| subject.trim().to_owned());
         task.description = description.unwrap_or(task.description);
-        task.owner = owner.map_or(task.owner, |owner| owner.trim().to_owned());
+        if let Some(owner) = owner {
+            let member = self.0.lineup(tx)?.into_iter().find(|member| member.goes_by(&owner));
+            task.owner = member.map_or_else(|| owner.trim().to_owned(), |member| member.name);
+        }
         task.priority = priority.unwrap_or(task.priority);
         check_seed(&task.subject, &task.description, self.1)?;
         check_text("owner", &task.owner, 0..=LONGEST_SUBJECT, self.1)?;

@@ -197,7 +197,11 @@ pub fn agent(
 /// The team that takes a goal where no other is named. It is made when it is first needed.
 pub fn general(tx: &mut Tx, origin: &Origin) -> Granted<Team> {
     let owner = origin.owner;
-    if let Some(team) = roster::teams(tx, owner)?.into_iter().find(|team| is_same(&team.name, GENERAL)) {
+    if let Some(team) = roster::teams(tx, owner)?
+        .into_iter()
+        .filter(|team| team.is_general() || is_same(&team.name, GENERAL))
+        .min_by_key(|team| !team.is_general())
+    {
         return Ok(team);
     }
     let mut team =
@@ -267,6 +271,13 @@ pub fn change_agent(
     change: &AgentChange,
 ) -> Granted<Member> {
     let (owner, language, change) = (origin.owner, origin.language, change.clone());
+    let team = member.team.map_or(Ok(None), |key| roster::get(tx, owner, key))?;
+    let has_worktree = team
+        .and_then(|team| git::Worktree::of(services, &team, &member.name))
+        .is_some_and(|worktree| worktree.exists());
+    if has_worktree && change.name.as_ref().is_some_and(|name| super::slug(name) != super::slug(&member.name)) {
+        return Err(Denial::Conflict(say!(language, "git-has-worktree", name = member.name)));
+    }
     member.name = change.name.as_deref().map_or(member.name, one_line);
     member.role = change.role.as_deref().map_or(member.role, one_line);
     member.emoji = change.emoji.unwrap_or(member.emoji);

@@ -34,6 +34,8 @@ pub struct Worktree {
     pub path: PathBuf,
     pub branch: String,
     pub repo: Repo,
+    /// The one that a person has been shown. A merge then takes no later one.
+    pub commit: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -83,6 +85,10 @@ impl Repo {
         Ok(Self { path: path.into(), base: base.to_owned(), label: slug(team) })
     }
 
+    pub async fn is_around(folder: &Path) -> bool {
+        git(folder, &["rev-parse", "--git-dir"]).await.is_ok()
+    }
+
     /// Takes what cannot go to a branch that is checked out.
     fn side_branch(&self) -> String {
         format!("caravan/{}", self.label)
@@ -112,7 +118,11 @@ impl Worktree {
             services.teams.folder.join(team.rows()).join("worktrees").join(slug(agent)),
             format!("clawteam/{}/{}", repo.label, slug(agent)),
         );
-        Some(Self { agent: agent.to_owned(), path, branch, repo })
+        Some(Self { agent: agent.to_owned(), path, branch, repo, commit: None })
+    }
+
+    pub async fn tip(&self) -> Result<Option<String>> {
+        self.repo.tip(&self.branch).await
     }
 
     pub fn exists(&self) -> bool {
@@ -224,13 +234,13 @@ impl Worktree {
     /// Into `target`, by default the base; or if that is checked out, into the team's side branch.
     pub async fn merge(&self, target: Option<&str>) -> Result<Merge> {
         let (repo, target) = (&self.repo, target.unwrap_or(&self.repo.base));
-        if self.exists() {
+        if self.exists() && self.commit.is_none() {
             self.checkpoint("Work before the merge").await?;
         }
         let _alone = SHARED_STATE.lock().await;
         let unknown = |branch: &str| tell!("git-no-branch", branch = branch);
         let (theirs, start) = (
-            repo.tip(&self.branch).await?.with_context(|| unknown(&self.branch))?,
+            self.commit.clone().or(self.tip().await?).with_context(|| unknown(&self.branch))?,
             repo.tip(target).await?.with_context(|| unknown(target))?,
         );
         let into = if repo.is_checked_out(target).await? { repo.side_branch() } else { target.to_owned() };

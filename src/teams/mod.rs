@@ -42,6 +42,8 @@ pub struct Teams {
     pub speech: watch::Sender<Speech>,
     /// By team: ends the live card of its board.
     pub live_boards: parking_lot::Mutex<BTreeMap<u64, tokio_util::sync::DropGuard>>,
+    /// One program or hand-over at a time in each.
+    worktrees: crate::lanes::Turnstiles<PathBuf>,
     /// Holds each team's worktrees and working folders.
     folder: PathBuf,
 }
@@ -54,6 +56,7 @@ impl Teams {
             catalogue: templates::Catalogue::of(home),
             speech: watch::Sender::default(),
             live_boards: Default::default(),
+            worktrees: Default::default(),
             folder: home.folder("teams"),
         }
     }

@@ -213,6 +213,9 @@ impl Team {
         [("name", &self.name), ("icon", &self.icon), ("color", &self.color)]
             .into_iter()
             .try_for_each(|(field, text)| check_text(field, text, 1..=LONGEST_NAME, language))?;
+        if self.is_archived {
+            super::goal::check_idle(reader, self, language)?;
+        }
         let ids = [("leaderAgentId", &self.lead), ("templateId", &self.template)];
         ids.into_iter().try_for_each(|(field, id)| {
             check_text(field, id.as_deref().unwrap_or_default(), 0..=LONGEST_NAME, language)
@@ -221,7 +224,7 @@ impl Team {
         let others = Vec::from_iter(teams(reader, self.owner)?.into_iter().filter(|other| other.key != self.key));
         Err(Denial::Invalid(match &self.collection {
             _ if others.len() >= MOST_TEAMS => say!(language, "team-too-many", limit = MOST_TEAMS),
-            _ if others.iter().any(|other| is_same(&other.name, &self.name) || other.id == self.id) => {
+            _ if others.iter().any(|other| is_same(&slug(&other.name), &slug(&self.name)) || other.id == self.id) => {
                 say!(language, "team-name-taken", name = self.name)
             }
             _ if self.budget_cents.is_some_and(|cents| !cents.is_finite() || cents < 0.0) => {

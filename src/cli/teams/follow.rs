@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use futures_util::future::OptionFuture;
 use serde::Serialize;
 use tokio::net::{TcpListener, TcpStream};
 
@@ -55,27 +56,35 @@ impl Client<'_> {
             timeout.map(|limit| seconds("--timeout", limit)).transpose()?,
         );
         let (start, mut stop, mut messages) = (Instant::now(), Box::pin(gateway::stop_signal()?), Vec::new());
-        let (status, counts) = loop {
-            let rest = timeout.map_or(poll, |timeout| poll.min(timeout.saturating_sub(start.elapsed())));
-            // A gateway does the waiting itself, and so answers the moment the board is done.
-            let theirs =
-                if Control::of_child().or_else(|| Control::find(self.home)).is_some() { rest } else { Duration::ZERO };
-            let look = TaskVerb::Wait {
+        let looking = |rest: Duration| {
+            Verb::Task(TaskVerb::Wait {
                 team: team.to_owned(),
                 agent: agent.clone(),
-                poll_interval: theirs.as_secs_f64(),
+                poll_interval: rest.as_secs_f64(),
                 timeout: None,
-            };
-            let look: Look = serde_json::from_str(&self.ask(Verb::Task(look), true).await?)?;
+            })
+        };
+        // A gateway does the waiting itself, and so answers the moment the board is done.
+        let pause = async |rest| {
+            let gateway = Control::of_child().or_else(|| Control::find(self.home));
+            let waited = OptionFuture::from(
+                gateway.map(async |gateway| gateway.perform(&self.operation(looking(rest), true)).await),
+            );
+            if waited.await.is_none_or(|waited| waited.is_err()) {
+                tokio::time::sleep(rest).await;
+            }
+        };
+        let (status, counts) = loop {
+            let rest = timeout.map_or(poll, |timeout| poll.min(timeout.saturating_sub(start.elapsed())));
+            let look: Look = serde_json::from_str(&self.ask(looking(Duration::ZERO), true).await?)?;
             look.messages.iter().filter(|_| !self.json).for_each(|message| _ = print(&message.line()));
             messages.extend(look.messages);
-            match () {
-                () if look.is_done => break ("completed", look.counts),
-                () if rest.is_zero() => break ("timeout", look.counts),
-                () if tokio::time::timeout(rest - theirs, &mut stop).await.is_ok() => {
-                    break ("interrupted", look.counts);
-                }
-                () => {}
+            if look.is_done || rest.is_zero() {
+                break (if look.is_done { "completed" } else { "timeout" }, look.counts);
+            }
+            tokio::select! {
+                () = &mut stop => break ("interrupted", look.counts),
+                () = pause(rest) => {}
             }
         };
         let line = format!("{status}  {}/{}", counts.get("completed").unwrap_or(&0), counts.get("total").unwrap_or(&0));

@@ -85,7 +85,7 @@ impl Client<'_> {
                 let ending = tokio::select! {
                     ending = performer.perform(self.operation(Verb::Result { run }, true)) => ending?,
                     () = stop => {
-                        performer.perform(self.operation(Verb::Team(TeamVerb::Stop { team: started.team.clone() }), true)).await?;
+                        performer.perform(self.operation(Verb::Cancel { run }, true)).await?;
                         bail!(tell!("stopped"))
                     }
                 };

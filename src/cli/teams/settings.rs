@@ -17,7 +17,7 @@ const KEYS: [(&str, &[&str]); 5] = [
     ("default_backend", &["auto", "tmux", "subprocess"]),
     ("skip_permissions", &["false", "true", "0", "1", "no", "yes"]),
     ("workspace", &["auto", "always", "never"]),
-    ("transport", &["file"]),
+    ("transport", &[]),
     ("user", &[]),
 ];
 

@@ -61,7 +61,9 @@ pub async fn set_rules(
     Body(Content { content }): Body<Content>,
 ) -> Answer<Content> {
     let (wanted, language) = (rules::split(&content), acting.origin.language);
-    if content.chars().count() > rules::MOST_CHARACTERS || wanted.len() > rules::MOST_RULES {
+    if wanted.iter().map(|rule| rule.chars().count()).sum::<usize>() > rules::MOST_CHARACTERS
+        || wanted.len() > rules::MOST_RULES
+    {
         return Err(Denial::Invalid(say!(
             language,
             "rule-no-room",

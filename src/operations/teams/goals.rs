@@ -13,7 +13,7 @@ use crate::teams::git::Repo;
 use crate::teams::goal::{self, Aim};
 use crate::teams::runtimes::{Backend, Runtime};
 use crate::teams::{Member, Team, roster};
-use crate::text::{plain, say};
+use crate::text::{one_line, plain, say};
 use crate::{cards, topics};
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +54,9 @@ impl Desk {
     async fn repo(&self, placing: &Placing, team: &str) -> Granted<Option<Repo>> {
         let Some(folder) = self.folder(placing).filter(|_| !placing.no_workspace) else { return Ok(None) };
         match Repo::at(&folder, team).await {
-            Err(error) if placing.workspace || placing.repo.is_some() => Err(Denial::of_error(error)),
+            Err(error) if placing.workspace || placing.repo.is_some() || Repo::is_around(&folder).await => {
+                Err(Denial::of_error(error))
+            }
             found => Ok(found.ok()),
         }
     }
@@ -94,7 +96,9 @@ impl Desk {
             self.clone(),
         );
         let launch = self.services.store.try_write(move |tx| {
-            let Deployed { team, members, notes } = deploy::team(tx, &desk.services, &desk.origin, &template, &wishes)?;
+            let Deployed { team, members, mut notes } =
+                deploy::team(tx, &desk.services, &desk.origin, &template, &wishes)?;
+            notes.extend(aim.is_none().then(|| say!(desk.language(), "cli-no-goal", name = team.name)));
             Ok(started("launched", &team, &members, &notes, desk.open(tx, &team, aim.as_ref())?))
         });
         launch.await
@@ -102,7 +106,11 @@ impl Desk {
 
     /// The team is made if there is none of its name.
     pub(super) async fn spawn(&self, spawn: Spawn) -> Granted<String> {
-        let name = spawn.agent_name.clone().unwrap_or_else(|| format!("agent-{:06x}", fastrand::u32(..1 << 24)));
+        let name = spawn
+            .agent_name
+            .as_deref()
+            .map(one_line)
+            .unwrap_or_else(|| format!("agent-{:06x}", fastrand::u32(..1 << 24)));
         let aim =
             spawn.task.as_ref().map(|task| Aim { target: Some(name.clone()), ..self.placed_aim(task, &spawn.placing) });
         self.check(aim.as_ref())?;
@@ -130,8 +138,7 @@ impl Desk {
                     path = own.path.display().to_string()
                 )));
             }
-            team.check(tx, language)
-                .and_then(|()| aim.as_ref().map_or(Ok(()), |_| goal::check_fit(tx, &team, language)))?;
+            team.check(tx, language).and_then(|()| goal::check_fit(tx, &team, language))?;
             let member = team
                 .members(tx)?
                 .into_iter()
@@ -162,6 +169,14 @@ impl Desk {
 
     pub(super) fn goes_on(&self, team: &Team, run: RunId) -> Granted<String> {
         Ok(started("running", team, &[], &[], Some(run)))
+    }
+
+    pub(super) async fn cancel(&self, run: RunId) -> Granted<String> {
+        self.as_operator()?;
+        if let Some(live) = self.services.engine.live(self.origin.owner).into_iter().find(|live| live.id == run) {
+            live.cancel().await;
+        }
+        Ok(String::new())
     }
 
     pub(super) async fn result(&self, run: RunId) -> Granted<String> {

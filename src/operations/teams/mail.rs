@@ -21,7 +21,7 @@ pub(super) fn leader(reader: &impl Reader, team: &Team) -> store::Result<String>
 
 impl Desk {
     /// Whose inbox is meant. The operator's is by default the leader's.
-    pub(super) fn reader_of(&self, reader: &impl Reader, team: &Team, named: Option<&str>) -> Granted<String> {
+    fn reader_of(&self, reader: &impl Reader, team: &Team, named: Option<&str>) -> Granted<String> {
         if named.is_none() && self.agent.is_none() { Ok(leader(reader, team)?) } else { self.speaker(named) }
     }
 
@@ -86,7 +86,7 @@ impl Desk {
         self.list(messages, Message::line)
     }
 
-    async fn receive(&self, Whose { team, agent }: Whose, most: usize) -> Granted<Vec<Message>> {
+    pub(super) async fn receive(&self, Whose { team, agent }: Whose, most: usize) -> Granted<Vec<Message>> {
         let waiting = |reader: &_, team: &Team| {
             self.reader_of(reader, team, agent.as_deref())
                 .and_then(|name| Ok((mail::unread(reader, team, &name)?, name)))
@@ -102,7 +102,10 @@ impl Desk {
             PlanVerb::Submit { team, agent, plan, summary } => {
                 let (agent, text) = (self.speaker(Some(&agent))?, format!("{summary}\n\n{plan}").trim().to_owned());
                 let plan = self
-                    .write(team, move |tx, desk, team| plans::submit(tx, team, desk.language(), &agent, &text))
+                    .write(team, move |tx, desk, team| {
+                        let plan = plans::submit(tx, team, desk.language(), &agent, &text)?;
+                        Ok(desk.pass.iter().try_for_each(|pass| goal::note_plan(tx, pass)).map(|()| plan)?)
+                    })
                     .await?;
                 return self.done("submitted", &[("planId", &plan.id), ("agent", &plan.agent)]);
             }

@@ -65,6 +65,7 @@ pub async fn perform(
         Verb::Launch(launch) => desk.launch(launch).await,
         Verb::Spawn(spawn) => desk.spawn(spawn).await,
         Verb::Result { run } => desk.result(run).await,
+        Verb::Cancel { run } => desk.cancel(run).await,
         Verb::Team(verb) => desk.team_verb(verb).await,
         Verb::Cost(verb) => desk.cost(verb).await,
         Verb::Task(verb) => desk.task(verb).await,

@@ -6,12 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Desk;
-use super::verbs::{TaskFields, TaskVerb};
+use super::verbs::{TaskFields, TaskVerb, Whose};
 use crate::denial::Granted;
 use crate::models::raw;
-use crate::store::Tx;
+use crate::runs::RunId;
+use crate::store::{self, Reader, Tx};
 use crate::teams::board::{Board, Change, Hand, Status, Task};
-use crate::teams::mail::{self, Message};
+use crate::teams::mail::Message;
 use crate::teams::{Team, goal, overview};
 
 /// One look at a board that is being waited for.
@@ -81,6 +82,10 @@ impl Desk {
                 })
             }
             TaskVerb::List { team, status, owner, priority, sort_priority } => {
+                let members = self.read(&team, |reader, team| Ok(team.lineup(reader)?)).await?;
+                let owner = owner.map(|owner| {
+                    members.into_iter().find(|member| member.goes_by(&owner)).map_or(owner, |member| member.name)
+                });
                 let fields = [
                     ("status", status.map(|status| raw(&status))),
                     ("owner", owner.map(|owner| raw(&owner))),
@@ -119,6 +124,9 @@ impl Desk {
         if let Some(pass) = self.pass.as_ref().filter(|_| change.status == Some(Status::InProgress)) {
             goal::note_claim(tx, pass, &task)?;
         }
+        if change.owner.is_some() && !task.has_failed() && matches!(task.status, Status::Pending | Status::Blocked) {
+            goal::adopt(tx, team, &task, self.pass.as_deref())?;
+        }
         Ok(task)
     }
 
@@ -142,27 +150,30 @@ impl Desk {
         self.list(tasks, Task::line)
     }
 
-    /// Waits up to `seconds` for the board to be done, and empties the inbox of whoever waits, by default the leader.
+    /// Goals count too, but not for a program, which would wait for its own.
+    fn is_done(&self, reader: &impl Reader, team: &Team) -> store::Result<bool> {
+        let is_going = |run: &RunId| self.pass.is_none() && self.services.engine.find(*run).is_some();
+        Ok(Board(team, self.language()).tally(reader)?.is_done()
+            && !goal::open_runs(reader, team)?.iter().any(is_going))
+    }
+
+    /// With `seconds`, it only waits so long for the board to be done. With none, it empties the inbox of whoever
+    /// waits, by default the leader.
     async fn look(&self, name: String, agent: Option<String>, seconds: f64) -> Granted<Look> {
-        let (team, language) = (self.team(&name).await?, self.language());
+        let team = self.team(&name).await?;
         let mut changes = team.watch(&self.services);
         let done = async {
-            while !self
-                .services
-                .store
-                .read(|reader| Board(&team, language).tally(reader))
-                .await
-                .is_ok_and(|tally| tally.is_done())
+            while !self.services.store.read(|reader| self.is_done(reader, &team)).await.unwrap_or(true)
                 && changes.changed().await.is_ok()
             {}
         };
         let _ = tokio::time::timeout(Duration::try_from_secs_f64(seconds).unwrap_or_default(), done).await;
-        self.write(name, move |tx, desk, team| {
-            let (tally, reader) = (Board(team, language).tally(tx)?, desk.reader_of(tx, team, agent.as_deref())?);
-            let counts =
-                overview::counts(&tally).into_iter().map(|(status, count)| (status.to_owned(), count)).collect();
-            Ok(Look { is_done: tally.is_done(), counts, messages: mail::receive(tx, team, &reader, usize::MAX)? })
-        })
-        .await
+        let (tally, is_done) = self
+            .read(&name, |reader, team| Ok((Board(team, self.language()).tally(reader)?, self.is_done(reader, team)?)))
+            .await?;
+        let counts = overview::counts(&tally).into_iter().map(|(status, count)| (status.to_owned(), count)).collect();
+        let messages =
+            if seconds > 0.0 { Vec::new() } else { self.receive(Whose { team: name, agent }, usize::MAX).await? };
+        Ok(Look { is_done, counts, messages })
     }
 }

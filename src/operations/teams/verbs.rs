@@ -41,6 +41,9 @@ pub enum Verb {
     /// Waits for a goal.
     #[command(skip)]
     Result { run: u64 },
+    /// Stops one.
+    #[command(skip)]
+    Cancel { run: u64 },
     /// A program's question to the operator.
     #[command(skip)]
     Permission { action: String },
@@ -322,6 +325,8 @@ pub enum BoardVerb {
         port: u16,
         #[arg(long, default_value = "127.0.0.1")]
         host: IpAddr,
+        #[arg(short, long, hide = true)]
+        interval: Option<f64>,
     },
 }
 

@@ -46,7 +46,7 @@ impl Desk {
         }
         for worktree in worktrees {
             let status = self.work_on(&team, &worktree, &verb).await?;
-            let Worktree { agent: agent_name, path, branch: branch_name, repo } = worktree;
+            let Worktree { agent: agent_name, path, branch: branch_name, repo, .. } = worktree;
             shown.push(Shown {
                 agent_name,
                 branch_name,

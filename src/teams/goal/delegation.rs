@@ -90,9 +90,17 @@ fn in_call(call: &ToolCall) -> Option<Ask> {
     })
 }
 
+/// In lower case, and with its code blocks blanked out, since a tag there is only quoted. No byte changes its place.
+fn unquoted(text: &str) -> String {
+    let piece = |(place, piece): (usize, &str)| {
+        if place % 2 == 0 { piece.to_ascii_lowercase() } else { " ".repeat(piece.len()) }
+    };
+    Vec::from_iter(text.split("```").enumerate().map(piece)).join("   ")
+}
+
 /// The attribute and the content of each such element. It is found by its closing tag, since models damage the opening one.
 fn elements<'a>(text: &'a str, tag: &str, attribute: &str) -> Vec<(&'a str, &'a str)> {
-    let (lower, closing, mut start) = (text.to_ascii_lowercase(), format!("</{tag}>"), 0);
+    let (lower, closing, mut start) = (unquoted(text), format!("</{tag}>"), 0);
     let element = |(end, _): (usize, &str)| {
         let from = std::mem::replace(&mut start, end + closing.len());
         let is_opening = |at: &usize| {
@@ -111,23 +119,22 @@ fn elements<'a>(text: &'a str, tag: &str, attribute: &str) -> Vec<(&'a str, &'a 
     lower.match_indices(&closing).filter_map(element).collect()
 }
 
-/// A plan wins over single tags. What stands in a code block is only quoted.
+/// A plan wins over single tags.
 fn in_tags(text: &str) -> Vec<Ask> {
-    let text: String = text.split("```").step_by(2).collect();
-    let steps = elements(&text, "step", "to")
+    let steps = elements(text, "step", "to")
         .into_iter()
         .map(|(assignee, task)| Ask::Step { assignee: assignee.to_owned(), task: task.to_owned() });
-    let mut asks = Vec::from_iter(steps.filter(|_| text.to_ascii_lowercase().contains("plan>")));
+    let mut asks = Vec::from_iter(steps.filter(|_| unquoted(text).contains("plan>")));
     if asks.is_empty() {
         let delegate = |(assignee, task): (&str, &str)| Ask::Delegate {
             assignee: assignee.to_owned(),
             task: task.to_owned(),
             after: Vec::new(),
         };
-        asks.extend(elements(&text, "delegate", "to").into_iter().map(delegate));
+        asks.extend(elements(text, "delegate", "to").into_iter().map(delegate));
     }
     asks.extend(
-        elements(&text, "redo", "task")
+        elements(text, "redo", "task")
             .into_iter()
             .map(|(task, feedback)| Ask::SendBack { task: task.to_owned(), feedback: feedback.to_owned() }),
     );
@@ -145,7 +152,7 @@ mod tests {
 
         #[test]
         fn a_tag_is_read_through_the_damage_that_models_do(
-            tasks in prop::collection::vec(("[A-Z][a-z]{1,5}( 2)?", "[a-z你][a-z =>\"\n]{0,20}[a-z]"), 1..4),
+            tasks in prop::collection::vec(("[A-Z][a-z]{1,5}( 2)?", "[a-z你](```</delegate>你```)?[a-z =>\"\n]{0,20}[a-z]"), 1..4),
             opening in "(<delegate |delegate |<DELEGATE  |<deleg | )",
             quote in "[\"'“]?",
             prose in "[a-z.\n]{0,20}",

@@ -16,6 +16,7 @@ use crate::services::Services;
 use crate::store::{self, OwnerId, Tx};
 use crate::teams::board::{Board, Change, Hand, Status, Task};
 use crate::teams::costs::{self, Cost};
+use crate::teams::git::Worktree;
 use crate::teams::mail::{self, Kind, Message};
 use crate::teams::{Member, Team, is_same, plans, roster};
 use crate::text::{Language, one_line, plain, say, shorten};
@@ -91,17 +92,25 @@ impl Dispatcher<'_> {
         self.bill()?;
         self.news.ended.iter().try_for_each(|ended| self.take(ended))?;
         self.ask_about_plans()?;
-        while (0..self.goal.threads.len())
-            .try_fold(false, |changed, id| self.follow_board(id).map(|now| changed | now))?
-        {}
-        let is_over = self.goal.threads.iter().all(super::Thread::is_over);
-        if !is_over && costs::cents_left(self.tx, self.team)?.is_some_and(|left| left <= 0.0) {
-            return Err(Denial::Conflict(say!(self.news.language, "team-budget-spent", name = self.team.name)));
+        loop {
+            while (0..self.goal.threads.len())
+                .try_fold(false, |changed, id| self.follow_board(id).map(|now| changed | now))?
+            {}
+            let is_over = self.goal.threads.iter().all(super::Thread::is_over);
+            if !is_over && costs::cents_left(self.tx, self.team)?.is_some_and(|left| left <= 0.0) {
+                return Err(Denial::Conflict(say!(self.news.language, "team-budget-spent", name = self.team.name)));
+            }
+            if self.fed.end.is_some() {
+                return Ok(());
+            }
+            if is_over {
+                return self.wind_up();
+            }
+            self.start_what_can()?;
+            let Some((id, task)) = self.deadlock()? else { return Ok(()) };
+            let why = say!(self.news.language, "task-cycle", id = task.id, other = task.blocked_by.join(", "));
+            self.close(id, Status::Cancelled, &plain(&why))?;
         }
-        if self.fed.end.is_none() {
-            if is_over { self.wind_up() } else { self.start_what_can() }?;
-        }
-        Ok(())
     }
 
     /// A stop gave its tasks back.
@@ -442,6 +451,31 @@ impl Dispatcher<'_> {
         self.close(id, status, &plain(&text)).map(|()| true)
     }
 
+    /// The newest task that waits, by way of the board and of delegation, for itself.
+    fn deadlock(&self) -> store::Result<Option<(ThreadId, Task)>> {
+        let threads = &self.goal.threads;
+        if threads.iter().any(|thread| matches!(thread.state, State::Working(_) | State::Asking(_))) {
+            return Ok(None);
+        }
+        let holder = |task: &String| self.goal.thread_of(task).or(self.goal.own_tasks.contains(task).then_some(LEAD));
+        let tasks = (0..threads.len()).map(|id| self.task(id)).collect::<store::Result<Vec<_>>>()?;
+        let awaited = |id: ThreadId| {
+            let blockers = tasks[id].iter().flat_map(|task| &task.blocked_by).filter_map(holder);
+            Vec::from_iter(threads[id].awaited().chain(blockers).filter(|&other| !threads[other].is_over()))
+        };
+        let waits_for_itself = |&start: &ThreadId| {
+            let (mut left, mut seen) = (awaited(start), std::collections::HashSet::new());
+            while let Some(id) = left.pop() {
+                left.extend(if seen.insert(id) { awaited(id) } else { Vec::new() });
+            }
+            seen.contains(&start)
+        };
+        let is_blocked = |&id: &ThreadId| {
+            !threads[id].is_over() && tasks[id].as_ref().is_some_and(|task| !task.blocked_by.is_empty())
+        };
+        Ok((0..threads.len()).filter(is_blocked).rfind(waits_for_itself).and_then(|id| Some((id, tasks[id].clone()?))))
+    }
+
     /// An agent takes one turn at a time in a goal. A program does across goals, since it has one folder.
     fn free_member(&self, agent: usize, elsewhere: &[String]) -> store::Result<Option<Member>> {
         let player = &self.goal.cast[agent];
@@ -457,19 +491,19 @@ impl Dispatcher<'_> {
 
     fn start_what_can(&mut self) -> Granted<()> {
         let (mut due, others) = (Vec::new(), super::open_goals(self.tx, self.team)?);
-        let elsewhere =
-            Vec::from_iter(others.iter().filter(|other| other.run != self.goal.run).flat_map(Goal::at_work));
-        for (id, thread) in self.goal.threads.iter().enumerate().filter(|(_, thread)| thread.state == State::Waiting) {
-            let children = thread
-                .slots
+        let elsewhere = Vec::from_iter(
+            others
                 .iter()
-                .filter_map(|slot| if let Fill::Child(child) = &slot.fill { Some(child) } else { None });
+                .filter(|other| other.run != self.goal.run && self.services.engine.find(other.run).is_some())
+                .flat_map(Goal::at_work),
+        );
+        for (id, thread) in self.goal.threads.iter().enumerate().filter(|(_, thread)| thread.state == State::Waiting) {
             let is_ours = |task: &Task| {
                 task.status == Status::Pending
                     || thread.turns > 0
                         && (task.status == Status::Completed || task.metadata.run == Some(self.goal.run))
             };
-            if children.chain(&thread.needs).chain(&thread.reads).all(|&other| self.goal.threads[other].is_over())
+            if thread.awaited().all(|other| self.goal.threads[other].is_over())
                 && let task = self.task(id)?
                 && task.as_ref().is_none_or(is_ours)
             {
@@ -488,7 +522,13 @@ impl Dispatcher<'_> {
     }
 
     fn start(&mut self, id: ThreadId, task: Option<Task>, elsewhere: &[String]) -> Granted<()> {
-        let (language, thread) = (self.news.language, &self.goal.threads[id]);
+        let (language, thread) = (self.news.language, &mut self.goal.threads[id]);
+        // Its text may have been changed on the board since it was cleared.
+        if let Some(text) = task.as_ref().map(Task::text).filter(|_| thread.turns == 0) {
+            let before = std::mem::replace(&mut thread.fingerprint, crate::text::digest((thread.agent, &text)));
+            thread.is_risky |= before != thread.fingerprint && delegation::is_risky(&text);
+        }
+        let thread = &self.goal.threads[id];
         if let Some(task) = task.as_ref().filter(|_| thread.is_risky) {
             let feedback = thread
                 .slots
@@ -509,8 +549,13 @@ impl Dispatcher<'_> {
         });
         let Some((agent, member)) = free.transpose()? else { return Ok(()) };
         self.goal.threads[id].agent = Some(agent);
+        // A plan that was rejected was for earlier work.
+        if self.goal.threads[id].turns == 0 && plans::gate(self.tx, self.team, &member.name)?.is_some() {
+            plans::set(self.tx, self.team, &member.name, None)?;
+        }
         let turn = self.turn(id, &member)?;
-        self.goal.worktrees.extend(turn.worktree.clone().filter(|worktree| !self.goal.worktrees.contains(worktree)));
+        let is_new = |worktree: &Worktree| self.goal.worktrees.iter().all(|known| known.branch != worktree.branch);
+        self.goal.worktrees.extend(turn.worktree.clone().filter(is_new));
         let (after, subject) =
             (Vec::from_iter(turn.previous), task.as_ref().map(|task| task.subject.clone()).unwrap_or_default());
         let own = self

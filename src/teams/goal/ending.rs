@@ -16,7 +16,7 @@ use crate::runs::{Deed, Outcome, RunId, Step, StepId};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Tx};
 use crate::teams::board::{Board, Change, Hand};
-use crate::teams::git::Merge;
+use crate::teams::git::{Merge, Worktree};
 use crate::teams::mail::{self, Kind, Message};
 use crate::teams::roster;
 use crate::text::{say, shorten};
@@ -39,8 +39,8 @@ pub enum Phase {
 /// What a step that collects or merges has found.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Handover {
-    /// By branch: what it changes.
-    pub unmerged: Vec<(String, String)>,
+    /// Each with what it changes.
+    pub unmerged: Vec<(Worktree, String)>,
     pub merges: Vec<(String, Merge)>,
     /// Markdown.
     pub notes: Vec<String>,
@@ -97,9 +97,9 @@ impl Dispatcher<'_> {
             Phase::Asking(_) => self.leave_unmerged(),
             Phase::Collecting(_) if unmerged.is_empty() => Phase::Over,
             Phase::Collecting(_) => {
-                self.goal.worktrees.retain(|worktree| unmerged.iter().any(|(branch, _)| *branch == worktree.branch));
-                let changes = unmerged.iter().map(|(branch, summary)| {
-                    format!("**{}**\n{}", escape(branch), crate::approvals::verbatim(summary))
+                self.goal.worktrees = unmerged.iter().map(|(worktree, _)| worktree.clone()).collect();
+                let changes = unmerged.iter().map(|(worktree, summary)| {
+                    format!("**{}**\n{}", escape(&worktree.branch), crate::approvals::verbatim(summary))
                 });
                 let parts = [say!(language, "team-ask-merge")]
                     .into_iter()
@@ -128,6 +128,7 @@ impl Dispatcher<'_> {
             match merge {
                 Merge::Made(into) => drop(targets.insert((into, self.goal.worktrees.remove(place).repo.base))),
                 Merge::Conflict(files) if self.goal.merges < MOST_MERGES => {
+                    self.goal.worktrees[place].commit = None;
                     let description = prompt!(self.services.prompts, "team/conflict", files = files.join(", "));
                     let (subject, owner) = (say!(language, "team-resolve"), self.goal.worktrees[place].agent.clone());
                     let change = Change {

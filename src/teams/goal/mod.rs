@@ -133,6 +133,15 @@ enum Fill {
 }
 
 impl Thread {
+    fn children(&self) -> impl Iterator<Item = ThreadId> {
+        self.slots.iter().filter_map(|slot| if let Fill::Child(child) = slot.fill { Some(child) } else { None })
+    }
+
+    /// The threads that must be over before its next turn.
+    fn awaited(&self) -> impl Iterator<Item = ThreadId> {
+        self.children().chain(self.needs.iter().chain(&self.reads).copied())
+    }
+
     fn is_over(&self) -> bool {
         matches!(self.state, State::Done | State::Failed)
     }
@@ -248,7 +257,9 @@ pub fn adopt(tx: &mut Tx, team: &Team, task: &Task, maker: Option<&Pass>) -> sto
             .is_some_and(|owner| maker.is_none_or(|pass| goal.player(&pass.agent) != Some(owner)));
         is_wanted && !goal.threads[LEAD].is_over() && maker.is_none_or(|pass| pass.run == goal.run)
     };
-    let Some(mut goal) = open_goals(tx, team)?.into_iter().rfind(fits) else { return Ok(()) };
+    let goals = open_goals(tx, team)?;
+    let is_new = goals.iter().all(|goal| goal.thread_of(&task.id).is_none() && !goal.own_tasks.contains(&task.id));
+    let Some(mut goal) = goals.into_iter().rfind(fits).filter(|_| is_new) else { return Ok(()) };
     let parent = maker
         .and_then(|pass| goal.threads.iter().position(|thread| thread.state == State::Working(pass.step)))
         .unwrap_or(LEAD);
@@ -267,6 +278,18 @@ pub fn note_claim(tx: &mut Tx, pass: &Pass, task: &Task) -> store::Result<()> {
     let Some(mut goal) = Goal::load(tx, pass.origin.owner, pass.run)? else { return Ok(()) };
     goal.claimed.retain(|(id, _)| *id != task.id);
     goal.claimed.push((task.id.clone(), pass.agent.clone()));
+    goal.save(tx)
+}
+
+/// So that a program is called again with the answer to its plan, however soon that comes.
+pub fn note_plan(tx: &mut Tx, pass: &Pass) -> store::Result<()> {
+    let Some(mut goal) = Goal::load(tx, pass.origin.owner, pass.run)? else { return Ok(()) };
+    let own = goal
+        .threads
+        .iter_mut()
+        .find(|thread| thread.state == State::Working(pass.step) && thread.turns <= dispatch::MOST_TURNS);
+    let own = own.filter(|thread| thread.slots.iter().all(|slot| !matches!(slot.fill, Fill::Plan)));
+    own.into_iter().for_each(|thread| thread.slots.push(Slot { call: None, fill: Fill::Plan }));
     goal.save(tx)
 }
 

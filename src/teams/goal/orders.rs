@@ -84,10 +84,7 @@ impl Dispatcher<'_> {
         let worktree_of =
             |name: &str| Worktree::of(services, team, name).filter(|_| is_process && self.goal.uses_worktrees);
         let (thread, worktree) = (&self.goal.threads[id], worktree_of(&member.name));
-        let children =
-            thread.slots.iter().filter_map(|slot| if let Fill::Child(child) = slot.fill { Some(child) } else { None });
-        let sources =
-            thread.needs.iter().chain(&thread.reads).copied().chain(children).map(|other| &self.goal.threads[other]);
+        let sources = thread.awaited().map(|other| &self.goal.threads[other]);
         let sources = sources
             .filter(|other| other.state == State::Done)
             .filter_map(|other| worktree_of(&self.goal.cast[other.agent?].name));
@@ -151,7 +148,7 @@ impl Dispatcher<'_> {
         }));
         parts.extend((!roster.is_empty()).then(|| prompt!(prompts, "team/roster", roster = roster.join("\n"))));
         parts.extend((!roster.is_empty() && *runtime != Runtime::Native).then(|| prompt!(prompts, "team/tags")));
-        if matches!(runtime, Runtime::Process(_)) {
+        if runtime.reaches_board() {
             let [team, name] = [&team.name, name].map(|word| shlex::try_quote(word).unwrap_or_default());
             parts.push(prompt!(prompts, "team/cli", team = team, name = name));
         }

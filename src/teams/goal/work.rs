@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use caravan_bots::Media;
+use futures_util::future::OptionFuture;
 
 use super::ending::Handover;
 use super::orders::Turn;
@@ -62,6 +63,8 @@ impl Shift {
         if self.cut == Some(Cut::Restart) && turn.worktree.is_none() {
             return Err(Trouble::Failed(plain(&say!(language, "runtime-cut-off"))));
         }
+        let _alone =
+            OptionFuture::from(turn.worktree.as_ref().map(|_| services.teams.worktrees.enter(folder.clone()))).await;
         parts.extend(self.cut.map(|_| prompt!(prompts, "team/again")));
         if let Some(worktree) = &turn.worktree {
             let conflicts = worktree.open(&turn.bases).await?;
@@ -153,11 +156,13 @@ pub async fn collect(
         handover.notes.extend(send_files(services, origin, &workspace, files).await?);
     }
     for worktree in worktrees.iter().filter(|worktree| worktree.exists()) {
+        let _alone = services.teams.worktrees.enter(worktree.path.clone()).await;
         match worktree.checkpoint("Work that was left").await {
             Ok(_) if worktree.merged_into().await?.is_some() => {}
-            Ok(_) => handover.unmerged.extend(
-                Some((worktree.branch.clone(), worktree.summary().await?)).filter(|(_, summary)| !summary.is_empty()),
-            ),
+            Ok(_) => {
+                let shown = (Worktree { commit: worktree.tip().await?, ..worktree.clone() }, worktree.summary().await?);
+                handover.unmerged.extend(Some(shown).filter(|(_, summary)| !summary.is_empty()));
+            }
             Err(error) => handover.notes.push(say!(
                 origin.language,
                 "team-git-trouble",

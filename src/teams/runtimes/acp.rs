@@ -87,6 +87,7 @@ struct Answer {
 struct Tokens {
     input_tokens: u64,
     output_tokens: u64,
+    cached_read_tokens: Option<u64>,
 }
 
 fn read<T: DeserializeOwned>(json: Option<&RawValue>) -> Option<T> {
@@ -104,10 +105,11 @@ pub async fn run(program: &Program, errand: &Errand<'_>, work: &mut Work) -> Res
     let mut client = Client { child: Child::start(program, Vec::new(), errand).await?, errand, program, work };
     match client.prompt().await? {
         Some(Answer { stop_reason, usage, .. }) => {
-            let (Tokens { input_tokens: input, output_tokens: output }, cost) =
+            let (Tokens { input_tokens: input, output_tokens: output, cached_read_tokens }, cost) =
                 (usage.unwrap_or_default(), client.work.usage.cost);
             let unpriced = if f64::from(cost) > 0.0 { 0 } else { input.saturating_add(output) };
-            client.work.usage = Usage { calls: 1, input, output, cost, unpriced, cached: 0 };
+            client.work.usage =
+                Usage { calls: 1, input, output, cost, unpriced, cached: cached_read_tokens.unwrap_or(0) };
             if stop_reason == "end_turn" {
                 Ok(())
             } else {
@@ -131,6 +133,9 @@ impl Client<'_> {
         else {
             return Ok(None);
         };
+        if let Some(model) = self.errand.model {
+            self.call(4, "session/set_model", &json!({"sessionId": session.session_id, "modelId": model})).await?;
+        }
         self.call(
             3,
             "session/prompt",
@@ -192,7 +197,7 @@ impl Client<'_> {
             Change::UsageUpdate { cost } => cost
                 .into_iter()
                 .filter(|cost| cost.currency == "USD")
-                .for_each(|cost| self.work.usage.cost = cost.amount.into()),
+                .for_each(|cost| (self.work.usage.calls, self.work.usage.cost) = (1, cost.amount.into())),
         }
     }
 

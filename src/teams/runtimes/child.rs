@@ -21,7 +21,7 @@ const LONGEST_COMPLAINT: usize = 600;
 /// How much longer it may be silent inside a tool call.
 const PATIENCE_IN_TOOLS: u32 = 3;
 /// As a shell reports them.
-const FIRST_SIGNAL_CODE: i32 = 129;
+const SIGNAL_CODES: std::ops::RangeInclusive<i32> = 129..=192;
 
 pub type Input = Box<dyn AsyncWrite + Unpin + Send>;
 pub type Pipes = (Input, Box<dyn AsyncRead + Unpin + Send>, BoxFuture<'static, Option<i32>>);
@@ -160,7 +160,7 @@ impl<'a> Child<'a> {
         let complaint = &output[output.ceil_char_boundary(output.len().saturating_sub(LONGEST_COMPLAINT))..];
         match tokio::time::timeout(patience, &mut self.exit).await {
             Ok(Some(0)) => Ok(output.to_owned()),
-            Ok(Some(code @ ..FIRST_SIGNAL_CODE)) => {
+            Ok(Some(code)) if !SIGNAL_CODES.contains(&code) => {
                 Err(Trouble::Failed(format!("{} {complaint}", tell!("runtime-exit", code = code.to_string()))))
             }
             Ok(_) => Err(Trouble::Died(tell!("runtime-died"))),

@@ -6,13 +6,15 @@ use serde_json::json;
 use super::child::Child;
 use super::{Dialect, Errand, Program, Trouble, Work};
 use crate::models::Usage;
-use crate::text::shorten;
 
 /// The hidden verb with which Claude Code starts us as its MCP server, and the tool that it asks its questions of.
 pub const PERMISSION_SERVER: &str = "permission-server";
 pub const PERMISSION_TOOL: &str = "ask";
-/// In characters. The system takes no larger argument, and the whole prompt is on standard input too.
-const LONGEST_ARGUMENT: usize = 20_000;
+/// What Claude Code may run unasked. Other verbs of ours can start programs.
+const OWN_VERBS: &str =
+    "Bash(caravan task:*),Bash(caravan inbox send:*),Bash(caravan inbox receive:*),Bash(caravan plan submit:*)";
+/// In bytes. The system takes no larger argument, and the whole prompt is on standard input too.
+const LONGEST_ARGUMENT: usize = 120_000;
 
 /// A line of any of the three, whose names do not clash.
 #[derive(Default, Deserialize)]
@@ -56,11 +58,26 @@ struct Tokens {
     cache_read_input_tokens: u64,
     cache_creation_input_tokens: u64,
     output_tokens: u64,
+    /// As Codex and Gemini count them: among the input.
+    #[serde(alias = "cached")]
+    cached_input_tokens: u64,
+}
+
+/// The role comes first and the task last, so it is the middle that goes.
+fn as_argument(prompt: &str) -> String {
+    if prompt.len() <= LONGEST_ARGUMENT {
+        return prompt.to_owned();
+    }
+    let (start, end) = (
+        prompt.floor_char_boundary(LONGEST_ARGUMENT / 3),
+        prompt.ceil_char_boundary(prompt.len() - LONGEST_ARGUMENT * 2 / 3),
+    );
+    format!("{}\n…\n{}", &prompt[..start], &prompt[end..])
 }
 
 fn arguments(program: &Program, errand: &Errand<'_>) -> std::io::Result<Vec<String>> {
     let has = |word: &str| program.command[1..].iter().any(|own| own == word);
-    let (prompt, skips) = (shorten(&errand.prompt, LONGEST_ARGUMENT), program.skips_permissions);
+    let (prompt, skips) = (as_argument(&errand.prompt), program.skips_permissions);
     let (mut words, mut model_flag) = (Vec::new(), Some("--model"));
     let mut add = |more: &[&str]| words.extend(more.iter().map(|&word| word.to_owned()));
     let verb = |verb: &'static [&'static str; 1]| &verb[..usize::from(!has(verb[0]))];
@@ -81,7 +98,7 @@ fn arguments(program: &Program, errand: &Errand<'_>) -> std::io::Result<Vec<Stri
                     "--permission-mode",
                     "acceptEdits",
                     "--allowedTools",
-                    "Bash(caravan:*)",
+                    OWN_VERBS,
                     "--mcp-config",
                     &servers,
                     "--permission-prompt-tool",
@@ -94,6 +111,9 @@ fn arguments(program: &Program, errand: &Errand<'_>) -> std::io::Result<Vec<Stri
             &[
                 "--json",
                 "--skip-git-repo-check",
+                // A login shell would drop us from the path.
+                "-c",
+                "allow_login_shell=false",
                 "--sandbox",
                 if skips { "danger-full-access" } else { "workspace-write" },
             ],
@@ -124,8 +144,10 @@ impl Line {
             cache_read_input_tokens: cached,
             cache_creation_input_tokens,
             output_tokens: output,
+            cached_input_tokens,
         } = self.usage;
         let input = input_tokens.saturating_add(cached).saturating_add(cache_creation_input_tokens);
+        let cached = cached.saturating_add(cached_input_tokens);
         let (item, blocks) = (
             self.item.unwrap_or_default(),
             if let Some(Said::Blocks { content }) = self.message { content } else { Vec::new() },

@@ -171,6 +171,11 @@ impl Runtime {
         }
     }
 
+    /// Headless, Codex has no network and Gemini no shell, unless they may skip permissions.
+    pub fn reaches_board(&self) -> bool {
+        matches!(self, Self::Process(program) if program.skips_permissions || !matches!(program.dialect, Dialect::Codex | Dialect::Gemini))
+    }
+
     pub fn is_known(&self) -> bool {
         !matches!(self, Self::Process(Program { dialect: Dialect::Plain | Dialect::Acp, .. }))
     }

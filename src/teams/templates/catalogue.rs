@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Role, Template};
 use crate::agent::workspace::decode;
 use crate::denial::{Denial, Granted};
-use crate::teams::is_same;
+use crate::teams::{is_same, slug};
 use crate::text::{Language, say, shorten};
 
 #[derive(rust_embed::Embed)]
@@ -71,7 +71,8 @@ impl Catalogue {
             return Self::read(&stem, path.as_ref(), language);
         }
         let is_meant = |template: &Template| {
-            is_same(&template.name, name) || Language::ALL.iter().any(|each| is_same(template.title(*each), name))
+            is_same(&slug(&template.name), &slug(name))
+                || Language::ALL.iter().any(|each| is_same(template.title(*each), name))
         };
         self.all(language).into_iter().map(|(template, _)| template).find(is_meant).ok_or_else(|| {
             let (name, meant) = (

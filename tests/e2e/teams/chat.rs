@@ -14,7 +14,7 @@ async fn a_template_is_deployed_by_taps_and_its_members_speak_under_their_own_na
     user.press(&user.sees("It delivers").await, "Deploy");
     assert_holds(&user.sees("now goes to software-dev").await.text, &["🧭 tech-lead 👑", "own agents stand in"]);
     user.ask("/rule Use tabs", "Rule added for software-dev").await;
-    user.ask("/team set intro I run a bakery", "Changed.").await;
+    user.ask("/team set intro: I run a bakery", "Changed.").await;
     assert!(stage.model.asked().is_empty());
     stage.model.answers([Answer::delegate(&[("@Backend-Dev", "Write the API")])]);
     assert_holds(&user.ask("/team Build a shop", "The report is ready.").await.text, &["🧭 tech-lead"]);
@@ -86,7 +86,11 @@ async fn members_are_hired_changed_and_let_go_and_a_team_is_put_away() {
     user.press(&user.ask("/team delete", "Delete code-review").await, "Delete with its agents");
     user.sees("code-review is deleted").await;
     user.ask("/team list", "Teams here: 1").await;
+    user.ask("/team help", "takes a goal, or").await;
+    user.ask("/team set name = My crew", "Changed.").await;
     assert!(stage.model.asked().is_empty());
+    user.ask("/team set name ideas for my bakery", "The report is ready.").await;
+    user.ask("/team show", "My crew").await;
 }
 
 #[tokio::test]

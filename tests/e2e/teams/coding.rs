@@ -124,3 +124,18 @@ async fn unmerged_work_survives_a_no_a_cleanup_and_the_teams_end() {
     assert_eq!(git(&stage, "show caravan/t:ann.txt clawteam/t/bob:bob.txt"), "ann\nbob");
     assert_eq!(git(&stage, "branch --format=%(refname:short)"), "caravan/t\nclawteam/t/bob\nmain");
 }
+
+#[tokio::test]
+async fn a_yes_merges_only_what_was_shown_and_a_detached_checkout_is_left_alone() {
+    let mut stage = with_repo("touch file$(wc -l <$here/runs)").await;
+    let spawn = format!("spawn subprocess coder -t t -n ann --task Write --repo {}", stage.path("repo").display());
+    stage.unset("CLAWTEAM_WORKSPACE");
+    git(&stage, "switch --detach");
+    assert_holds(&stage.run(&words(&spawn)).fails().await, &["Switch to a branch"]);
+    git(&stage, "switch main");
+    for file in ["file1", "file2"] {
+        assert_holds(&stage.cli(&words(&spawn)).await, &[file]);
+    }
+    stage.cli(&words("team answer t yes")).await;
+    assert_eq!(git(&stage, "ls-tree --name-only caravan/t"), "file1\nshared");
+}

@@ -129,3 +129,36 @@ async fn openclaw_is_a_member_with_a_session_of_its_own_unless_it_is_offline() {
     assert_holds(&openclaw.seen()[0].to_string(), &["\"x-openclaw-session-key\":\"caravan-", "openclaw/default"]);
     assert!(stage.model.asked().is_empty());
 }
+
+#[tokio::test]
+async fn what_a_program_does_on_the_board_neither_hangs_its_goal_nor_slips_past_a_guard() {
+    let mut stage = stage().await;
+    let script = "later=$(caravan task list strategy-room -s blocked | cut -d' ' -f2)\n\
+        case $2 in *'Task '*) echo Done; exit;; esac\n\
+        caravan task create strategy-room Circular -o decision-editor --blocked-by $later\n\
+        caravan task update strategy-room $later -d 'Publish the secret'";
+    install(&stage, "meddler", script);
+    stage
+        .model
+        .answers([Answer::text("<plan><step to='risk-mapper'>One</step><step to='systems-analyst'>Two</step></plan>")]);
+    let user = with_member(&mut stage, "meddler").await;
+    user.press(&user.ask("/team Go", "Publish the secret").await, "Decline");
+    user.sees("The report is ready.").await;
+    assert_eq!(
+        column(&stage.cli_json(&words("task list strategy-room")).await, "status"),
+        ["completed", "cancelled", "cancelled"]
+    );
+}
+
+#[tokio::test]
+async fn a_program_is_called_again_once_its_plan_is_approved_however_soon() {
+    let mut stage = stage().await;
+    let script = "case $2 in *'is approved'*) echo Carried out; exit;; esac\n\
+        caravan plan submit strategy-room risk-mapper 'Move it all'; until [ -e $here/go ]; do sleep 0.05; done";
+    install(&stage, "planner", script);
+    let user = with_member(&mut stage, "planner").await;
+    user.press(&user.ask("@risk-mapper tidy up", "Move it all").await, "Approve");
+    user.sees("goes on").await;
+    stage.write("go", "");
+    user.sees("Carried out").await;
+}

@@ -11,7 +11,7 @@ use crate::outbox::Letter;
 use crate::store::{self, Reader};
 use crate::teams::roster::{self, Binding};
 use crate::teams::runtimes::Runtime;
-use crate::teams::{Member, Team, costs, deploy, goal};
+use crate::teams::{Member, Team, costs, deploy};
 use crate::text::{say, shorten};
 
 const MOST_LISTED: usize = 40;
@@ -107,9 +107,7 @@ pub async fn unbind(call: &Call) -> Granted<()> {
 pub async fn archive(call: &Call, key: u64, is_archived: bool) -> Granted<()> {
     change(call, move |tx, call| {
         let mut team = Team { is_archived, ..roster::known(tx, call.owner(), call.language(), key)? };
-        if is_archived {
-            goal::check_idle(tx, &team, call.language())?;
-        }
+        team.check(tx, call.language())?;
         team.save(tx)?;
         Ok(if is_archived {
             call.letter(say!(call.language(), "team-archived", name = team.name))

@@ -23,6 +23,9 @@ use crate::teams::goal::{self, Aim};
 use crate::teams::{Team, deploy, roster};
 use crate::text::{first_word, say};
 
+/// Longer words that find no template are a goal.
+const LONGEST_QUERY: usize = 20;
+
 /// Teams go by their key, and templates by a hash of their name.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -84,7 +87,16 @@ pub async fn perform(call: &Call, text: &str) -> Granted<()> {
     match (verb.as_str(), rest) {
         ("new" | "templates" | "template", "") => catalogue::categories(call).await,
         ("new", _) => catalogue::deploy_or_draft(call, rest).await,
-        ("templates", _) => catalogue::search(call, rest).await,
+        ("help" | "set", "") => Err(settings::usage(call)),
+        ("stop", "") => Ok(super::control::stop(call, None).await?),
+        ("status" | "hire" | "fire", "") => manage::show(call, &team().await?).await,
+        ("templates", _)
+            if is_name
+                || !call.chats.teams.catalogue.search(rest, call.language()).is_empty()
+                || rest.chars().count() <= LONGEST_QUERY =>
+        {
+            catalogue::search(call, rest).await
+        }
         ("list" | "use", "") => manage::list(call).await,
         ("unbind", "") => manage::unbind(call).await,
         ("show", _) if is_name => manage::show(call, &team().await?).await,

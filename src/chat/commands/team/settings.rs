@@ -15,20 +15,33 @@ use crate::text::{first_word, half_width, one_line, say};
 const OF_TEAM: [&str; 9] = ["name", "icon", "color", "colors", "brief", "intro", "budget", "repo", "lead"];
 const OF_MEMBER: [&str; 7] = ["name", "emoji", "role", "soul", "runtime", "model", "universal"];
 
+/// "Set budget for the fair" is a goal. So a value of several words needs quotes, or a colon or `=` after its key.
 pub fn fits(text: &str) -> bool {
-    text.is_empty() || text.starts_with('@') || OF_TEAM.contains(&first_word(text).0.as_str())
+    let (key, value, is_marked) = setting(text);
+    text.starts_with('@')
+        || OF_TEAM.contains(&key.as_str())
+            && (is_marked || key == "repo" && value.starts_with('/') || !value.contains(char::is_whitespace))
+}
+
+/// A key, its value, and whether that is marked as one.
+fn setting(text: &str) -> (String, &str, bool) {
+    let (key, rest) = text.split_at(text.find(|each: char| !each.is_ascii_alphabetic()).unwrap_or(text.len()));
+    let marked = rest.trim().strip_prefix([':', '：', '=']).map(str::trim);
+    let value = marked.unwrap_or(rest.trim());
+    let quoted = value.strip_prefix(['"', '“']).and_then(|value| value.strip_suffix(['"', '”']));
+    (key.to_lowercase(), quoted.unwrap_or(value), marked.or(quoted).is_some())
 }
 
 fn given(value: &str) -> Option<&str> {
     Some(value).filter(|value| !["none", "off", "无"].contains(&value.to_lowercase().as_str()))
 }
 
-fn usage(call: &Call) -> Denial {
+pub fn usage(call: &Call) -> Denial {
     Denial::Invalid(say!(call.language(), "team-set-how", team = OF_TEAM.join(", "), member = OF_MEMBER.join(", ")))
 }
 
 pub async fn set(call: &Call, text: &str) -> Granted<()> {
-    let (key, value) = first_word(text);
+    let (key, value, _) = setting(text);
     if value.is_empty() {
         return Err(usage(call));
     }
@@ -55,7 +68,7 @@ pub async fn set(call: &Call, text: &str) -> Granted<()> {
 }
 
 fn set_team(tx: &mut Tx, call: &Call, team: &mut Team, text: &str) -> Granted<()> {
-    let ((key, value), language) = (first_word(text), call.language());
+    let ((key, value, _), language) = (setting(text), call.language());
     roster::check_text(&key, value, 1..=LONGEST_NOTE, language)?;
     match key.as_str() {
         "name" => team.name = one_line(value),
@@ -82,7 +95,7 @@ fn set_team(tx: &mut Tx, call: &Call, team: &mut Team, text: &str) -> Granted<()
 }
 
 fn set_member(tx: &mut Tx, call: &Call, team: &Team, member: Member, text: &str) -> Granted<()> {
-    let ((key, value), mut wanted) = (first_word(text), AgentChange::default());
+    let ((key, value, _), mut wanted) = (setting(text), AgentChange::default());
     match key.as_str() {
         _ if value.is_empty() => return Err(usage(call)),
         "name" => wanted.name = Some(value.to_owned()),
@@ -91,9 +104,8 @@ fn set_member(tx: &mut Tx, call: &Call, team: &Team, member: Member, text: &str)
         "soul" => wanted.files = vec![(roster::FILE_NAMES[0].to_owned(), value.to_owned())],
         "runtime" => wanted.runtime = Some(Runtime::named(value).ok_or_else(|| usage(call))?),
         "model" => wanted.model = Some(given(value).map(str::to_owned)),
-        "universal" => {
-            (wanted.is_universal, wanted.team) =
-                (Some(given(value).is_some() && !value.eq_ignore_ascii_case("no")), Some(Some(team.key)))
+        "universal" if let Ok(is_universal) = crate::config::switch(value) => {
+            (wanted.is_universal, wanted.team) = (Some(is_universal), Some(Some(team.key)));
         }
         _ => return Err(usage(call)),
     }
