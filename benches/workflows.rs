@@ -19,10 +19,14 @@ use support::{Api, Stage};
 struct Model {
     delay: Arc<Mutex<Duration>>,
     answered: Arc<Mutex<Vec<Instant>>>,
+    url: String,
+    /// Of all requests.
+    bytes: Arc<Mutex<usize>>,
 }
 
 impl Model {
-    async fn answer(self) -> ([(&'static str, &'static str); 1], String) {
+    async fn answer(self, request: Bytes) -> ([(&'static str, &'static str); 1], String) {
+        *self.bytes.lock() += request.len();
         let delay = *self.delay.lock();
         if !delay.is_zero() {
             // The runtime's own timer rounds up to a millisecond.
@@ -37,11 +41,20 @@ impl Model {
 async fn start(delay: Duration) -> (Stage, Api, Model) {
     let (mut stage, model) = (Stage::new().await, Model { delay: Arc::new(delay.into()), ..Model::default() });
     let shared = model.clone();
-    let url = support::serve(axum::Router::new().fallback(async move |_: Bytes| shared.answer().await)).await;
+    let url = support::serve(axum::Router::new().fallback(async move |request| shared.answer(request).await)).await;
     stage.set("LLM_BASE_URL", &url).set("CARAVAN_RUN_TOKENS", "1000000000").set("CARAVAN_DAY_TOKENS", "1000000000");
     let api = stage.start_api().await;
     api.run(&plan(1, |_| None), json!({})).await;
-    (stage, api, model)
+    (stage, api, Model { url, ..model })
+}
+
+/// What the model's own round trip takes, with a request of this size.
+async fn round_trip(model: &Model, bytes: usize) -> f64 {
+    let (client, body, started) = (support::client(), Bytes::from(vec![b' '; bytes]), Instant::now());
+    for _ in 0..1000 {
+        client.post(&model.url).body(body.clone()).send().await.unwrap().bytes().await.unwrap();
+    }
+    milliseconds(started.elapsed()) / 1000.0
 }
 
 /// With three experts who take turns.
@@ -88,15 +101,17 @@ async fn main() {
         );
     }
     for steps in [1000, 10_000] {
-        let (mut stage, api, _) = start(Duration::ZERO).await;
+        let (mut stage, api, model) = start(Duration::ZERO).await;
         let each =
             milliseconds(time(&api, &plan(steps, |place| Some(Vec::from_iter(place.checked_sub(1)))), json!({})).await)
                 / steps as f64;
+        let bytes = *model.bytes.lock() / steps;
+        let each = each - round_trip(&model, bytes).await;
         let (peak, started) = (peak_megabytes(&mut stage), Instant::now());
         let id = api.get("/topics").await.json[0]["topic_id"].clone();
         api.request(reqwest::Method::GET, &format!("/topics/{}", id.as_str().unwrap())).send().await.unwrap();
         println!(
-            "A chain of {steps}: {each:.2} ms a step, {peak:.0} MB at most; shown in {:.0} ms",
+            "A chain of {steps}: {each:.2} ms added to a step of {bytes} bytes, {peak:.0} MB at most; shown in {:.0} ms",
             milliseconds(started.elapsed())
         );
     }

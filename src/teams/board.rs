@@ -185,14 +185,17 @@ impl Board<'_> {
         Ok(TASKS.last(reader, self.0.owner, &self.0.rows(), most)?.into_iter().map(|(_, task)| task).collect())
     }
 
-    /// Each as it is stored, which is as it is shown in JSON, for those in whose JSON all of `needles` stand.
-    pub fn sift(self, reader: &impl Reader, needles: &[String], mut visit: impl FnMut(&[u8])) -> store::Result<()> {
-        let finders = Vec::from_iter(needles.iter().map(memchr::memmem::Finder::new));
-        TASKS.scan(reader, self.0.owner, &self.0.rows(), |json| {
-            if finders.iter().all(|finder| finder.find(json).is_some()) {
-                visit(json);
+    /// Adds to `json` an array of those in whose JSON all of `needles` stand. None is decoded.
+    pub fn list(self, reader: &impl Reader, needles: &[String], json: &mut String) -> store::Result<()> {
+        let (finders, mut separator) = (Vec::from_iter(needles.iter().map(memchr::memmem::Finder::new)), "");
+        json.push('[');
+        TASKS.scan(reader, self.0.owner, &self.0.rows(), |task| {
+            if finders.iter().all(|finder| finder.find(task).is_some()) {
+                json.extend([std::mem::replace(&mut separator, ","), str::from_utf8(task).unwrap_or("null")]);
             }
-        })
+        })?;
+        json.push(']');
+        Ok(())
     }
 
     pub fn get(self, reader: &impl Reader, id: &str) -> store::Result<Option<Task>> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::board::{Board, Status, Tally, Task};
 use super::mail::{self, Message};
 use super::{Team, costs, git, roster};
+use crate::models::raw;
 use crate::services::Services;
 use crate::store::{self, OwnerId, Reader};
 use crate::text::Language;
@@ -51,10 +52,9 @@ pub struct Seat {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Whole {
+struct Whole {
     team: Heading,
     members: Vec<Seat>,
-    tasks: BTreeMap<Status, Vec<Task>>,
     task_summary: BTreeMap<&'static str, usize>,
     messages: Vec<Message>,
     cost: costs::Summary,
@@ -110,21 +110,28 @@ pub fn counts(tally: &Tally) -> BTreeMap<&'static str, usize> {
     Status::ALL.map(Status::name).into_iter().zip(tally.counts).chain([("total", tally.total())]).collect()
 }
 
-pub async fn whole(services: &Services, team: &Team) -> store::Result<Whole> {
+/// As JSON. There can be very many tasks, so they are passed on as they are stored.
+pub async fn whole(services: &Services, team: &Team) -> store::Result<String> {
     let conflicts = git::overlaps(&git::worktrees(services, team).await).await;
     let read = services.store.read(|reader| {
         let (board, heading) = (Board(team, Language::default()), heading(reader, team)?);
-        let mut tasks = BTreeMap::from(Status::ALL.map(|status| (status, Vec::new())));
-        board.all(reader)?.into_iter().for_each(|task| tasks.entry(task.status).or_default().push(task));
-        Ok(Whole {
+        let rest = raw(&Whole {
             members: heading.members.clone(),
             team: heading,
-            tasks,
             task_summary: counts(&board.tally(reader)?),
             messages: mail::latest(reader, team, MOST_MESSAGES)?,
             cost: costs::summary(reader, team, None)?,
             conflicts: conflicts.clone(),
-        })
+        });
+        let mut json = String::from(r#"{"tasks":{"#);
+        for (status, count) in Status::ALL.into_iter().zip(board.tally(reader)?.counts) {
+            json.extend([if status == Status::Pending { "\"" } else { ",\"" }, status.name(), "\":"]);
+            match count {
+                0 => json += "[]",
+                _ => board.list(reader, &[format!(r#""status":"{}""#, status.name())], &mut json)?,
+            }
+        }
+        Ok(json + "}," + &rest.get()[1..])
     });
     read.await
 }

@@ -180,7 +180,8 @@ async fn too_long_is_split() {
     for_each_code(&[40_054_007, 40_054_018], async |stage, _| {
         let answer = format!("{}end", "word ".repeat(600));
         stage.model.answers([Answer::text(&answer)]);
-        let user = stage.qq.private(FRIEND);
+        // In private, a slow turn would be streamed instead.
+        let user = stage.qq.in_group(GROUP, FRIEND, "member");
         let earlier = user.texts().len();
         user.ask("hi", "end").await;
         assert_eq!((user.texts().len() - earlier, user.texts()[earlier..].join(" ")), (2, answer));

@@ -1,9 +1,11 @@
 //! ClawTeam's board routes.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::Path;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::sse::Event;
 use axum::response::{IntoResponse, Sse};
 use futures_util::stream;
@@ -12,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{Acting, Answer, Body, Problem};
 use crate::teams::board::{Board, Change, Hand};
 use crate::teams::goal;
-use crate::teams::overview::{self, Listed, Whole};
+use crate::teams::overview::{self, Listed};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
@@ -20,19 +22,19 @@ pub async fn overview(acting: Acting) -> Answer<Vec<Listed>> {
     Ok(Json(acting.services().store.read(|reader| overview::list(reader, acting.origin.owner)).await?))
 }
 
-async fn read(acting: &Acting, name: &str) -> Result<Whole, Problem> {
+async fn read(acting: &Acting, name: &str) -> Result<String, Problem> {
     Ok(overview::whole(acting.services(), &acting.team(name).await?).await?)
 }
 
-pub async fn whole(acting: Acting, Path(name): Path<String>) -> Answer<Whole> {
-    read(&acting, &name).await.map(Json)
+pub async fn whole(acting: Acting, Path(name): Path<String>) -> Result<impl IntoResponse, Problem> {
+    Ok(([(CONTENT_TYPE, "application/json")], read(&acting, &name).await?))
 }
 
 pub async fn events(acting: Acting, Path(name): Path<String>) -> Result<impl IntoResponse, Problem> {
     let id = acting.team(&name).await?.id;
     Ok(Sse::new(stream::unfold((acting, id, Duration::ZERO), async |(acting, id, wait)| {
         tokio::time::sleep(wait).await;
-        Some((Event::default().json_data(read(&acting, &id).await.ok()?), (acting, id, INTERVAL)))
+        Some((Ok::<_, Infallible>(Event::default().data(read(&acting, &id).await.ok()?)), (acting, id, INTERVAL)))
     })))
 }
 

@@ -158,7 +158,7 @@ impl Desk {
 
     async fn board(&self, name: &str) -> Granted<String> {
         if self.json {
-            return self.show(&overview::whole(&self.services, &self.team(name).await?).await?, |_| String::new());
+            return Ok(overview::whole(&self.services, &self.team(name).await?).await?);
         }
         self.read(name, |reader, team| {
             Ok(format!("{}\n{}", team.name, overview::lines(reader, team, MOST_TASKS_SHOWN)?.join("\n")))

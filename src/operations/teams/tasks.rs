@@ -133,12 +133,8 @@ impl Desk {
     /// As JSON, stored tasks are passed on unread.
     async fn list_tasks(&self, team: &str, needles: &[String], by_priority: bool) -> Granted<String> {
         let read = self.read(team, |reader, team| {
-            let mut list = b"[".to_vec();
-            Board(team, self.language()).sift(reader, needles, |task| {
-                list.extend((list.len() > 1).then_some(b','));
-                list.extend_from_slice(task);
-            })?;
-            Ok(String::from_utf8_lossy_owned(list) + "]")
+            let mut list = String::new();
+            Ok(Board(team, self.language()).list(reader, needles, &mut list).map(|()| list)?)
         });
         let list = read.await?;
         if self.json && !by_priority {

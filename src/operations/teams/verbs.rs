@@ -12,6 +12,7 @@ use crate::teams::runtimes::Backend;
 use crate::text::tell;
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
+#[command(defer = true)]
 pub enum Verb {
     #[command(about = tell!("cli-launch"))]
     Launch(Launch),
@@ -105,6 +106,7 @@ pub struct Spawn {
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum TeamVerb {
+    #[command(about = tell!("cli-team-spawn-team"))]
     SpawnTeam {
         name: String,
         #[arg(short, long, default_value = "")]
@@ -115,15 +117,17 @@ pub enum TeamVerb {
         agent_type: String,
     },
     #[command(alias = "list")]
+    #[command(about = tell!("cli-team-discover"))]
     Discover,
-    Status {
-        team: String,
-    },
+    #[command(about = tell!("cli-team-status"))]
+    Status { team: String },
+    #[command(about = tell!("cli-team-cleanup"))]
     Cleanup {
         team: String,
         #[arg(short, long)]
         force: bool,
     },
+    #[command(about = tell!("cli-team-request-join"))]
     RequestJoin {
         team: String,
         name: String,
@@ -133,26 +137,29 @@ pub enum TeamVerb {
         #[arg(short, long, hide = true)]
         timeout: Option<f64>,
     },
+    #[command(about = tell!("cli-team-approve-join"))]
     ApproveJoin {
         team: String,
         request_id: String,
         #[arg(long)]
         assigned_name: Option<String>,
     },
+    #[command(about = tell!("cli-team-reject-join"))]
     RejectJoin {
         team: String,
         request_id: String,
         #[arg(short, long, default_value = "")]
         reason: String,
     },
+    #[command(about = tell!("cli-team-snapshot"))]
     Snapshot {
         team: String,
         #[arg(short, long, default_value = "")]
         tag: String,
     },
-    Snapshots {
-        team: String,
-    },
+    #[command(about = tell!("cli-team-snapshots"))]
+    Snapshots { team: String },
+    #[command(about = tell!("cli-team-restore"))]
     Restore {
         team: String,
         snapshot_id: String,
@@ -162,10 +169,8 @@ pub enum TeamVerb {
         #[arg(short, long, hide = true)]
         force: bool,
     },
-    SnapshotDelete {
-        team: String,
-        snapshot_id: String,
-    },
+    #[command(about = tell!("cli-team-snapshot-delete"))]
+    SnapshotDelete { team: String, snapshot_id: String },
     #[command(about = tell!("cli-team-run"))]
     Run {
         team: String,
@@ -178,12 +183,10 @@ pub enum TeamVerb {
         #[arg(action = clap::ArgAction::Set, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new())]
         is_yes: bool,
     },
-    Stop {
-        team: String,
-    },
-    Resume {
-        team: String,
-    },
+    #[command(about = tell!("cli-team-stop"))]
+    Stop { team: String },
+    #[command(about = tell!("cli-team-resume"))]
+    Resume { team: String },
 }
 
 #[derive(Clone, Args, Serialize, Deserialize)]
@@ -202,16 +205,16 @@ pub struct TaskFields {
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum TaskVerb {
+    #[command(about = tell!("cli-task-create"))]
     Create {
         team: String,
         subject: String,
         #[command(flatten)]
         fields: TaskFields,
     },
-    Get {
-        team: String,
-        task_id: String,
-    },
+    #[command(about = tell!("cli-task-get"))]
+    Get { team: String, task_id: String },
+    #[command(about = tell!("cli-task-update"))]
     Update {
         team: String,
         task_id: String,
@@ -224,6 +227,7 @@ pub enum TaskVerb {
         #[command(flatten)]
         fields: TaskFields,
     },
+    #[command(about = tell!("cli-task-list"))]
     List {
         team: String,
         #[arg(short, long, ignore_case = true)]
@@ -235,9 +239,9 @@ pub enum TaskVerb {
         #[arg(long)]
         sort_priority: bool,
     },
-    Stats {
-        team: String,
-    },
+    #[command(about = tell!("cli-task-stats"))]
+    Stats { team: String },
+    #[command(about = tell!("cli-task-wait"))]
     Wait {
         team: String,
         #[arg(short, long)]
@@ -270,30 +274,36 @@ pub struct Whose {
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum InboxVerb {
+    #[command(about = tell!("cli-inbox-send"))]
     Send {
         team: String,
         to: String,
         #[command(flatten)]
         note: Note,
     },
+    #[command(about = tell!("cli-inbox-broadcast"))]
     Broadcast {
         team: String,
         #[command(flatten)]
         note: Note,
     },
+    #[command(about = tell!("cli-inbox-receive"))]
     Receive {
         #[command(flatten)]
         whose: Whose,
         #[arg(short, long, default_value_t = 10)]
         limit: usize,
     },
+    #[command(about = tell!("cli-inbox-peek"))]
     Peek(Whose),
+    #[command(about = tell!("cli-inbox-log"))]
     Log {
         #[command(flatten)]
         whose: Whose,
         #[arg(short, long, default_value_t = 50)]
         limit: usize,
     },
+    #[command(about = tell!("cli-inbox-watch"))]
     Watch {
         #[command(flatten)]
         whose: Whose,
@@ -306,18 +316,19 @@ pub enum InboxVerb {
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum BoardVerb {
-    Show {
-        team: String,
-    },
+    #[command(about = tell!("cli-board-show"))]
+    Show { team: String },
+    #[command(about = tell!("cli-board-overview"))]
     Overview,
+    #[command(about = tell!("cli-board-live"))]
     Live {
         team: String,
         #[arg(short, long, default_value_t = 2.0)]
         interval: f64,
     },
-    Attach {
-        team: String,
-    },
+    #[command(about = tell!("cli-board-attach"))]
+    Attach { team: String },
+    #[command(about = tell!("cli-board-serve"))]
     Serve {
         #[arg(hide = true)]
         team: Option<String>,
@@ -344,14 +355,18 @@ pub struct Worktrees {
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum WorkspaceVerb {
+    #[command(about = tell!("cli-workspace-list"))]
     List(Worktrees),
+    #[command(about = tell!("cli-workspace-status"))]
     Status(Worktrees),
+    #[command(about = tell!("cli-workspace-checkpoint"))]
     Checkpoint {
         #[command(flatten)]
         of: Worktrees,
         #[arg(short, long, default_value = "Checkpoint")]
         message: String,
     },
+    #[command(about = tell!("cli-workspace-merge"))]
     Merge {
         #[command(flatten)]
         of: Worktrees,
@@ -362,6 +377,7 @@ pub enum WorkspaceVerb {
         #[arg(long)]
         no_cleanup: bool,
     },
+    #[command(about = tell!("cli-workspace-cleanup"))]
     Cleanup(Worktrees),
 }
 
@@ -416,6 +432,7 @@ pub enum LifecycleVerb {
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum CostVerb {
+    #[command(about = tell!("cli-cost-report"))]
     Report {
         #[command(flatten)]
         whose: Whose,
@@ -430,7 +447,9 @@ pub enum CostVerb {
         #[arg(long, default_value = "")]
         model: String,
     },
+    #[command(about = tell!("cli-cost-show"))]
     Show(Whose),
+    #[command(about = tell!("cli-cost-budget"))]
     Budget {
         team: String,
         #[arg(required_unless_present = "cents", conflicts_with = "cents")]
