@@ -121,7 +121,7 @@ impl<'a> Driver<'a> {
                     }
                 }
                 Some(control) = self.controls.recv() => self.accept(*control),
-                Some(Ok(())) = OptionFuture::from(changes.as_mut().map(watch::Receiver::changed)) => is_stale = true,
+                Some(Ok(())) = OptionFuture::from(changes.as_mut().map(watch::Receiver::changed)) => is_stale = self.policy.is_behind(),
             }
         }
     }

@@ -73,7 +73,12 @@ pub trait Policy: Send + Sync {
         None
     }
 
-    /// Marked when those records have changed.
+    /// Whether others have changed those records since the last feed.
+    fn is_behind(&self) -> bool {
+        false
+    }
+
+    /// Marked when they may have.
     fn changes(&self) -> Option<watch::Receiver<()>> {
         None
     }

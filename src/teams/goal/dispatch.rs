@@ -30,6 +30,9 @@ const LONGEST_SUBJECT: usize = 120;
 const LONGEST_REMARK: usize = 1500;
 const LONGEST_QUESTION: usize = 6000;
 
+/// Marked by each change to the team that a goal has neither read nor made itself.
+pub type Unread = Arc<parking_lot::Mutex<tokio::sync::watch::Receiver<()>>>;
+
 /// What the run's log has to tell.
 pub struct News {
     pub goal: String,
@@ -42,6 +45,7 @@ pub struct News {
     pub next_step: StepId,
     /// The run has just been started, or taken up again.
     pub is_first: bool,
+    pub unread: Unread,
 }
 
 pub struct Ended {
@@ -64,6 +68,7 @@ pub struct Dispatcher<'a> {
 }
 
 pub fn feed(tx: &mut Tx, services: &Arc<Services>, owner: OwnerId, run: RunId, news: &News) -> store::Result<Fed> {
+    news.unread.lock().mark_unchanged();
     let abandon = |why| Ok(Fed { events: Vec::new(), end: Some(Outcome::Abandoned(why)) });
     let Some(goal) = Goal::load(tx, owner, run)? else { return abandon(say!(news.language, "oasis-unreadable")) };
     let Some(team) = &roster::get(tx, owner, goal.team)? else { return abandon(say!(news.language, "team-gone")) };
@@ -76,10 +81,18 @@ pub fn feed(tx: &mut Tx, services: &Arc<Services>, owner: OwnerId, run: RunId, n
         Err(denial) => dispatcher.fed.end = Some(Outcome::Abandoned(denial.explain(news.language))),
     }
     let Dispatcher { tx, goal, fed, .. } = dispatcher;
-    // An announcement feeds every goal of the team again, this one too, so one without a change would never end.
+    // An announcement feeds the other goals of the team, so one without a change would never end.
     if crate::models::raw(&goal).get() != before.get() {
         goal.save(tx)?;
-        team.announce(tx, services);
+        let (engine, key, unread) = (Arc::clone(&services.engine), team.key, Arc::clone(&news.unread));
+        tx.after_commit(move || {
+            let mut unread = unread.lock();
+            let was_behind = unread.has_changed().unwrap_or(true);
+            engine.announce(key);
+            if !was_behind {
+                unread.mark_unchanged();
+            }
+        });
     }
     Ok(fed)
 }

@@ -40,6 +40,7 @@ pub struct Crew {
     enabled_tools: Option<Vec<String>>,
     /// How many of the run's marks the board has been told of. Telling it again does no harm.
     marks_fed: AtomicUsize,
+    unread: dispatch::Unread,
 }
 
 impl Crew {
@@ -55,6 +56,7 @@ impl Crew {
             team,
             enabled_tools,
             marks_fed: UNREAD.into(),
+            unread: Arc::new(services.engine.watch(team).into()),
         }))
     }
 }
@@ -114,9 +116,14 @@ impl Policy for Crew {
             usage,
             next_step: run.steps().end,
             is_first: fed == UNREAD,
+            unread: Arc::clone(&self.unread),
         };
         let (services, owner, id) = (Arc::clone(&self.services), self.origin.owner, self.run);
         Some(Arc::new(move |tx| dispatch::feed(tx, &services, owner, id, &news)))
+    }
+
+    fn is_behind(&self) -> bool {
+        self.unread.lock().has_changed().unwrap_or(true)
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {
