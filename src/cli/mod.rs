@@ -7,10 +7,11 @@ mod setup;
 mod setup_bot;
 mod teams;
 
-use std::io::{IsTerminal, Write};
+use std::io::{IsTerminal, Read, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Parser, Subcommand};
 use serde::Serialize;
 use tracing::Level;
@@ -18,6 +19,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use self::performer::Performer;
+use crate::agent::workspace::decode;
 use crate::config::{Claim, Class, Config, Home};
 use crate::gateway;
 use crate::http::control::Control;
@@ -89,6 +91,13 @@ pub async fn run() -> Result<()> {
 /// What a model wrote must not command the terminal.
 fn tame(text: &str) -> String {
     text.replace(|each: char| each.is_control() && !"\n\t".contains(each), "")
+}
+
+/// Reads only so much that a text over `largest` bytes, even in UTF-16, is still found to be too large.
+fn read_bounded(path: &Path, largest: usize) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(2 * largest as u64 + 4).read_to_end(&mut bytes));
+    read.with_context(|| tell!("workflow-unreadable", path = path.display().to_string())).map(|_| decode(&bytes))
 }
 
 async fn holder(home: &Home) -> Result<Holder> {

@@ -3,7 +3,6 @@
 use anyhow::{Context, Error, Result, ensure};
 
 use super::Performer;
-use crate::agent::workspace::decode;
 use crate::config::{Config, Home};
 use crate::gateway;
 use crate::oasis::language::{self, Setting};
@@ -13,10 +12,7 @@ use crate::operations::oasis::Verb;
 use crate::text::{Language, plain, tell};
 
 fn read(file: &str) -> Result<String> {
-    use std::io::Read;
-    let (mut bytes, most) = (Vec::new(), 2 * language::LARGEST_FILE as u64 + 4);
-    let opened = std::fs::File::open(file).and_then(|opened| opened.take(most).read_to_end(&mut bytes));
-    opened.with_context(|| tell!("workflow-unreadable", path = file)).map(|_| decode(&bytes))
+    super::read_bounded(file.as_ref(), language::LARGEST_FILE)
 }
 
 /// It needs neither the store nor a model.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -129,4 +129,9 @@ impl Acting {
     pub fn user(&self) -> String {
         self.user.clone().unwrap_or_else(|| self.origin.sender.name.clone())
     }
+}
+
+/// Where a stream's client has left off.
+pub fn last_event_id<N: std::str::FromStr>(headers: &HeaderMap) -> Option<N> {
+    headers.get("last-event-id")?.to_str().ok()?.trim().parse().ok()
 }

@@ -69,6 +69,11 @@ impl Message {
     }
 }
 
+/// Whom requests go to: the team's leader, or with none the user.
+pub fn leader(reader: &impl Reader, team: &Team) -> store::Result<String> {
+    Ok(team.lineup(reader)?.into_iter().next().map_or_else(|| USER.to_owned(), |leader| leader.name))
+}
+
 fn inbox(team: &Team, name: &str) -> String {
     format!("{}/{}", team.key, name.to_lowercase())
 }

@@ -39,7 +39,7 @@ pub(super) fn set(tx: &mut Tx, team: &Team, agent: &str, plan: Option<Plan>) -> 
 }
 
 pub fn submit(tx: &mut Tx, team: &Team, language: Language, agent: &str, text: &str) -> Granted<Plan> {
-    let leader = team.lineup(tx)?.into_iter().next().map_or_else(|| mail::USER.to_owned(), |leader| leader.name);
+    let leader = mail::leader(tx, team)?;
     let message = Message::new(Kind::PlanApprovalRequest, agent, &leader, text);
     let plan = Plan {
         id: message.request_id.clone(),

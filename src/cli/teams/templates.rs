@@ -1,22 +1,18 @@
 //! `caravan template`, which needs neither the store nor a model.
 
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Error, Result};
 
 use crate::agent::workspace::decode;
 use crate::config::Home;
 use crate::operations::teams::verbs::TemplateVerb;
 use crate::teams::templates::{self, Catalogue, Template, personas};
-use crate::text::{Language, one_line, plain, tell};
+use crate::text::{Language, one_line, plain};
 
 fn read(path: &Path, language: Language) -> Result<Template> {
-    let (mut bytes, shown) = (Vec::new(), path.display().to_string());
-    let opened = std::fs::File::open(path)
-        .and_then(|file| file.take(2 * templates::LARGEST_FILE as u64 + 4).read_to_end(&mut bytes));
-    opened.with_context(|| tell!("workflow-unreadable", path = shown))?;
-    Template::parse(&decode(&bytes), &path.file_stem().unwrap_or_default().display().to_string(), language)
+    let (text, shown) = (crate::cli::read_bounded(path, templates::LARGEST_FILE)?, path.display());
+    Template::parse(&text, &path.file_stem().unwrap_or_default().display().to_string(), language)
         .map_err(|fault| Error::msg(format!("{shown}: {}", plain(&fault))))
 }
 

@@ -98,7 +98,7 @@ pub async fn conclusion(
 /// Streams the topic from its start, or from after `Last-Event-ID`. The last frame is `[DONE]`.
 #[utoipa::path(get, path = "/topics/{id}/stream", params(("id" = String, Path), User, ("Last-Event-ID" = Option<u64>, Header)), responses((status = OK, body = News, content_type = "text/event-stream")))]
 pub async fn stream(acting: Acting, Path(id): Path<String>, headers: HeaderMap) -> Result<impl IntoResponse, Problem> {
-    let known = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.trim().parse().ok()).unwrap_or(0);
+    let known = crate::http::acting::last_event_id(&headers).unwrap_or(0);
     let batches = stream::unfold(Some((acting.watch(&id).await?, Chronicle::default(), true)), async |state| {
         let (mut watch, mut chronicle, is_first) = state?;
         if !is_first {

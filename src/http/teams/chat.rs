@@ -145,7 +145,7 @@ pub async fn stream(
     Parameters(Since { since }): Parameters<Since>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, Problem> {
-    let known = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.trim().parse().ok());
+    let known = crate::http::acting::last_event_id(&headers);
     let (services, team, (counts, at_work, heard)) =
         (Arc::clone(acting.services()), acting.team(&id).await?, Default::default());
     let (mut changes, speech) = (team.watch(&services), services.teams.speech.subscribe());

@@ -6,18 +6,14 @@ use super::Desk;
 use super::verbs::{InboxVerb, LifecycleVerb, Note, PlanVerb, Ruling, Whose};
 use crate::denial::Granted;
 use crate::outbox::{Letter, Place};
-use crate::store::{self, Reader, Tx};
+use crate::store::{Reader, Tx};
 use crate::teams::board::{Board, Status};
-use crate::teams::mail::{self, Kind, Message};
+use crate::teams::mail::{self, Kind, Message, leader};
 use crate::teams::{Team, goal, is_same, plans, roster};
 use crate::text::{plain, say, shorten};
 
 const MOST_SEARCHED: usize = 10_000;
 const LONGEST_REMARK: usize = 3000;
-
-pub(super) fn leader(reader: &impl Reader, team: &Team) -> store::Result<String> {
-    Ok(team.lineup(reader)?.into_iter().next().map_or_else(|| mail::USER.to_owned(), |leader| leader.name))
-}
 
 impl Desk {
     /// Whose inbox is meant. The operator's is by default the leader's.

@@ -1,12 +1,11 @@
 //! `caravan team` and a team's `caravan cost`.
 
 use super::Desk;
-use super::mail::leader;
 use super::verbs::{CostVerb, TeamVerb, Whose};
 use crate::denial::{Denial, Granted};
 use crate::store::Tx;
 use crate::teams::costs::{self, Cost};
-use crate::teams::mail::{self, Kind, Message};
+use crate::teams::mail::{self, Kind, Message, leader};
 use crate::teams::snapshots::{self, Heading};
 use crate::teams::{Member, Team, deploy, goal, overview};
 use crate::text::{plain, say};

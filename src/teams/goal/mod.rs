@@ -4,9 +4,12 @@
 mod delegation;
 mod dispatch;
 mod ending;
+mod granting;
 mod orders;
 mod policy;
+mod results;
 mod start;
+mod waiting;
 mod work;
 
 use std::path::PathBuf;
