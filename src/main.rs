@@ -39,6 +39,7 @@ mod text;
 mod tools;
 mod topics;
 mod triggers;
+mod worlds;
 
 use std::process::ExitCode;
 

@@ -21,6 +21,7 @@ use crate::schedule::Clock;
 use crate::store::{OwnerId, Store};
 use crate::teams::Teams;
 use crate::tools::Tools;
+use crate::worlds::Worlds;
 
 pub struct Services {
     pub store: Store,
@@ -42,6 +43,7 @@ pub struct Services {
     pub awaited: Awaited,
     pub openclaw: OpenClawSettings,
     pub teams: Teams,
+    pub worlds: Worlds,
     /// Every conversation, run and delivery that is under way.
     pub work: TaskTracker,
 }
@@ -72,6 +74,7 @@ impl Services {
             awaited: Awaited::default(),
             openclaw: config.openclaw.clone(),
             teams: Teams::new(home, config),
+            worlds: Worlds::default(),
             store,
             bots,
             outbox,

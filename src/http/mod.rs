@@ -1,6 +1,7 @@
 //! The HTTP door: the OpenAI-compatible endpoint, the routes beside it, and the bots whose platforms call us.
 
 mod acting;
+mod app;
 mod auth;
 mod completions;
 pub mod control;
@@ -11,6 +12,7 @@ mod outlet;
 mod routes;
 mod tasks;
 mod teams;
+mod worlds;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -57,6 +59,8 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
     let api = Arc::new(Api { services: Arc::clone(services), doorman, responses, ports });
     let router = oasis::routes()
         .merge(teams::routes())
+        .merge(worlds::routes())
+        .merge(app::routes())
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))

@@ -1,6 +1,7 @@
 //! Drives the real binary from outside, against stand-in servers that refuse what the real ones refuse.
 #![cfg(test)]
 
+mod app;
 mod approvals;
 mod chat;
 mod commands;
@@ -44,3 +45,4 @@ mod vendor_faults;
 mod vendors;
 mod walls;
 mod web;
+mod worlds;

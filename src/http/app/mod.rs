@@ -1,0 +1,9 @@
+use std::sync::Arc;
+
+use axum::Router;
+
+use super::Api;
+
+pub fn routes() -> Router<Arc<Api>> {
+    Router::new()
+}
