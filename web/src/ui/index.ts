@@ -1,0 +1,10 @@
+export { Avatar, Badge, hue, type Tone } from "./badge.tsx";
+export { Button, IconButton } from "./button.tsx";
+export { Form, Input, SearchBox, Select, Switch, TextArea } from "./field.tsx";
+export { List, Row } from "./list.tsx";
+export { Page, Section } from "./page.tsx";
+export { confirm, Sheet } from "./sheet.tsx";
+export { Boundary, Empty, Loading } from "./state.tsx";
+export { Segments, Tabs } from "./tabs.tsx";
+export { common } from "./text.ts";
+export { toast } from "./toast.tsx";

@@ -1,0 +1,66 @@
+import { X } from "lucide-react";
+import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { signal, useSignal } from "~/signal.ts";
+import { Button, IconButton } from "./button.tsx";
+import { Boundary } from "./state.tsx";
+import { common } from "./text.ts";
+
+type Props = { title: string; onClose: () => void; wide?: boolean; children: ReactNode };
+
+/** A modal dialog, open for as long as it is rendered. On a phone it rises from the bottom, within a thumb's reach. */
+export function Sheet({ title, onClose, wide, children }: Props) {
+  const id = useId();
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    // Closing, unlike mere removal, gives the focus back to what opened it.
+    return () => dialog?.close();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the click is on the backdrop, and its key is Escape, which cancels.
+    <dialog
+      ref={ref}
+      className={wide ? "sheet wide" : "sheet"}
+      aria-labelledby={id}
+      onCancel={(event) => event.target === ref.current && onClose()}
+      onClick={(event) => event.target === ref.current && onClose()}
+    >
+      <header>
+        <h2 id={id}>{title}</h2>
+        <IconButton label={common.close} icon={X} onClick={onClose} />
+      </header>
+      <div className="stack">
+        <Boundary>{children}</Boundary>
+      </div>
+    </dialog>
+  );
+}
+
+type Question = { title: string; body?: string; action: string };
+const asked = signal<(Question & { resolve: (yes: boolean) => void }) | null>(null);
+
+/** Asks before something that cannot be undone. */
+export function confirm(question: Question) {
+  return new Promise<boolean>((resolve) => asked.set({ ...question, resolve }));
+}
+
+export function Confirmation() {
+  const question = useSignal(asked);
+  if (!question) return null;
+  const reply = (yes: boolean) => () => {
+    asked.set(null);
+    question.resolve(yes);
+  };
+  return (
+    <Sheet title={question.title} onClose={reply(false)}>
+      {question.body && <p className="muted">{question.body}</p>}
+      <div className="actions">
+        <Button onClick={reply(false)}>{common.cancel}</Button>
+        <Button kind="danger" onClick={reply(true)}>
+          {question.action}
+        </Button>
+      </div>
+    </Sheet>
+  );
+}
