@@ -5,6 +5,7 @@ mod agent;
 mod approvals;
 mod assistant;
 mod bots;
+mod canvas;
 mod cards;
 mod catalogue;
 mod chat;

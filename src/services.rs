@@ -10,6 +10,7 @@ use crate::agent::memory::Memory;
 use crate::agent::skills::Skills;
 use crate::approvals::Approvals;
 use crate::bots::Bots;
+use crate::canvas::Canvas;
 use crate::config::{Config, Home, OpenClawSettings};
 use crate::inbox::Inbox;
 use crate::lanes::Turnstiles;
@@ -42,6 +43,7 @@ pub struct Services {
     pub commands: Turnstiles<RunId>,
     pub awaited: Awaited,
     pub openclaw: OpenClawSettings,
+    pub canvas: Canvas,
     pub teams: Teams,
     pub worlds: Worlds,
     /// Every conversation, run and delivery that is under way.
@@ -73,6 +75,7 @@ impl Services {
             commands: Turnstiles::default(),
             awaited: Awaited::default(),
             openclaw: config.openclaw.clone(),
+            canvas: Canvas::new(&config.canvas),
             teams: Teams::new(home, config),
             worlds: Worlds::default(),
             store,

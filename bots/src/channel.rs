@@ -35,6 +35,11 @@ pub trait Channel: Send + Sync {
         Ok(None)
     }
 
+    /// What a proof that the platform gave to this bot's web app says, if it is genuine.
+    fn launch(&self, _proof: &str) -> Option<Launch> {
+        None
+    }
+
     /// For a platform that calls us: what to serve at this bot's address.
     fn endpoint(&self) -> Option<axum::routing::MethodRouter> {
         None
@@ -62,6 +67,14 @@ pub struct MenuItem {
 pub struct Invitation {
     pub person: String,
     pub group: String,
+}
+
+/// Someone has opened the bot's web app inside the platform's own client.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Launch {
+    pub user: String,
+    /// Seconds since the epoch.
+    pub at: i64,
 }
 
 /// The right to make one reply, on a channel that has a [`ReplyWindow`](crate::ReplyWindow).

@@ -20,7 +20,7 @@ pub mod telegram;
 pub mod terminal;
 
 pub use abilities::{Abilities, Drafts, ReplyWindow};
-pub use channel::{Channel, Content, Inbox, Invitation, MenuItem, Op, SendError, Stamp};
+pub use channel::{Channel, Content, Inbox, Invitation, Launch, MenuItem, Op, SendError, Stamp};
 pub use courier::{Courier, Handover, Undelivered};
 pub use health::{Condition, Health, Link, Trouble};
 pub use message::{

@@ -1,5 +1,6 @@
-//! QR codes, for links that a chat refuses and for signing up from a terminal.
+//! QR codes, for links that a chat refuses or that another device is to open.
 
+use qrcode::render::svg;
 use qrcode::render::unicode::Dense1x2;
 use qrcode::{Color, QrCode};
 
@@ -19,6 +20,11 @@ pub fn picture(text: &str) -> Option<Media> {
     let (mut bytes, side) = (Vec::new(), u32::try_from(side).ok()?);
     png::Encoder::new(&mut bytes, side, side).write_header().ok()?.write_image_data(&pixels).ok()?;
     Some(Media { kind: MediaKind::Image, name: "link.png".to_owned(), bytes })
+}
+
+/// As SVG.
+pub fn drawing(text: &str) -> Option<String> {
+    Some(QrCode::new(text).ok()?.render::<svg::Color>().build())
 }
 
 /// Black on white, whatever the terminal's own colours.

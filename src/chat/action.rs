@@ -3,7 +3,7 @@
 use caravan_bots::{Button, Event};
 use serde::{Deserialize, Serialize};
 
-use super::commands::{Command, oasis, team};
+use super::commands::{Command, canvas, oasis, team};
 use crate::agent::rules::RuleId;
 use crate::approvals;
 use crate::runs::{RunId, StepId};
@@ -26,6 +26,7 @@ pub enum Action {
     Skip(RunId),
     /// Answers a gate.
     Decide(RunId, StepId, bool),
+    Canvas(canvas::Press),
     Oasis(oasis::Press),
     Team(team::Press),
     /// Takes or leaves an offer.

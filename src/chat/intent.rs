@@ -6,8 +6,8 @@ use super::action::Action;
 use super::awaiting::Awaited;
 use super::call::Call;
 use super::commands::{
-    self, Command, control, help, jobs, link, memory, model, oasis, offers, people, rule, sessions, settings, status,
-    team,
+    self, Command, canvas, control, help, jobs, link, memory, model, oasis, offers, people, rule, sessions, settings,
+    status, team,
 };
 use super::conversation::Turn;
 use super::{awaiting, context, pauses, turn};
@@ -146,6 +146,8 @@ impl Intent {
                 Action::Decide(run, gate, is_approved) => {
                     call.conclude(control::command(call, run, runs::Command::Decide { gate, is_approved }).await).await
                 }
+                Action::Do(Command::Canvas) => call.conclude(canvas::perform(call, &text).await).await,
+                Action::Canvas(press) => call.conclude(canvas::press(call, press).await).await,
                 Action::File(run) => control::posts(call, run, true).await,
                 Action::Ask(command) => awaiting::ask(call, command).await,
                 Action::Cancel => awaiting::cancel(call).await,

@@ -10,7 +10,7 @@ use super::facts::Facts;
 use super::provider::ProviderLayer;
 use super::tools::{McpLayer, ToolSettings};
 use super::values::{self, Parsed};
-use super::{Caps, Class, OpenClawSettings, likely_meant};
+use super::{CanvasSettings, Caps, Class, OpenClawSettings, likely_meant};
 use crate::text::tell;
 
 /// Each variable, and the place in `caravan.yaml` that it stands for.
@@ -53,6 +53,8 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("PORT_FRONTEND", &["http", "frontend_port"]),
     ("CARAVAN_API_KEY", &["http", "api_key"]),
     ("INTERNAL_TOKEN", &["http", "internal_token"]),
+    ("CARAVAN_CANVAS_DIR", &["canvas", "folder"]),
+    ("CARAVAN_HOSTS", &["canvas", "hosts"]),
     ("EXEC_TIMEOUT", &["tools", "timeout_seconds"]),
     ("MAX_OUTPUT_LENGTH", &["tools", "output_characters"]),
     ("SEARCH_PROVIDER", &["tools", "search"]),
@@ -92,6 +94,7 @@ const SECTIONS: &[&str] = &[
     "teams",
     "bots",
     "http",
+    "canvas",
 ];
 const HTTP_KEYS: &[&str] =
     &["bind", "port", "oasis_port", "scheduler_port", "frontend_port", "api_key", "internal_token"];
@@ -166,6 +169,7 @@ pub struct Layer {
     /// By key, checked but not yet read.
     pub tools: HashMap<String, String>,
     pub openclaw: HashMap<String, String>,
+    pub canvas: HashMap<String, String>,
     pub teams: HashMap<String, String>,
     pub variables: Variables,
     pub file_only: FileOnly,
@@ -185,6 +189,7 @@ impl Layer {
             ["routing"] => Class::ALL.map(Class::name).to_vec(),
             ["tools"] => ToolSettings::KEYS.to_vec(),
             ["openclaw"] => OpenClawSettings::KEYS.to_vec(),
+            ["canvas"] => CanvasSettings::KEYS.to_vec(),
             ["teams"] => super::TeamSettings::KEYS.to_vec(),
             ["mcp", _] => McpLayer::KEYS.to_vec(),
             ["bots" | "agents" | "mcp"] => return values::name(key),
@@ -236,6 +241,10 @@ impl Layer {
                 OpenClawSettings::default().set(key, value)?;
                 self.openclaw.insert(key.to_owned(), value.to_owned());
             }
+            ["canvas", key] => {
+                CanvasSettings::default().set(key, value)?;
+                self.canvas.insert(key.to_owned(), value.to_owned());
+            }
             ["teams", key] => {
                 self.teams.insert(key.to_owned(), value.to_owned());
                 super::TeamSettings::resolve(&self.teams, &self.variables)?;
@@ -264,6 +273,7 @@ impl Layer {
         lower.caps.extend(self.caps);
         lower.tools.extend(self.tools);
         lower.openclaw.extend(self.openclaw);
+        lower.canvas.extend(self.canvas);
         lower.teams.extend(self.teams);
         lower.variables.extend(self.variables);
         Self {

@@ -1,6 +1,7 @@
 //! Settings, from `caravan.yaml`, then `.env`, then the environment; each outranks the one before.
 
 mod bot;
+mod canvas;
 mod chains;
 mod env_file;
 pub mod facts;
@@ -23,6 +24,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 pub use bot::{AllowList, Answerer, BotSettings, Platform};
+pub use canvas::CanvasSettings;
 pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
 pub use home::{Claim, Home, make_private_folder, replace_file};
 pub use kind::Kind;
@@ -44,6 +46,7 @@ pub struct Config {
     pub caps: Caps,
     pub bots: Vec<BotSettings>,
     pub http: HttpSettings,
+    pub canvas: CanvasSettings,
     pub tools: ToolSettings,
     pub mcp: Vec<McpSettings>,
     pub openclaw: OpenClawSettings,

@@ -8,7 +8,8 @@ use anyhow::{Error, Result, bail};
 use super::layer::{Layer, name_of};
 use super::tools::McpLayer;
 use super::{
-    BadKey, BotSettings, Caps, Chains, Config, HttpSettings, McpSettings, OpenClawSettings, ToolSettings, yaml,
+    BadKey, BotSettings, CanvasSettings, Caps, Chains, Config, HttpSettings, McpSettings, OpenClawSettings,
+    ToolSettings, yaml,
 };
 use crate::text::tell;
 
@@ -43,6 +44,7 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         caps,
         bots,
         http,
+        canvas: CanvasSettings::resolve(&layer.canvas).map_err(Error::msg)?,
         tools,
         mcp,
         openclaw,

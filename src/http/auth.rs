@@ -13,7 +13,7 @@ use tokio::sync::{OnceCell, Semaphore};
 
 use super::ApiError;
 use crate::config::HttpSettings;
-use crate::people::{self, Party, credentials};
+use crate::people::{self, Party, credentials, sign_ins};
 use crate::services::Services;
 use crate::store::OwnerId;
 use crate::text::tell;
@@ -28,7 +28,9 @@ pub struct Caller {
     pub owner: OwnerId,
     /// Named in the bearer.
     pub session: Option<String>,
-    /// It has the operator's key or the internal token.
+    /// The id of the sign-in whose token it has.
+    pub sign_in: Option<u64>,
+    /// It has the operator's key, a sign-in of the operator's, or the internal token.
     pub is_trusted: bool,
     /// And its bearer names no user, so it has the operator's reach for whomever it acts.
     pub is_operator: bool,
@@ -128,44 +130,51 @@ impl Doorman {
                 "" => named(services, claims.user.as_deref().unwrap_or(SYSTEM_USER)).await?,
                 user => named(services, user).await?,
             };
-            return Ok(Caller { owner, session, is_trusted: true, is_operator: user.is_empty() });
+            return Ok(Caller { owner, session, sign_in: None, is_trusted: true, is_operator: user.is_empty() });
         }
-        match bearer.split_once(':') {
-            Some((name, secret)) if !name.starts_with(credentials::KEY_PREFIX) => {
-                self.log_in(services, name, secret).await
+        let (first, rest) = bearer.split_once(':').map_or((bearer, None), |(first, rest)| (first, Some(rest)));
+        match rest {
+            _ if first.starts_with(sign_ins::TOKEN_PREFIX) => {
+                let ended = || ApiError::new(StatusCode::UNAUTHORIZED, "invalid_api_key", tell!("sign-in-ended"));
+                let (id, person) =
+                    services.store.read(|reader| sign_ins::holder(reader, first)).await?.ok_or_else(ended)?;
+                let is_operator = services.bots.is_operator(&person);
+                Ok(Caller { sign_in: Some(id), is_trusted: is_operator, is_operator, ..admit(services, person, rest)? })
             }
-            parts => {
-                let (key, session) = parts.map_or((bearer, None), |(key, session)| (key, Some(session.to_owned())));
-                let holder = services.store.read(|reader| credentials::holder(reader, key)).await?;
-                admit(services, holder.ok_or_else(refused)?, session)
+            Some(secret) if !first.starts_with(credentials::KEY_PREFIX) => self.log_in(services, first, secret).await,
+            _ => {
+                let holder = services.store.read(|reader| credentials::holder(reader, first)).await?;
+                admit(services, holder.ok_or_else(refused)?, rest)
             }
         }
     }
 
     /// `secret` is a password, which may hold colons, and perhaps a colon and a session.
     async fn log_in(&self, services: &Services, name: &str, secret: &str) -> Result<Caller, ApiError> {
-        let (person, hash) =
-            services.store.read(|reader| credentials::password_of(reader, name)).await?.ok_or_else(refused)?;
-        let fingerprint = |secret: &str| credentials::fingerprint(&format!("{name}:{secret}"));
-        let readings = [
-            Some((secret, None)),
-            secret.rsplit_once(':').map(|(password, session)| (password, Some(session.to_owned()))),
-        ];
-        let recall = || {
-            let proven = self.proven.lock();
-            readings
-                .iter()
-                .flatten()
-                .find(|(password, _)| proven.get(&fingerprint(password)) == Some(&hash))
-                .map(|(_, session)| session.clone())
+        let readings = Vec::from_iter([secret].into_iter().chain(secret.rsplit_once(':').map(|(start, _)| start)));
+        let (person, password) = self.check_password(services, name, &readings).await?.ok_or_else(refused)?;
+        admit(services, person, secret.get(password.len() + 1..))
+    }
+
+    /// The user, and whichever of `readings` is their password. All of them count as one guess.
+    pub async fn check_password<'a>(
+        &self,
+        services: &Services,
+        name: &str,
+        readings: &[&'a str],
+    ) -> Result<Option<(Party, &'a str)>, ApiError> {
+        let Some((person, hash)) = services.store.read(|reader| credentials::password_of(reader, name)).await? else {
+            return Ok(None);
         };
-        if let Some(session) = recall() {
-            return admit(services, person, session);
+        let fingerprint = |secret: &str| credentials::fingerprint(&format!("{name}:{secret}"));
+        let recall = || readings.iter().find(|password| self.proven.lock().get(&fingerprint(password)) == Some(&hash));
+        if let Some(password) = recall() {
+            return Ok(Some((person, password)));
         }
         let _checking = self.checking.acquire().await;
         // Requests that came together with the same password need only the first one's check.
-        if let Some(session) = recall() {
-            return admit(services, person, session);
+        if let Some(password) = recall() {
+            return Ok(Some((person, password)));
         }
         if self.guesses.check_key(&person.id).is_err() {
             return Err(ApiError::new(
@@ -174,24 +183,25 @@ impl Doorman {
                 tell!("api-too-many-guesses"),
             ));
         }
-        for (password, session) in readings.iter().flatten() {
-            let (guess, stored) = ((*password).to_owned(), hash.clone());
+        for &password in readings {
+            let (guess, stored) = (password.to_owned(), hash.clone());
             if tokio::task::spawn_blocking(move || credentials::is_password(&guess, &stored)).await.is_ok_and(|is| is) {
                 let mut proven = self.proven.lock();
                 if proven.len() >= MOST_REMEMBERED {
                     proven.clear();
                 }
                 proven.insert(fingerprint(password), hash.clone());
-                return admit(services, person, session.clone());
+                return Ok(Some((person, password)));
             }
         }
-        Err(refused())
+        Ok(None)
     }
 }
 
-fn admit(services: &Services, person: Party, session: Option<String>) -> Result<Caller, ApiError> {
+fn admit(services: &Services, person: Party, session: Option<&str>) -> Result<Caller, ApiError> {
+    let session = session.map(str::to_owned);
     if services.bots.serves(&person) {
-        Ok(Caller { owner: person.id, session, is_trusted: false, is_operator: false })
+        Ok(Caller { owner: person.id, session, sign_in: None, is_trusted: false, is_operator: false })
     } else {
         Err(refused())
     }

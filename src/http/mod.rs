@@ -10,6 +10,8 @@ mod metrics;
 mod oasis;
 mod outlet;
 mod routes;
+mod shell;
+mod sign_in;
 mod tasks;
 mod teams;
 mod worlds;
@@ -61,6 +63,8 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
         .merge(teams::routes())
         .merge(worlds::routes())
         .merge(app::routes())
+        .merge(shell::routes())
+        .merge(sign_in::routes())
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))
@@ -84,7 +88,9 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
             Err(error) => tracing::error!("{}", tell!("bot-no-listener", cause = format!("{address}: {error}"))),
         }
     }
-    serve(settings.address, router).await.inspect(|address| api.ports.lock().push(address.port()))
+    let address = serve(settings.address, router).await?;
+    api.ports.lock().push(address.port());
+    Ok(*services.canvas.local.get_or_init(|| address))
 }
 
 async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {

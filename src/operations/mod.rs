@@ -1,5 +1,6 @@
 //! What the CLI can ask of a gateway, or do by itself when none runs. Each returns the text to print.
 
+pub mod canvas;
 pub mod oasis;
 pub mod teams;
 
@@ -46,6 +47,8 @@ pub enum Operation {
     Key(KeyOperation),
     #[command(about = tell!("cli-connect"), subcommand)]
     Connect(Client),
+    #[command(about = tell!("cli-canvas"))]
+    Canvas,
     #[command(about = tell!("cli-oasis"), subcommand)]
     Oasis(oasis::Verb),
     #[command(skip)]
@@ -101,6 +104,7 @@ pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: O
         Operation::AddUser { name, password } => add_user(services, name, password.unwrap_or_default()).await,
         Operation::Oasis(verb) => Box::pin(oasis::perform(services, verb)).await,
         Operation::Team(request) => Box::pin(teams::perform(services, *request, None)).await,
+        Operation::Canvas => canvas::link(services, None).await,
         Operation::Key(operation) => key(services, operation).await,
         Operation::Connect(Client::Openclaw) => {
             let key = new_key(services, operator::identity(services).await?, "OpenClaw".to_owned()).await?;

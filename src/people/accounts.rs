@@ -27,9 +27,10 @@ pub fn join(tx: &mut Tx, mut kept: Party, joining: Party) -> store::Result<()> {
     kept.save(tx)
 }
 
-/// The account starts afresh, and the data stays with the person.
+/// The account starts afresh, and the data stays with the person. Its holder may have signed in as them, so all are signed out.
 pub fn detach(tx: &mut Tx, mut person: Party, alias: &Alias) -> store::Result<()> {
     person.aliases.retain(|other| other != alias);
     ALIASES.remove(tx, &alias.key())?;
+    super::sign_ins::end_all(tx, person.id)?;
     person.save(tx)
 }

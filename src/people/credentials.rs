@@ -56,13 +56,16 @@ pub fn is_password(password: &str, hash: &str) -> bool {
     Argon2::default().verify_password(password.as_bytes(), hash).is_ok()
 }
 
-/// Adds the user if need be. Says whether they had a password before.
+/// Adds the user if need be. Says whether they had a password before, in which case they are signed out everywhere.
 pub fn set_password(tx: &mut Tx, name: &str, hash: &String) -> store::Result<bool> {
     let had_one = password_of(tx, name)?.is_some();
     let (alias, known) = (user(name), super::find(tx, &user(name))?);
     let mut person = known.map_or_else(|| super::meet(tx, &alias, name), Ok)?;
     person.admitted_by.insert(API.to_owned());
     person.save(tx)?;
+    if had_one {
+        super::sign_ins::end_all(tx, person.id)?;
+    }
     PASSWORDS.put(tx, person.id, &alias.id, hash).map(|()| had_one)
 }
 

@@ -5,6 +5,7 @@ pub mod admins;
 pub mod credentials;
 mod gate;
 pub mod invitations;
+pub mod sign_ins;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,6 +4,7 @@ mod api;
 mod errors;
 mod files;
 mod inbound;
+mod mini_app;
 mod poll;
 mod rich_message;
 mod send;
@@ -21,8 +22,8 @@ use url::Url;
 use crate::markdown::Limits;
 use crate::net::{self, Proxy};
 use crate::{
-    Abilities, Attachment, Channel, Chat, Drafts, Inbox, Invitation, MenuItem, MessageId, Op, Pace, Rate, SendError,
-    Stamp, Trouble,
+    Abilities, Attachment, Channel, Chat, Drafts, Inbox, Invitation, Launch, MenuItem, MessageId, Op, Pace, Rate,
+    SendError, Stamp, Trouble,
 };
 
 pub const DEFAULT_API_URL: &str = "https://api.telegram.org";
@@ -103,6 +104,10 @@ impl Channel for Telegram {
         let Ok(user) = user.parse() else { return Ok(false) };
         let member: wire::Member = api::call(&self.bot, GetChatMember::new(send::chat_id(chat)?, UserId(user))).await?;
         Ok(matches!(member.status.as_str(), "creator" | "administrator"))
+    }
+
+    fn launch(&self, proof: &str) -> Option<Launch> {
+        mini_app::launch(self.bot.token(), proof)
     }
 
     async fn invitation(&self, code: &str) -> Result<Option<Invitation>, Trouble> {

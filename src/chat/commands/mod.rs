@@ -1,5 +1,6 @@
 //! The commands: their names and their menu. A module below serves each.
 
+pub mod canvas;
 pub mod control;
 pub mod help;
 pub mod jobs;
@@ -26,6 +27,7 @@ use crate::text::{Language, first_word, plain, say};
 pub enum Command {
     Oasis,
     Team,
+    Canvas,
     Rule,
     Remind,
     Jobs,
@@ -47,12 +49,13 @@ pub enum Command {
 }
 
 /// In the menu's order.
-const NAMES: [(&str, Command); 20] = [
+const NAMES: [(&str, Command); 21] = [
     ("oasis", Command::Oasis),
     ("team", Command::Team),
     ("rule", Command::Rule),
     ("remind", Command::Remind),
     ("jobs", Command::Jobs),
+    ("canvas", Command::Canvas),
     ("memory", Command::Memory),
     ("new", Command::New),
     ("sessions", Command::Sessions),
@@ -76,6 +79,7 @@ impl Command {
         Some(match self {
             Self::Oasis => say!(language, "about-oasis"),
             Self::Team => say!(language, "about-team"),
+            Self::Canvas => say!(language, "about-canvas"),
             Self::Rule => say!(language, "about-rule"),
             Self::Remind => say!(language, "about-remind"),
             Self::Jobs => say!(language, "about-jobs"),

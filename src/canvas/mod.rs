@@ -1,0 +1,37 @@
+//! The canvas, as every door sees it: its files, its address, and the links that sign a person in.
+
+mod files;
+pub mod sign_in;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::OnceLock;
+
+use url::Url;
+
+pub use self::files::Files;
+use crate::config::CanvasSettings;
+
+pub struct Canvas {
+    pub files: Files,
+    /// Where the main listener is, once it listens.
+    pub local: OnceLock<SocketAddr>,
+}
+
+impl Canvas {
+    pub fn new(settings: &CanvasSettings) -> Self {
+        Self { files: Files(settings.folder.clone()), local: OnceLock::new() }
+    }
+
+    /// Where the canvas can be reached from anywhere, for as long as it can.
+    pub fn public_url(&self) -> Option<Url> {
+        None
+    }
+
+    fn local_url(&self) -> Option<Url> {
+        let mut address = *self.local.get()?;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        Url::parse(&format!("http://{address}")).ok()
+    }
+}

@@ -1,0 +1,190 @@
+//! Signing in to the canvas, and out.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::header::USER_AGENT;
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::{delete, get, post};
+use axum::{Json, Router};
+use caravan_bots::qr;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use utoipa::{OpenApi, ToSchema};
+
+use super::Api;
+use super::acting::{Acting, Answer, Body, Problem};
+use crate::canvas::sign_in;
+use crate::people::sign_ins::{self, CODE_MINUTES, SignIn, TOKEN_PREFIX, Way};
+use crate::people::{self, Party};
+use crate::store::{OwnerId, Tx};
+use crate::text::{Language, tell};
+
+pub const PATH: &str = "/api/sign-in";
+/// How long after a Mini App was opened its proof is good.
+const OLDEST_PROOF: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(OpenApi)]
+#[openapi(paths(sign_in, list, end, link))]
+pub struct Routes;
+
+pub fn routes() -> Router<Arc<Api>> {
+    Router::new()
+        .route(PATH, post(sign_in))
+        .route("/api/sign-in/link", post(link))
+        .route("/api/sign-ins", get(list))
+        .route("/api/sign-ins/{id}", delete(end))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(untagged)]
+#[schema(as = SignInProof)]
+enum Proof {
+    Link { code: String },
+    MiniApp { init_data: String },
+    Password { name: String, password: String },
+}
+
+#[derive(Serialize, ToSchema)]
+struct SignedIn {
+    /// A bearer for every route.
+    token: String,
+}
+
+fn refused(detail: String) -> Problem {
+    Problem { status: StatusCode::UNAUTHORIZED, detail }
+}
+
+/// Turns the code of a link, a Telegram Mini App's `initData`, or a name and its password into a session.
+#[utoipa::path(post, path = "/api/sign-in", security(()), request_body = Proof, responses((status = OK, body = SignedIn)))]
+async fn sign_in(
+    State(api): State<Arc<Api>>,
+    headers: HeaderMap,
+    proof: Result<Body<Proof>, Problem>,
+) -> Answer<SignedIn> {
+    let (services, Body(proof)) = (&api.services, proof.map_err(|_| Problem::malformed(tell!("sign-in-how")))?);
+    let spent = || refused(tell!("sign-in-code", minutes = CODE_MINUTES));
+    let (person, way) = match &proof {
+        Proof::Link { code } => {
+            (services.store.read(|reader| sign_ins::code_holder(reader, code)).await?.ok_or_else(spent)?, Way::Link)
+        }
+        Proof::MiniApp { init_data } => (opener(&api, init_data).await?, Way::MiniApp),
+        Proof::Password { name, password } => {
+            let found = api.doorman.check_password(services, name, &[password]).await?;
+            (found.ok_or_else(|| refused(tell!("sign-in-password")))?.0, Way::Password)
+        }
+    };
+    if !services.bots.serves(&person) {
+        return Err(not_served());
+    }
+    let (token, device) = (sign_in::secret(TOKEN_PREFIX, Language::of_system())?, device(&headers));
+    let begin = move |tx: &mut Tx| match &proof {
+        Proof::Link { code } if !sign_ins::spend_code(tx, code)? => Ok(None),
+        _ => sign_ins::begin(tx, person.id, &token, way, device.clone()).map(|()| Some(token.clone())),
+    };
+    Ok(Json(SignedIn { token: services.store.write(begin).await?.ok_or_else(spent)? }))
+}
+
+fn not_served() -> Problem {
+    Problem { status: StatusCode::FORBIDDEN, detail: tell!("canvas-guest") }
+}
+
+/// Who has opened the Mini App of one of our bots.
+async fn opener(api: &Api, proof: &str) -> Result<Party, Problem> {
+    let (services, stale) = (&api.services, || refused(tell!("sign-in-app")));
+    let signed = services.bots.0.iter().find_map(|bot| Some((bot, bot.courier.channel().launch(proof)?)));
+    let (bot, launch) = signed.ok_or_else(stale)?;
+    if Timestamp::now().as_second().abs_diff(launch.at) > OLDEST_PROOF.as_secs().unsigned_abs() {
+        return Err(stale());
+    }
+    let person = services.store.read(|reader| people::find(reader, &bot.gate.person(&launch.user))).await?;
+    let person = person.filter(|person| bot.gate.admits(person)).ok_or_else(not_served)?;
+    let is_barred = services.store.read(|reader| sign_ins::is_barred(reader, person.id, launch.at)).await?;
+    if is_barred { Err(stale()) } else { Ok(person) }
+}
+
+/// Only names of ours are kept, and nothing that the caller wrote.
+fn device(headers: &HeaderMap) -> Option<String> {
+    // Each browser also names those that come after it here.
+    const BROWSERS: &[(&str, &str)] = &[
+        ("Telegram", "Telegram"),
+        ("Edg", "Edge"),
+        ("Firefox", "Firefox"),
+        ("Chrome", "Chrome"),
+        ("Safari", "Safari"),
+    ];
+    const SYSTEMS: &[(&str, &str)] = &[
+        ("iPhone", "iPhone"),
+        ("iPad", "iPad"),
+        ("Android", "Android"),
+        ("Windows", "Windows"),
+        ("Mac OS", "Mac"),
+        ("Linux", "Linux"),
+    ];
+    let agent = headers.get(USER_AGENT)?.to_str().ok()?;
+    let named = [BROWSERS, SYSTEMS].map(|known| known.iter().find(|(mark, _)| agent.contains(mark)));
+    Some(Vec::from_iter(named.into_iter().flatten().map(|(_, name)| *name)).join(" · ")).filter(|name| !name.is_empty())
+}
+
+/// A personal key could otherwise make itself a session, which would outlive it and might reach further.
+fn manager(Acting { caller, .. }: &Acting) -> Result<OwnerId, Problem> {
+    match caller.sign_in.is_some() || caller.is_trusted {
+        true => Ok(caller.owner),
+        false => Err(Problem { status: StatusCode::FORBIDDEN, detail: tell!("sign-in-by-key") }),
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = SignIn)]
+struct Listed {
+    id: String,
+    way: Way,
+    device: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    expires_at: Timestamp,
+    /// It is the one that asks.
+    is_current: bool,
+}
+
+/// The caller's own sessions, newest first.
+#[utoipa::path(get, path = "/api/sign-ins", operation_id = "list_sign_ins", responses((status = OK, body = Vec<Listed>)))]
+async fn list(acting: Acting) -> Answer<Vec<Listed>> {
+    let person = manager(&acting)?;
+    let listed = |SignIn { id, way, device, created_at, expires_at, .. }| {
+        let is_current = acting.caller.sign_in == Some(id);
+        Listed { id: id.to_string(), way, device, created_at, expires_at, is_current }
+    };
+    let all = acting.services().store.read(|reader| sign_ins::list(reader, person)).await?;
+    Ok(Json(all.into_iter().map(listed).collect()))
+}
+
+/// Ends one of the caller's sessions. The id `current` signs the caller out.
+#[utoipa::path(delete, path = "/api/sign-ins/{id}", operation_id = "end_sign_in", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
+async fn end(acting: Acting, Path(id): Path<String>) -> Result<StatusCode, Problem> {
+    let (person, id) = (manager(&acting)?, if id == "current" { acting.caller.sign_in } else { id.parse().ok() });
+    match acting.services().store.write(move |tx| id.map_or(Ok(false), |id| sign_ins::end(tx, person, id))).await? {
+        true => Ok(StatusCode::NO_CONTENT),
+        false => Err(Problem { status: StatusCode::NOT_FOUND, detail: tell!("sign-in-unknown") }),
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct SignInLink {
+    url: String,
+    qr_svg: String,
+    /// It can be opened from anywhere, and not only on the gateway's own machine or network.
+    is_public: bool,
+    /// How long it is good for.
+    minutes: u64,
+}
+
+/// A link that signs the caller in once, on another device.
+#[utoipa::path(post, path = "/api/sign-in/link", operation_id = "sign_in_link", responses((status = OK, body = SignInLink)))]
+async fn link(acting: Acting) -> Answer<SignInLink> {
+    let sign_in::Link { url, is_public } =
+        sign_in::link(acting.services(), manager(&acting)?, acting.origin.language, None).await?;
+    let qr_svg = qr::drawing(url.as_str()).unwrap_or_default();
+    Ok(Json(SignInLink { url: url.into(), qr_svg, is_public, minutes: CODE_MINUTES }))
+}
