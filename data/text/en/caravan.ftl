@@ -854,3 +854,16 @@ api-origin = This request came from a page of another site, and has no key.
 api-too-many-refusals = Too many wrong keys, links or passwords came from your address. Wait a minute.
 api-public-key = This address takes a key or a session as its bearer, and no password. POST /api/sign-in turns a password into a session.
 cli-canvas = Print a link that signs the operator in to the canvas
+
+## The canvas's routes
+
+api-too-many-listeners = { $limit } windows are listening already. Close one.
+session-busy = This conversation is being answered. Stop that first.
+file-failed = "{ $name }" cannot be used: { $cause }
+run-no-step = This run has no step { $id } that can be shown.
+run-only-stop = This kind of run can only be stopped.
+people-not-invited = { $name } is an operator or in an allow list. Remove them in the settings.
+provider-key-unfit = A key has 1 to { $limit } ASCII characters, with no spaces.
+graph-too-large = A graph can have { $limit } positions, with ids of up to { $length } bytes.
+workflow-key-moved = A masked key is good only as a key, beside the address that it was saved with. Type the key again.
+workflow-key-unmaskable = This key is written so that it cannot be masked. Save the workflow with the key on one line, in quotes.

@@ -843,3 +843,16 @@ api-origin = 此请求来自其他网站的页面，且未携带密钥。
 api-too-many-refusals = 来自你的地址的错误密钥、链接或密码过多。请等待一分钟。
 api-public-key = 此地址只接受密钥或登录令牌，不接受密码。可用 POST /api/sign-in 以密码换取令牌。
 cli-canvas = 输出一个让管理者登录画布的链接
+
+## The canvas's routes
+
+api-too-many-listeners = 已有 { $limit } 个窗口在接收更新。请关闭一个。
+session-busy = 这个对话正在回答中。请先停止。
+file-failed = 无法使用“{ $name }”：{ $cause }
+run-no-step = 这次运行没有可显示的步骤 { $id }。
+run-only-stop = 这类运行只能停止。
+people-not-invited = { $name } 是管理者或在允许名单中。请在设置中移除。
+provider-key-unfit = 密钥须为 1 到 { $limit } 个 ASCII 字符，且不含空格。
+graph-too-large = 一张图最多有 { $limit } 个位置，每个 id 最长 { $length } 字节。
+workflow-key-moved = 已遮盖的密钥只能作为密钥，并配合保存时的地址使用。请重新输入密钥。
+workflow-key-unmaskable = 这个密钥的写法无法遮盖。请把密钥写在一行并加上引号，再保存工作流。
