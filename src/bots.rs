@@ -27,7 +27,7 @@ pub struct Bot {
     pub courier: Courier,
     pub answerer: Answerer,
     /// `None` for the terminal.
-    kind: Option<Kind>,
+    pub kind: Option<Kind>,
 }
 
 impl Bot {

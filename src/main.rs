@@ -40,6 +40,7 @@ mod text;
 mod tools;
 mod topics;
 mod triggers;
+mod typing;
 mod worlds;
 
 use std::process::ExitCode;

@@ -22,6 +22,7 @@ use crate::schedule::Clock;
 use crate::store::{OwnerId, Store};
 use crate::teams::Teams;
 use crate::tools::Tools;
+use crate::typing::Typing;
 use crate::worlds::Worlds;
 
 pub struct Services {
@@ -42,6 +43,7 @@ pub struct Services {
     /// One command at a time for each run.
     pub commands: Turnstiles<RunId>,
     pub awaited: Awaited,
+    pub typing: Typing,
     pub openclaw: OpenClawSettings,
     pub canvas: Canvas,
     pub teams: Teams,
@@ -74,6 +76,7 @@ impl Services {
             sessions: Turnstiles::default(),
             commands: Turnstiles::default(),
             awaited: Awaited::default(),
+            typing: Typing::default(),
             openclaw: config.openclaw.clone(),
             canvas: Canvas::new(&config.canvas),
             teams: Teams::new(home, config),

@@ -1,4 +1,5 @@
-//! Turns that nobody waits for: a message left for a session, or a subagent's task. Each is stored until it has ended.
+//! Turns that nobody waits for: a message left for a session or sent from the canvas, or a subagent's task. Each is stored
+//! until it has ended.
 
 use std::sync::Arc;
 
@@ -6,16 +7,18 @@ use futures_util::future::OptionFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedMutexGuard;
 
+use crate::agent::history::Aside;
 use crate::assistant::{self, Answering, Asking};
 use crate::chat::pauses;
-use crate::models::{Message, Request};
+use crate::models::{Listener, LiveText, Media, Message, Request};
 use crate::outbox::{Letter, Place};
 use crate::route::Origin;
 use crate::runs::{Audience, Brief, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Outcome, Run, RunId};
 use crate::services::Services;
-use crate::store::{self, Queue, Rider, Tx};
+use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::say;
 use crate::tools::Scope;
+use crate::typing::Typist;
 use crate::{people, sessions};
 
 pub const MOST_TRIGGERS: usize = 200;
@@ -31,6 +34,38 @@ struct Trigger {
     session: Option<String>,
     text: String,
     enabled: Option<Vec<String>>,
+    /// Its owner has written it in the canvas, and reads the answer there.
+    #[serde(default)]
+    is_own: bool,
+    #[serde(default)]
+    media: Vec<Arc<Media>>,
+}
+
+/// One from the canvas that has not been answered yet.
+pub struct Waiting {
+    pub id: RunId,
+    pub session: String,
+    pub text: String,
+}
+
+/// Oldest first.
+pub fn waiting(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<Waiting>> {
+    let own = TRIGGERS.values(reader, owner)?.into_iter().filter(|trigger| trigger.is_own);
+    Ok(own.filter_map(|Trigger { id, session, text, .. }| Some(Waiting { id, session: session?, text })).collect())
+}
+
+/// For a message from the canvas. It is answered once `tx` is committed, in the run whose id is returned.
+pub fn send(
+    tx: &mut Tx,
+    services: &Arc<Services>,
+    owner: OwnerId,
+    session: &str,
+    text: String,
+    media: Vec<Arc<Media>>,
+) -> store::Result<RunId> {
+    let (id, origin) = (tx.next_id(), sessions::origin(tx, owner, Some(session))?);
+    let trigger = Trigger { id, origin, session: Some(session.to_owned()), text, enabled: None, is_own: true, media };
+    keep(tx, services, trigger).map(|()| id)
 }
 
 /// It is answered once `tx` is committed. False if too many wait.
@@ -50,11 +85,15 @@ pub fn leave(
     if waiting.len() >= MOST_TRIGGERS || is_from_turn(origin, &session) && from_turns >= MOST_RUNS_AT_ONCE {
         return Ok(false);
     }
-    let (services, trigger) =
-        (Arc::clone(services), Trigger { id: tx.next_id(), origin: origin.unprompted(), session, text, enabled });
-    TRIGGERS.put(tx, origin.owner, trigger.id, &trigger)?;
+    let (id, origin) = (tx.next_id(), origin.unprompted());
+    keep(tx, services, Trigger { id, origin, session, text, enabled, is_own: false, media: Vec::new() }).map(|()| true)
+}
+
+fn keep(tx: &mut Tx, services: &Arc<Services>, trigger: Trigger) -> store::Result<()> {
+    TRIGGERS.put(tx, trigger.origin.owner, trigger.id, &trigger)?;
+    let services = Arc::clone(services);
     tx.after_commit(move || fire(&services, trigger, false));
-    Ok(true)
+    Ok(())
 }
 
 pub async fn recover(services: &Arc<Services>) -> store::Result<()> {
@@ -86,10 +125,12 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
             };
             let journal = Journal::load(reader, origin.owner, trigger.id)?
                 .unwrap_or_else(|| Journal::begin(origin.owner, trigger.id, brief));
+            let media = trigger.media.iter().cloned().map(Message::Media);
+            let messages = [Message::User(trigger.text.clone())].into_iter().chain(media).collect();
             let asking = Asking {
                 origin: origin.clone(),
-                scope: Scope { enabled: trigger.enabled.clone(), is_background: true },
-                request: Request { messages: vec![Message::User(trigger.text.clone())], ..Request::default() },
+                scope: Scope { enabled: trigger.enabled.clone(), is_background: !trigger.is_own },
+                request: Request { messages, ..Request::default() },
                 remembers: trigger.session.is_some(),
                 replaces: None,
                 verdict: Some(verdict),
@@ -104,6 +145,7 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
         let audience = Box::new(Reporter {
             services: Arc::clone(&services),
             answering: Arc::clone(&answering),
+            typist: trigger.is_own.then(|| Arc::new(Typist::new(&services.typing, origin.owner, trigger.id))),
             trigger,
             _turn: turn,
         });
@@ -115,19 +157,29 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
 struct Reporter {
     services: Arc<Services>,
     answering: Arc<Answering>,
+    typist: Option<Arc<Typist>>,
     trigger: Trigger,
     _turn: Option<OwnedMutexGuard<()>>,
 }
 
-impl Audience for Reporter {
-    fn is_in_chat(&self) -> bool {
-        self.trigger.origin.route.is_some()
+impl Reporter {
+    fn end_in_canvas(&self, run: &Run, outcome: &Outcome, written: &str) -> Rider {
+        let (owner, id) = (self.trigger.origin.owner, self.trigger.id);
+        let has_answer = run.replies().last().is_some_and(|(_, reply)| !reply.text.trim().is_empty());
+        let note = match outcome {
+            Outcome::Answered(_) if has_answer => assistant::caveats(run).into_iter().next(),
+            _ => Some(assistant::without_hint(run, outcome)),
+        };
+        let remember = self.answering.remember(run, id, outcome, assistant::written(written), false);
+        Arc::new(move |tx| {
+            Aside { note: note.clone(), ..Aside::of(tx, owner, id)?.unwrap_or_default() }.save(tx, owner, id)?;
+            remember(tx)
+        })
     }
 
     /// The result goes to the chat that it came from, or else to its owner's, if they have one.
-    fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
+    fn end_in_chat(&self, run: &Run, outcome: &Outcome) -> Rider {
         let (services, Trigger { id, origin, session, .. }) = (Arc::clone(&self.services), self.trigger.clone());
-        let cap = if let Outcome::Paused(cap) = *outcome { Some(cap) } else { None };
         let text = assistant::without_hint(run, outcome);
         let text =
             if session.is_none() { format!("{}\n\n{text}", say!(origin.language, "subagent-ended")) } else { text };
@@ -136,9 +188,7 @@ impl Audience for Reporter {
             None => self.answering.remember_result(run, id, &text),
         };
         Arc::new(move |tx| {
-            TRIGGERS.remove(tx, origin.owner, id)?;
             remember(tx)?;
-            cap.map_or(Ok(()), |cap| pauses::ask_for_refused(tx, &services, origin.owner, cap))?;
             let own_chat = people::get(tx, origin.owner)?
                 .filter(|party| services.bots.serves(party))
                 .and_then(|party| party.route());
@@ -147,6 +197,30 @@ impl Audience for Reporter {
                 .clone()
                 .or(own_chat)
                 .map_or(Ok(()), |route| services.outbox.put(tx, Letter::new(&route, text.clone()).at(Place::Interim)))
+        })
+    }
+}
+
+impl Audience for Reporter {
+    fn listener(&self) -> Arc<dyn Listener> {
+        self.typist.clone().map_or_else(|| Arc::new(LiveText::default()) as _, |typist| typist as _)
+    }
+
+    fn is_in_chat(&self) -> bool {
+        self.trigger.origin.route.is_some()
+    }
+
+    fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
+        let (services, owner, id) = (Arc::clone(&self.services), self.trigger.origin.owner, self.trigger.id);
+        let cap = if let Outcome::Paused(cap) = *outcome { Some(cap) } else { None };
+        let report = match &self.typist {
+            Some(typist) => self.end_in_canvas(run, outcome, &typist.text.borrow()),
+            None => self.end_in_chat(run, outcome),
+        };
+        Arc::new(move |tx| {
+            TRIGGERS.remove(tx, owner, id)?;
+            cap.map_or(Ok(()), |cap| pauses::ask_for_refused(tx, &services, owner, cap))?;
+            report(tx)
         })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::models::Message;
 use crate::models::routing::Verdict;
-use crate::store::{self, Log, OwnerId, Reader, Records, Tx};
+use crate::store::{self, Log, OwnerId, Queue, Reader, Records, Tx};
 
 /// Compaction keeps a window to half of this. If that keeps failing, the older half is left out with no summary.
 const LARGEST_WINDOW_BYTES: usize = 128 << 10;
@@ -19,6 +19,28 @@ const MARKS: Records<Marks> = Records::new("history marks");
 /// By conversation.
 const CURRENT: Records<u64> = Records::new("current sessions");
 const PINS: Records<String> = Records::new("pinned models");
+/// By the run that answered.
+const ASIDES: Queue<Aside> = Queue::new("history asides");
+
+/// What the canvas shows of an exchange, and no model is told.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Aside {
+    /// How many of the message's first bytes its sender typed. The rest tells of their files.
+    pub typed: usize,
+    pub attached: Vec<String>,
+    /// Markdown: why there is no answer, or what it lacks.
+    pub note: Option<String>,
+}
+
+impl Aside {
+    pub fn of(reader: &impl Reader, owner: OwnerId, run: u64) -> store::Result<Option<Self>> {
+        ASIDES.get(reader, owner, run)
+    }
+
+    pub fn save(&self, tx: &mut Tx, owner: OwnerId, run: u64) -> store::Result<()> {
+        ASIDES.put(tx, owner, run, self)
+    }
+}
 
 /// A message, and all that answered it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -147,6 +169,19 @@ impl History {
         EXCHANGES.newest(reader, self.owner, &self.session(reader)?)
     }
 
+    /// The last `most` before a position, oldest first.
+    pub fn before(&self, reader: &impl Reader, position: u64, most: usize) -> store::Result<Vec<(u64, Exchange)>> {
+        EXCHANGES.up_to(reader, self.owner, &self.session(reader)?, position.saturating_sub(1), most)
+    }
+
+    /// Erases the current session.
+    pub fn clear(&self, tx: &mut Tx) -> store::Result<()> {
+        let session = self.session(tx)?;
+        MARKS.remove(tx, self.owner, &session)?;
+        let exchanges = EXCHANGES.since(tx, self.owner, &session, 0)?;
+        exchanges.into_iter().try_for_each(|(position, _)| erase(tx, self.owner, &session, position))
+    }
+
     /// The exchange that a run answered, while it is in the window.
     pub fn of_run(&self, reader: &impl Reader, run: u64) -> store::Result<Option<(u64, Exchange)>> {
         Ok(self.window(reader)?.exchanges.into_iter().rfind(|(_, exchange)| exchange.run == run))
@@ -261,6 +296,7 @@ pub fn erase(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store
     if MARKS.get(tx, owner, session)?.is_some_and(|marks| position < marks.window) {
         keep_in_summary(tx, owner, session, |line| line.trim_start().starts_with("- [ ]"))?;
     }
+    EXCHANGES.get(tx, owner, session, position)?.map_or(Ok(()), |exchange| ASIDES.remove(tx, owner, exchange.run))?;
     EXCHANGES.remove(tx, owner, session, position..=position)
 }
 

@@ -26,6 +26,12 @@ impl Book {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleId(u64);
 
+impl std::fmt::Display for RuleId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
 pub enum Addition {
     Added(Vec<String>),
     AlreadyThere,

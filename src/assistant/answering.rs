@@ -267,12 +267,8 @@ fn system_prompt(kit: &Kit, brief: &Brief) -> String {
         prompt!(prompts, "chat/private", name = kit.owner.name)
     }];
     parts.extend(kit.guide(workspace.as_ref()));
-    let agent = brief
-        .wish
-        .agent
-        .as_deref()
-        .or(chains.of_class(brief.wish.class).first().map(|member| &*member.name))
-        .unwrap_or_default();
+    let chain = chains.of_class(brief.wish.class);
+    let agent = brief.wish.agent.as_deref().or(chain.first().map(|member| &*member.name)).unwrap_or_default();
     let shipped = agent::catalogue().find(|(id, _)| *id == agent).map(|(_, persona)| persona);
     let persona = chains.agent(agent).and_then(|agent| agent.persona.as_deref()).or(shipped);
     parts.extend(persona.map(|persona| prompt!(prompts, "chat/persona", persona = persona.trim())));

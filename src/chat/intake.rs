@@ -7,7 +7,7 @@ use caravan_bots::{Attachment, MediaKind, SendError};
 use futures_util::future::join_all;
 
 use super::call::Call;
-use crate::agent::prompt;
+use crate::agent::{Prompts, prompt};
 use crate::models::{Media, Order};
 use crate::outbox::Place;
 use crate::senses::{self, Percept};
@@ -34,6 +34,23 @@ impl From<String> for Intake {
     }
 }
 
+impl Intake {
+    /// Takes in one of so many files, and returns what the text is to say of it.
+    pub fn attach(&mut self, prompts: &Prompts, path: &str, percept: Percept, files: usize) -> String {
+        match percept {
+            Percept::Text(text) | Percept::Speech(text) => {
+                let text = tools::page(prompts, path, &text, 0, MOST_CHARACTERS / files);
+                prompt!(prompts, "chat/upload-text", path = path, text = text)
+            }
+            Percept::Media(media) => {
+                self.media.push(media);
+                prompt!(prompts, "chat/upload", path = path)
+            }
+            Percept::Opaque => prompt!(prompts, "chat/upload", path = path),
+        }
+    }
+}
+
 /// The error is the reply, when there is nothing for a model to work on.
 pub async fn take_in(call: &Call) -> Result<Intake, String> {
     let (prompts, language) = (&call.chats.prompts, call.language());
@@ -49,15 +66,7 @@ pub async fn take_in(call: &Call) -> Result<Intake, String> {
         intake.is_spoken |= file.kind == MediaKind::Audio && taken.is_ok();
         parts.push(match taken {
             Ok((_, Percept::Speech(words))) if file.kind == MediaKind::Audio && !words.trim().is_empty() => words,
-            Ok((path, Percept::Text(text) | Percept::Speech(text))) => {
-                let text = tools::page(prompts, &path, &text, 0, MOST_CHARACTERS / files.len());
-                prompt!(prompts, "chat/upload-text", path = path, text = text)
-            }
-            Ok((path, Percept::Media(media))) => {
-                intake.media.push(media);
-                prompt!(prompts, "chat/upload", path = path)
-            }
-            Ok((path, Percept::Opaque)) => prompt!(prompts, "chat/upload", path = path),
+            Ok((path, percept)) => intake.attach(prompts, &path, percept, files.len()),
             Err(error) => {
                 troubles.push(say!(language, "media-failed", name = name_of(file), cause = format!("{error:#}")));
                 prompt!(prompts, "chat/upload-failed")

@@ -6,7 +6,7 @@ mod call;
 mod commands;
 mod context;
 mod conversation;
-mod intake;
+pub mod intake;
 mod intent;
 pub mod pauses;
 mod turn;

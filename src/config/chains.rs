@@ -1,7 +1,9 @@
 //! Works out which models there are, and in which order each class of message and each agent tries them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 
 use super::facts::{Facts, Medium};
@@ -53,6 +55,8 @@ pub struct Member {
     pub models: Vec<ModelId>,
 }
 
+pub type Chain = Arc<[Member]>;
+
 #[derive(Clone)]
 pub struct AgentSettings {
     pub id: String,
@@ -68,7 +72,9 @@ pub struct Chains {
     pub models: Vec<ModelSettings>,
     pub agents: Vec<AgentSettings>,
     pub helpers: Helpers,
-    classes: [Vec<Member>; 4],
+    classes: [Chain; 4],
+    /// What the operator has put in their place while the gateway runs.
+    rerouted: Arc<RwLock<BTreeMap<Class, Chain>>>,
 }
 
 /// The models that do something other than answer.
@@ -113,8 +119,31 @@ pub struct ChainsLayer {
 }
 
 impl Chains {
-    pub fn of_class(&self, class: Class) -> &[Member] {
-        &self.classes[class as usize]
+    pub fn of_class(&self, class: Class) -> Chain {
+        Arc::clone(self.rerouted.read().get(&class).unwrap_or(&self.classes[class as usize]))
+    }
+
+    pub fn is_rerouted(&self, class: Class) -> bool {
+        self.rerouted.read().contains_key(&class)
+    }
+
+    /// With no members, the settings hold again.
+    pub fn reroute(&self, class: Class, chain: Vec<Member>) {
+        let mut rerouted = self.rerouted.write();
+        rerouted.remove(&class);
+        rerouted.extend((!chain.is_empty()).then(|| (class, chain.into())));
+    }
+
+    /// An agent without its backups, or a shared model.
+    pub fn member_named(&self, name: &str) -> Option<Member> {
+        let agent = self.agent(name).and_then(|agent| agent.chain.first()).filter(|own| !own.models.is_empty());
+        agent.cloned().or_else(|| self.model(name).map(|id| self.alone(id)))
+    }
+
+    /// All that [`Self::member_named`] knows.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let agents = self.agents.iter().map(|agent| agent.id.as_str());
+        agents.filter(|id| self.member_named(id).is_some()).chain(self.shared_labels())
     }
 
     /// The class in whose chain the model comes earliest, and which so has its likeliest stand-ins.
@@ -140,9 +169,10 @@ impl Chains {
 
     /// The model that the provider of this name has for everyday talk.
     pub fn usual_model_of(&self, provider: &str) -> Option<&ModelSettings> {
-        let (provider, usual) =
-            (self.provider(provider)?, self.of_class(Class::Chat).iter().flat_map(|member| &member.models));
+        let (provider, usual) = (self.provider(provider)?, self.of_class(Class::Chat));
         usual
+            .iter()
+            .flat_map(|member| &member.models)
             .map(|&id| &self.models[id])
             .chain(&self.models)
             .find(|model| model.provider == provider && model.is_shared)
@@ -202,7 +232,7 @@ impl Chains {
         variables: &Variables,
     ) -> Result<Self, BadKey> {
         let mut chains = Self { providers, ..Self::default() };
-        chains.classes = Class::ALL.map(|class| chains.usual_chain(class));
+        chains.classes = Class::ALL.map(|class| chains.usual_chain(class).into());
         if let Some(preset) = preset {
             layer = chains.fill_in(layer, preset);
         }
@@ -227,7 +257,7 @@ impl Chains {
                 }
             }
             if chain.iter().any(|member| !member.models.is_empty()) {
-                chains.classes[*class as usize] = chain;
+                chains.classes[*class as usize] = chain.into();
             }
         }
         Ok(chains)

@@ -75,6 +75,8 @@ struct Asking {
     outlet: Arc<Outlet>,
 }
 
+/// OpenAI's Chat Completions, whole or as a stream.
+#[utoipa::path(post, path = "/v1/chat/completions", request_body = Object, responses((status = OK, body = Object)))]
 pub async fn create(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Response {
     let response = answer(&api, &headers, body).await.into_response();
     api.responses.count(response.status());

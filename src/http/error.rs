@@ -4,6 +4,7 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::denial::Denial;
 use crate::models::spend::{Cap, Scope};
@@ -11,17 +12,19 @@ use crate::models::{Failure, FaultKind};
 use crate::store;
 use crate::text::{Language, plain, tell};
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct ApiError {
     #[serde(skip)]
     pub status: StatusCode,
     error: Detail,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = ApiErrorDetail)]
 struct Detail {
     message: String,
     r#type: &'static str,
+    #[schema(required)]
     param: Option<&'static str>,
     code: &'static str,
 }

@@ -8,6 +8,7 @@ pub mod control;
 mod error;
 mod metrics;
 mod oasis;
+mod openapi;
 mod outlet;
 mod routes;
 mod shell;
@@ -72,6 +73,7 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
         .route("/cancel", post(routes::cancel))
         .route("/tasks", get(tasks::list).post(tasks::create))
         .route("/tasks/{id}", delete(tasks::remove))
+        .route("/openapi.json", get(openapi::show))
         .route("/healthz", get(routes::health))
         .route("/metrics", get(metrics::show))
         .fallback(async || ApiError::new(StatusCode::NOT_FOUND, "unknown_url", tell!("api-no-route")))

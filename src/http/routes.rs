@@ -8,6 +8,7 @@ use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::auth::{self, Claims};
 use super::completions::{self, OWN_MODELS};
@@ -18,14 +19,16 @@ use crate::teams::roster;
 use crate::text::{Language, tell};
 use crate::triggers::{self, MOST_TRIGGERS};
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(tag = "object", rename = "list")]
+#[schema(as = ModelListing)]
 pub struct Listing {
     data: Vec<Listed>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(tag = "object", rename = "model")]
+#[schema(as = ListedModel)]
 pub struct Listed {
     id: String,
     created: u64,
@@ -38,14 +41,15 @@ impl Listed {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct Receipt {
     status: &'static str,
     #[serde(skip_serializing_if = "String::is_empty")]
     message: String,
 }
 
-/// TeamClaw's clients ask with no key. They are shown only what every Caravan has.
+/// Lists what `model` may be. TeamClaw's clients ask with no key, and are shown only what every Caravan has.
+#[utoipa::path(get, path = "/v1/models", security((), ("bearer" = [])), responses((status = OK, body = Listing)))]
 pub async fn models(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<Json<Listing>, ApiError> {
     let mut data: Vec<Listed> = OWN_MODELS.iter().map(|(name, _)| Listed::new(name)).collect();
     if let bearer @ Some(_) = auth::bearer(&headers) {
@@ -60,6 +64,8 @@ pub async fn models(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<J
     Ok(Json(Listing { data }))
 }
 
+/// Says whether there is such a model.
+#[utoipa::path(get, path = "/v1/models/{id}", responses((status = OK, body = Listed)))]
 pub async fn model(
     State(api): State<Arc<Api>>,
     headers: HeaderMap,
@@ -83,13 +89,16 @@ pub async fn parse<T: DeserializeOwned>(body: Body) -> Result<T, ApiError> {
     serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map_err(ApiError::bad_request)
 }
 
+#[derive(Deserialize, ToSchema)]
+struct Trigger {
+    user_id: String,
+    text: Option<String>,
+    session_id: Option<String>,
+}
+
+/// Leaves a message for a session, with the internal token.
+#[utoipa::path(post, path = "/system_trigger", request_body = Trigger, responses((status = OK, body = Receipt)))]
 pub async fn trigger(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Receipt>, ApiError> {
-    #[derive(Deserialize)]
-    struct Trigger {
-        user_id: String,
-        text: Option<String>,
-        session_id: Option<String>,
-    }
     let token = auth::token(&headers);
     if !token.is_some_and(|token| api.doorman.is_trusted(token)) {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "invalid_token", tell!("api-internal-token")));
@@ -113,13 +122,18 @@ pub async fn trigger(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body
     }
 }
 
+#[derive(Deserialize, ToSchema)]
+struct Cancel {
+    /// `user_id` and `password` may stand in for a bearer.
+    #[serde(flatten)]
+    #[schema(value_type = Object)]
+    claims: Claims,
+    session_id: Option<String>,
+}
+
+/// Stops what is running in a session.
+#[utoipa::path(post, path = "/cancel", request_body = Cancel, responses((status = OK, body = Receipt)))]
 pub async fn cancel(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Receipt>, ApiError> {
-    #[derive(Deserialize)]
-    struct Cancel {
-        #[serde(flatten)]
-        claims: Claims,
-        session_id: Option<String>,
-    }
     let (services, Cancel { claims, session_id }) = (&api.services, parse(body).await?);
     let caller = api.doorman.identify(services, auth::bearer(&headers), &claims).await?;
     let owner = caller.on_behalf_of(services, claims.user.as_deref()).await?;
@@ -129,7 +143,8 @@ pub async fn cancel(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body)
     Ok(Json(Receipt { status: "success", message }))
 }
 
-/// It needs no key, and so gives no cause.
+/// Gives 503 while the store cannot be written. It needs no key, and so gives no cause.
+#[utoipa::path(get, path = "/healthz", security(()), responses((status = OK, body = Receipt)))]
 pub async fn health(State(api): State<Arc<Api>>) -> (StatusCode, Json<Receipt>) {
     let is_well = api.services.store.trouble().borrow().is_none();
     let (code, status) = if is_well { (StatusCode::OK, "ok") } else { (StatusCode::SERVICE_UNAVAILABLE, "unwritable") };

@@ -7,7 +7,9 @@ use axum::body::Body;
 use axum::extract::{Path, RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
+use super::acting::User;
 use super::auth::{self, Caller, Claims};
 use super::routes::parse;
 use super::{Api, ApiError};
@@ -18,12 +20,15 @@ use crate::sessions;
 use crate::store::{self, Reader};
 use crate::text::{Language, plain, tell};
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Job)]
 pub struct Task {
     task_id: String,
     user_id: String,
     cron: String,
     text: String,
+    /// `text`, `turn`, `team` or `oasis`.
+    #[schema(value_type = String)]
     mode: Work,
     /// RFC 3339, in the job's own zone.
     next_run: String,
@@ -40,7 +45,8 @@ impl Task {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = RemovedJob)]
 pub struct Removed {
     status: &'static str,
 }
@@ -68,16 +74,23 @@ fn user_in(query: Option<String>) -> Option<String> {
         .map(|(_, user)| user.into_owned())
 }
 
+#[derive(Deserialize, ToSchema)]
+#[schema(as = NewJob)]
+struct New {
+    user_id: Option<String>,
+    /// Five fields, or words.
+    cron: String,
+    text: String,
+    session_id: Option<String>,
+    timezone: Option<String>,
+    /// By default `turn`.
+    #[schema(value_type = Option<String>)]
+    mode: Option<Work>,
+}
+
+/// Makes a job.
+#[utoipa::path(post, path = "/tasks", request_body = New, responses((status = OK, body = Task)))]
 pub async fn create(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Task>, ApiError> {
-    #[derive(Deserialize)]
-    struct New {
-        user_id: Option<String>,
-        cron: String,
-        text: String,
-        session_id: Option<String>,
-        timezone: Option<String>,
-        mode: Option<Work>,
-    }
     let New { user_id, cron, text, session_id, timezone, mode } = parse(body).await?;
     let (Caller { owner, session, .. }, named) = identify(&api, &headers, user_id).await?;
     let (services, session_id) = (Arc::clone(&api.services), session.or(session_id));
@@ -97,6 +110,8 @@ pub async fn create(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body)
     Ok(Json(api.services.store.write(add).await??))
 }
 
+/// Lists the jobs, soonest first.
+#[utoipa::path(get, path = "/tasks", params(User), responses((status = OK, body = [Task])))]
 pub async fn list(
     State(api): State<Arc<Api>>,
     headers: HeaderMap,
@@ -109,6 +124,8 @@ pub async fn list(
     Ok(Json(read.await?))
 }
 
+/// Removes a job.
+#[utoipa::path(delete, path = "/tasks/{id}", params(User), responses((status = OK, body = Removed)))]
 pub async fn remove(
     State(api): State<Arc<Api>>,
     headers: HeaderMap,

@@ -1,12 +1,14 @@
 //! A model's health, as real traffic and probes show it. It does no I/O.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
 const FAILURES_TO_FAIL: u32 = 2;
 const SUCCESSES_TO_RECOVER: u32 = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = ModelStatus)]
 pub enum Status {
     #[default]
     Unknown,

@@ -23,11 +23,6 @@ pub struct Wish {
 }
 
 impl Wish {
-    fn chain<'a>(&self, chains: &'a Chains) -> &'a [Member] {
-        let own = self.agent.as_deref().and_then(|id| chains.agent(id)).map(|agent| agent.chain.as_slice());
-        own.filter(|chain| chain.iter().any(|member| !member.models.is_empty())).unwrap_or(chains.of_class(self.class))
-    }
-
     /// Its models while all is well. `forced` is the agent or model that the operator has put ahead of every chain.
     pub fn models(&self, chains: &Chains, forced: Option<&str>) -> Vec<ModelId> {
         let of_members =
@@ -35,8 +30,10 @@ impl Wish {
         let forced = forced.map(|name| {
             chains.agent(name).map_or(Vec::from_iter(chains.model(name)), |agent| of_members(&agent.chain))
         });
+        let own = self.agent.as_deref().and_then(|id| chains.agent(id)).map(|agent| of_members(&agent.chain));
+        let usual = own.filter(|own| !own.is_empty()).unwrap_or_else(|| of_members(&chains.of_class(self.class)));
         let mut models = Vec::from_iter(self.model.as_deref().and_then(|name| chains.model(name)));
-        for model in forced.into_iter().flatten().chain(of_members(self.chain(chains))) {
+        for model in forced.into_iter().flatten().chain(usual) {
             models.extend((!models.contains(&model)).then_some(model));
         }
         models

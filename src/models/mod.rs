@@ -1,5 +1,6 @@
 //! The one path to a model: routing, failover, caps and metering happen here and nowhere else.
 
+mod choices;
 mod failover;
 mod fault;
 mod health;
@@ -187,7 +188,7 @@ impl Models {
         let sources = providers.map(|provider| Ok(Arc::new(Source::new(provider?)))).collect::<Result<Vec<_>>>()?;
         let targets =
             config.chains.models.iter().map(|model| Target::new(model.clone(), Arc::clone(&sources[model.provider])));
-        Ok(Arc::new(Self {
+        let models = Self {
             chains: config.chains.clone(),
             ledger: Ledger::new(store.clone(), config.caps),
             targets: targets.collect(),
@@ -199,7 +200,9 @@ impl Models {
             incidents: broadcast::Sender::new(64),
             changes: watch::Sender::default(),
             store,
-        }))
+        };
+        models.store.read(|reader| models.recall_choices(reader)).await?;
+        Ok(Arc::new(models))
     }
 
     /// Also returns what all its attempts used.

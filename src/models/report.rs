@@ -27,10 +27,10 @@ pub struct Report {
 #[derive(Serialize)]
 pub struct Standing {
     pub status: Status,
-    provider: String,
+    pub provider: String,
     pub model: String,
     fail_count: u32,
-    last_ok: Option<Timestamp>,
+    pub last_ok: Option<Timestamp>,
     last_check: Option<Timestamp>,
     pub fault: Option<ModelFault>,
     #[serde(skip)]
@@ -48,7 +48,10 @@ impl Models {
     pub fn report(&self) -> Report {
         let forced = self.forced.lock().clone();
         let chains = Class::ALL.map(|class| self.chains.of_class(class));
-        let members = chains.into_iter().flatten().chain(self.chains.agents.iter().flat_map(|agent| &agent.chain));
+        let members = chains
+            .iter()
+            .flat_map(|chain| chain.iter())
+            .chain(self.chains.agents.iter().flat_map(|agent| &agent.chain));
         // An agent is as well as the model that it would use now.
         let agents = members.filter_map(|member| {
             let model = self.working(member).or(member.models.first().copied())?;
@@ -63,7 +66,7 @@ impl Models {
         };
         Report {
             updated_at: Timestamp::now(),
-            telegram_active_agent: forced.clone().or(active(chains[0])),
+            telegram_active_agent: forced.clone().or(active(&chains[0])),
             is_failover_active: forced.is_some() || Class::ALL.into_iter().any(has_moved),
             agents: agents.collect(),
             pairs: Class::ALL.into_iter().filter_map(|class| self.pair(class)).collect(),
@@ -94,7 +97,8 @@ impl Models {
     }
 
     fn pair(&self, class: Class) -> Option<Pair> {
-        let mut names = self.chains.of_class(class).iter().map(|member| member.name.clone());
+        let chain = self.chains.of_class(class);
+        let mut names = chain.iter().map(|member| member.name.clone());
         let primary = names.next()?;
         let role = self.chains.agent(&primary).and_then(|agent| agent.role.clone());
         Some(Pair { primary, backup: names.next(), role: role.unwrap_or_else(|| class.name().to_owned()) })

@@ -160,6 +160,14 @@ pub struct ToolCall {
     pub signature: Option<String>,
 }
 
+impl ToolCall {
+    /// Ids can come again in later rounds, so `messages` must start at the call's own.
+    pub fn result_in<'a>(&self, messages: &'a [Message]) -> Option<&'a str> {
+        let is_own = |message: &&Message| matches!(message, Message::ToolResult { call, .. } if *call == self.id);
+        messages.iter().find(is_own).map(Message::text)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tool {
     pub name: String,

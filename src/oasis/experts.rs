@@ -25,6 +25,7 @@ pub struct Expert {
 
 /// What is left out stays as it was.
 #[derive(Clone, Default, Deserialize, ToSchema)]
+#[schema(as = ExpertTraits)]
 pub struct Traits {
     pub name: Option<String>,
     pub persona: Option<String>,

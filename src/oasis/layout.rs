@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::experts;
 use super::graph::Graph;
+use super::language::secrets::is_secret;
 use super::plan::{Act, Agenda, Kind, Node, NodeId, Part, Plan};
 use crate::text::{Language, one_line};
 
@@ -37,12 +38,14 @@ struct LayoutNode {
     tag: String,
     name: String,
     emoji: &'static str,
+    #[schema(required)]
     temperature: Option<f64>,
     instance: u64,
     session_id: String,
     author: String,
     /// The instruction, or the fixed text.
     content: String,
+    #[schema(required)]
     step_id: Option<String>,
     #[serde(flatten)]
     endpoint: Option<LayoutEndpoint>,
@@ -65,6 +68,7 @@ struct LayoutEdge {
     target: String,
     /// When it is followed, unless always: a condition, `else`, or a selector's number.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     label: Option<String>,
 }
 
@@ -175,9 +179,6 @@ fn expert(plan: &Plan, part: &Part) -> LayoutNode {
         Kind::Own { .. } => ("session_agent", 1, None),
         Kind::Provider { id, model } => ("external", 1, endpoint(id, String::new(), "", Some(model), BTreeMap::new())),
         Kind::External { id, endpoint: at } => {
-            let is_secret = |name: &str| {
-                ["auth", "api-key", "apikey", "token", "secret", "cookie"].iter().any(|sign| name.contains(sign))
-            };
             let headers = at
                 .headers
                 .iter()

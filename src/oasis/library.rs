@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
-use super::language::{self, Setting};
+use super::language::secrets::{self, Keyring};
+use super::language::{self, Fault, Setting};
 use crate::config;
 use crate::denial::{Denial, Granted};
 use crate::route::Origin;
@@ -102,7 +103,29 @@ pub fn text(reader: &impl Reader, owner: OwnerId, saved: &Saved) -> store::Resul
     Ok(TEXTS.get(reader, owner, &saved.name.to_lowercase())?.unwrap_or_default())
 }
 
-/// Reads a workflow with the owner's experts.
+/// As [`text`], for a person to read: each key is a mask, which stands for it when the text comes back.
+pub fn masked(reader: &impl Reader, owner: OwnerId, language: Language, saved: &Saved) -> Granted<String> {
+    secrets::mask(&text(reader, owner, saved)?, language).map_err(|fault| Denial::Conflict(fault.explain(language)))
+}
+
+/// Reads a workflow with the owner's experts. Also returns its text, with the owner's keys in the place of their masks.
+pub fn examine(
+    reader: &impl Reader,
+    services: &Services,
+    owner: OwnerId,
+    language: Language,
+    text: &str,
+) -> store::Result<Result<(Plan, String), Fault>> {
+    let text = match Keyring::is_needed_for(text) {
+        true => Keyring::of(&TEXTS.values(reader, owner)?).unmask(text, language),
+        false => Ok(text.to_owned()),
+    };
+    let experts = super::experts::all(reader, owner, language)?;
+    let setting =
+        Setting { experts: &experts, chains: &services.models.chains, openclaw: &services.openclaw, language };
+    Ok(text.and_then(|text| Ok((language::examine(&text, &setting)?, text))))
+}
+
 pub fn compile(
     reader: &impl Reader,
     services: &Services,
@@ -110,10 +133,9 @@ pub fn compile(
     language: Language,
     text: &str,
 ) -> Granted<Plan> {
-    let experts = super::experts::all(reader, owner, language)?;
-    let setting =
-        Setting { experts: &experts, chains: &services.models.chains, openclaw: &services.openclaw, language };
-    language::compile(text, &setting).map_err(Denial::Invalid)
+    let (plan, _) =
+        examine(reader, services, owner, language, text)?.map_err(|fault| Denial::Invalid(fault.explain(language)))?;
+    Ok(plan)
 }
 
 /// A workflow that has been checked, and can be saved.
@@ -140,12 +162,14 @@ pub fn check(
     submission: &Submission<'_>,
 ) -> Granted<Checked> {
     let &Submission { name, text, description, is_by_model } = submission;
-    let (name, plan) = (name_in(name, language)?, compile(reader, services, owner, language, text)?);
+    let name = name_in(name, language)?;
+    let (plan, whole) =
+        examine(reader, services, owner, language, text)?.map_err(|fault| Denial::Invalid(fault.explain(language)))?;
     let comment =
         text.trim_start_matches('\u{feff}').trim_start().lines().next().and_then(|line| line.strip_prefix('#'));
     let description = description.filter(|given| !given.trim().is_empty()).or(comment).unwrap_or_default();
     let description = shorten(&one_line(description), LONGEST_DESCRIPTION);
-    Ok(Checked { saved: Saved { name, description, is_by_model }, plan, text: text.to_owned() })
+    Ok(Checked { saved: Saved { name, description, is_by_model }, plan, text: whole })
 }
 
 /// Says whether it took the place of another.

@@ -16,6 +16,7 @@ mod plan;
 mod post;
 mod report;
 pub mod sessions;
+pub mod threads;
 pub mod topic;
 mod turns;
 pub mod view;

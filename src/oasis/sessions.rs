@@ -47,14 +47,22 @@ pub fn of_experts(reader: &impl Reader, owner: OwnerId, user: &str) -> store::Re
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct OpenClawSession {
+    #[schema(required)]
     pub key: String,
+    #[schema(required)]
     session_id: Option<String>,
+    #[schema(required)]
     kind: Option<String>,
+    #[schema(required)]
     channel: Option<String>,
+    #[schema(required)]
     pub model: Option<String>,
     /// Milliseconds since 1970.
+    #[schema(required)]
     updated_at: Option<u64>,
+    #[schema(required)]
     context_tokens: Option<u64>,
+    #[schema(required)]
     total_tokens: Option<u64>,
 }
 

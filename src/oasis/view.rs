@@ -19,6 +19,7 @@ const LONGEST_LINE: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = TopicStatus)]
 pub enum Status {
     Pending,
     /// Also while it waits for an approval.
@@ -52,6 +53,7 @@ impl Status {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[schema(as = TopicStanding)]
 pub struct Standing {
     pub status: Status,
     /// A step waits for an approval.
@@ -62,6 +64,7 @@ pub struct Standing {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicSummary)]
 pub struct Summary {
     pub topic_id: String,
     pub question: String,
@@ -89,11 +92,13 @@ impl Summary {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicDetail)]
 pub struct Detail {
     #[serde(flatten)]
     pub summary: Summary,
     pub discussion: bool,
     /// Once it is over: the result, or what went wrong.
+    #[schema(required)]
     pub conclusion: Option<String>,
     pub posts: Vec<Post>,
     pub timeline: Vec<Moment>,
@@ -104,10 +109,12 @@ pub struct Detail {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicPost)]
 pub struct Post {
     pub id: usize,
     pub author: String,
     pub content: String,
+    #[schema(required)]
     reply_to: Option<usize>,
     upvotes: usize,
     downvotes: usize,
@@ -116,6 +123,7 @@ pub struct Post {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicMoment)]
 pub struct Moment {
     elapsed: f64,
     /// `start`, `round`, `agent_call`, `agent_done`, `manual_post`, `agent_error`, `agent_skipped`, `approval`,
@@ -127,20 +135,25 @@ pub struct Moment {
 
 /// One event of a topic's stream.
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicNews)]
 pub struct News {
     #[serde(flatten)]
     moment: Moment,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     post: Option<Post>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     conclusion: Option<String>,
 }
 
 /// One run of one of the plan's steps.
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicStep)]
 pub struct Step {
     /// From 1, in the order of starting.
     pub number: usize,
+    #[schema(required)]
     pub id: Option<String>,
     pub round: u32,
     pub summary: String,
@@ -149,6 +162,7 @@ pub struct Step {
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = TopicStepStatus)]
 pub enum StepStatus {
     Skipped,
     Done,

@@ -250,7 +250,7 @@ async fn key(services: &Services, operation: KeyOperation) -> Result<String> {
     }
 }
 
-async fn new_key(services: &Services, owner: OwnerId, label: String) -> Result<String> {
+pub async fn new_key(services: &Services, owner: OwnerId, label: String) -> Result<String> {
     let (secret, keys) =
         (credentials::random_secret(credentials::KEY_PREFIX)?, services.store.read(credentials::keys).await?);
     if keys.iter().filter(|key| key.owner == owner).count() >= credentials::MOST_KEYS {

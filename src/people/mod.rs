@@ -178,6 +178,13 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
     party.save(tx).map(|()| party)
 }
 
+/// They are served no more, unless an allow list names them. Their data stays.
+pub fn dismiss(tx: &mut Tx, id: OwnerId) -> store::Result<()> {
+    let Some(party) = get(tx, id)? else { return Ok(()) };
+    Party { admitted_by: BTreeSet::new(), was_removed: true, ..party }.save(tx)?;
+    sign_ins::end_all(tx, id)
+}
+
 fn stand_in_name(id: &str) -> String {
     shorten(id, LONGEST_STAND_IN_NAME)
 }

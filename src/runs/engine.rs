@@ -53,6 +53,12 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == party || run.brief.actor == party).cloned().collect()
     }
 
+    pub async fn stop_involving(&self, party: OwnerId) {
+        for run in self.live_involving(party) {
+            run.cancel().await;
+        }
+    }
+
     pub fn is_at_work(&self) -> bool {
         !self.live.lock().is_empty()
     }

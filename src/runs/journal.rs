@@ -1,5 +1,6 @@
 //! A run together with its log: the events on disk, and those still to be written.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -61,6 +62,11 @@ impl Journal {
         let mut journal = Self { owner, id, run, unsaved: Vec::new(), is_on_disk: true, unread };
         journal.catch_up(journal.unread(reader)?);
         Ok(Some(journal))
+    }
+
+    /// Of all the owner's stored logs, oldest first.
+    pub fn ids(reader: &impl Reader, owner: OwnerId) -> store::Result<BTreeSet<RunId>> {
+        Ok(EVENTS.names(reader, owner, "")?.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
     /// For one who only watches: what the run's driver has stored since, for [`Self::catch_up`].

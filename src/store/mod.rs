@@ -1,5 +1,6 @@
 //! Durable state, in one redb file. Features declare their own [tables](tables) and change them inside [`Store::write`].
 
+mod changes;
 mod error;
 mod heirs;
 mod tables;
@@ -14,6 +15,7 @@ use redb::{Database, ReadableDatabase};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{oneshot, watch};
 
+pub use changes::{Changed, Changes};
 pub use error::{Error, Result};
 pub use tables::{Directory, Log, Queue, Reader, Records, Snapshot};
 pub use writer::Tx;
@@ -49,6 +51,7 @@ pub struct Store {
     database: SharedDatabase,
     writer: mpsc::Sender<Command>,
     trouble: watch::Receiver<Option<String>>,
+    changes: watch::Sender<Changes>,
     crashed: bool,
 }
 

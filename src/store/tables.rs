@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
-use redb::{ReadTransaction, ReadableTable, TableDefinition, TableError};
+use redb::{ReadTransaction, ReadableTable, Table, TableDefinition, TableError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -118,14 +118,20 @@ impl<V: Serialize + DeserializeOwned> Rows<V> {
         Ok(self.last(reader, keys, usize::MAX)?.into_iter().map(|(_, value)| value).collect())
     }
 
+    /// Opens the table for a change to the rows of this key's owner.
+    fn change<'tx>(&self, tx: &'tx mut Tx, (owner, ..): Key<'_>) -> Result<Table<'tx, Key<'static>, &'static [u8]>> {
+        tx.touched.insert((OwnerId(owner), self.name));
+        Ok(tx.inner.open_table(self.definition())?)
+    }
+
     fn put(&self, tx: &mut Tx, key: Key<'_>, value: &V) -> Result<()> {
         let bytes = serde_json::to_vec(value).map_err(|source| Error::Record { table: self.name, source })?;
-        tx.inner.open_table(self.definition())?.insert(key, bytes.as_slice())?;
+        self.change(tx, key)?.insert(key, bytes.as_slice())?;
         Ok(())
     }
 
     fn remove(&self, tx: &mut Tx, key: Key<'_>) -> Result<()> {
-        tx.inner.open_table(self.definition())?.remove(key)?;
+        self.change(tx, key)?.remove(key)?;
         Ok(())
     }
 }
@@ -179,7 +185,19 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
 
     /// The last `most`, oldest first.
     pub fn last(&self, reader: &impl Reader, owner: OwnerId, name: &str, most: usize) -> Result<Vec<(u64, V)>> {
-        self.0.last(reader, keys(reader, owner, name, 0..=u64::MAX)?, most)
+        self.up_to(reader, owner, name, u64::MAX, most)
+    }
+
+    /// As [`Self::last`], of those up to the position `last`.
+    pub fn up_to(
+        &self,
+        reader: &impl Reader,
+        owner: OwnerId,
+        name: &str,
+        last: u64,
+        most: usize,
+    ) -> Result<Vec<(u64, V)>> {
+        self.0.last(reader, keys(reader, owner, name, 0..=last)?, most)
     }
 
     /// Each as the JSON that is stored.
@@ -232,7 +250,7 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str, positions: RangeInclusive<u64>) -> Result<()> {
         let keys = keys(tx, owner, name, positions)?;
-        Ok(tx.inner.open_table(self.0.definition())?.retain_in(keys, |_, _| false)?)
+        Ok(self.0.change(tx, *keys.start())?.retain_in(keys, |_, _| false)?)
     }
 }
 

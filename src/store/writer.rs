@@ -1,5 +1,6 @@
 //! The one thread that commits. It batches the changes that wait, and reopens the file after the disk fails.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTran
 use tokio::sync::{oneshot, watch};
 
 use super::heirs::LastHeir;
-use super::{Error, Result, SharedDatabase, Store};
+use super::{Changes, Error, OwnerId, Result, SharedDatabase, Store};
 use crate::text::tell;
 
 /// Raise it, and migrate in [`start`], when old records stop being readable.
@@ -24,6 +25,8 @@ pub(super) const META: TableDefinition<&str, u64> = TableDefinition::new("meta")
 pub struct Tx {
     pub(super) inner: WriteTransaction,
     pub(super) last_heir: LastHeir,
+    /// The tables that it has changed, each with whose rows.
+    pub(super) touched: BTreeSet<(OwnerId, &'static str)>,
     counter: u64,
     hooks: Vec<Hook>,
 }
@@ -99,13 +102,21 @@ pub(super) fn start(path: &Path, is_gateway: bool) -> Result<Store> {
     let database = Arc::new(RwLock::new(Some(database)));
     let (commands, received) = mpsc::channel();
     let (trouble, trouble_seen) = watch::channel(None);
-    let writer = Writer { path: path.to_owned(), database: Arc::clone(&database), counter, trouble, is_gateway };
+    let changes = watch::Sender::new(Changes::after(counter));
+    let writer = Writer {
+        path: path.to_owned(),
+        database: Arc::clone(&database),
+        counter,
+        trouble,
+        changes: changes.clone(),
+        is_gateway,
+    };
     let runtime = tokio::runtime::Handle::current();
     std::thread::spawn(move || {
         let _hooks_may_spawn = runtime.enter();
         writer.serve(&received);
     });
-    Ok(Store { database, writer: commands, trouble: trouble_seen, crashed })
+    Ok(Store { database, writer: commands, trouble: trouble_seen, changes, crashed })
 }
 
 fn open(path: &Path) -> Result<Database> {
@@ -117,6 +128,7 @@ struct Writer {
     database: SharedDatabase,
     counter: u64,
     trouble: watch::Sender<Option<String>>,
+    changes: watch::Sender<Changes>,
     is_gateway: bool,
 }
 
@@ -163,11 +175,12 @@ impl Writer {
             };
             // Every commit moves the counter, so after a failure the file tells whether the commit landed.
             let counter = tx.next_id();
-            let Tx { inner, hooks, .. } = tx;
+            let Tx { inner, touched, hooks, .. } = tx;
             if seal(inner, counter).is_err_and(|error| self.reopen(&error) != counter) {
                 continue;
             }
             self.counter = counter;
+            self.changes.send_modify(|changes| changes.note(counter, touched));
             if self.trouble.send_if_modified(|trouble| trouble.take().is_some()) {
                 tracing::info!("{}", tell!("store-writable"));
             }
@@ -181,7 +194,13 @@ impl Writer {
         let begun = self.database.read().as_ref().map(Database::begin_write);
         let inner =
             begun.ok_or(redb::Error::DatabaseClosed).and_then(|tx| Ok(tx?)).map_err(|error| (None, error.into()))?;
-        let mut tx = Tx { inner, last_heir: LastHeir::default(), counter: self.counter, hooks: Vec::new() };
+        let mut tx = Tx {
+            inner,
+            last_heir: LastHeir::default(),
+            touched: BTreeSet::new(),
+            counter: self.counter,
+            hooks: Vec::new(),
+        };
         for (index, change) in batch.iter_mut().enumerate() {
             change.apply(&mut tx).map_err(|error| (Some(index), error))?;
         }

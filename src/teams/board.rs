@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::roster::check_text;
 use super::{Team, is_same, plans};
@@ -24,9 +25,10 @@ const LONGEST_DESCRIPTION: usize = 100_000;
 const SCRAMBLE: u32 = 0x9e37_79b1;
 const UNSCRAMBLE: u32 = 0x0e8b_2f51;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
+#[schema(as = TaskStatus)]
 pub enum Status {
     #[default]
     Pending,
@@ -37,8 +39,9 @@ pub enum Status {
     Cancelled,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = TaskPriority)]
 pub enum Priority {
     Low,
     #[default]
@@ -47,8 +50,9 @@ pub enum Priority {
     Urgent,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = BoardTask)]
 pub struct Task {
     pub id: String,
     pub subject: String,
@@ -57,21 +61,26 @@ pub struct Task {
     pub priority: Priority,
     pub owner: String,
     pub locked_by: String,
+    #[schema(required)]
     pub locked_at: Option<Timestamp>,
     pub blocks: Vec<String>,
     pub blocked_by: Vec<String>,
+    #[schema(required)]
     pub started_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub metadata: Metadata,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
+#[schema(as = TaskMetadata)]
 pub struct Metadata {
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub duration_seconds: Option<f64>,
     /// The run in which its holder works.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, value_type = Option<u64>)]
     pub run: Option<RunId>,
 }
 

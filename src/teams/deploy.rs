@@ -1,6 +1,7 @@
 //! Makes teams and agents from templates, changes them, and takes them down. Each is checked whole before any of it is
 //! stored.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,6 +32,14 @@ pub struct Wishes {
     pub skips_permissions: bool,
     pub repo: Option<Repo>,
     pub search: Search,
+    /// By the name of a role. They outrank `runtime`.
+    pub members: BTreeMap<String, Pick>,
+}
+
+#[derive(Clone, Default)]
+pub struct Pick {
+    pub runtime: Option<Runtime>,
+    pub model: Option<String>,
 }
 
 pub struct Deployed {
@@ -44,6 +53,11 @@ pub struct Deployed {
 fn leads(role: &Role) -> bool {
     let text = format!("{} {} {}", role.name, role.r#type, role.role).to_lowercase();
     text.split(|each: char| !each.is_alphanumeric()).any(|word| LEADING_WORDS.split(' ').any(|known| known == word))
+}
+
+/// A place among its roles. A folder of personas names no leader, so one is known only by its words.
+pub fn lead_of(template: &Template) -> Option<usize> {
+    if template.leader.is_some() { Some(0) } else { template.roles().into_iter().position(leads) }
 }
 
 /// The smallest that frees the team's name and every agent's.
@@ -89,16 +103,16 @@ impl Casting<'_> {
     fn member(&self, tx: &mut Tx, team: Option<&Team>, role: &Role, notes: &mut Vec<String>) -> Granted<Member> {
         let Self { services, origin, wishes, template, suffix } = self;
         let (actor, language) = (people::known(tx, origin.actor)?, origin.language);
-        let mut wanted = wishes.runtime.clone().unwrap_or_else(|| template.runtime_of(role));
+        let pick = wishes.members.get(&role.name).cloned().unwrap_or_default();
+        let chosen = pick.runtime.or_else(|| wishes.runtime.clone());
+        let mut wanted = chosen.clone().unwrap_or_else(|| template.runtime_of(role));
         if let Runtime::Process(program) = &mut wanted {
             program.backend = wishes.backend.unwrap_or_else(|| template.backend.or_available());
             program.skips_permissions = wishes.skips_permissions;
         }
         let runtime = match wanted.clone().available(services, &actor, &wishes.search, language) {
             // A program that we know of is a suggestion. Any other is what the template is for.
-            Err(denial)
-                if wishes.runtime.is_none() && (wanted.is_known() || matches!(denial, Denial::Forbidden(_))) =>
-            {
+            Err(denial) if chosen.is_none() && (wanted.is_known() || matches!(denial, Denial::Forbidden(_))) => {
                 let note = format!("{} {}", denial.explain(language), say!(language, "team-native-instead"));
                 notes.extend((!notes.contains(&note)).then_some(note));
                 Runtime::Native
@@ -111,6 +125,7 @@ impl Casting<'_> {
             role: one_line(&role.role),
             kind: role.r#type.clone(),
             team: team.map(|team| team.key),
+            model: pick.model.map(|name| runtime.model(services, &name, language)).transpose()?,
             runtime,
             ..blank
         };
@@ -159,8 +174,7 @@ pub fn team(
     let members =
         roles.iter().map(|role| casting.member(tx, Some(&team), role, &mut notes)).collect::<Granted<Vec<_>>>()?;
     members.iter().zip(&roles).try_for_each(|(member, role)| casting.keep(tx, Some(&team), member, role))?;
-    // A folder of personas names no leader, so one is known only by its words.
-    let lead = if template.leader.is_some() { Some(0) } else { roles.iter().position(|role| leads(role)) };
+    let lead = lead_of(template);
     team.lead = lead.map(|place| members[place].id.clone());
     let order = template.tasks.iter().map(|task| {
         let after = Vec::from_iter(task.after.iter().map(|name| format!(" ← {name}{}", casting.suffix))).concat();
@@ -259,6 +273,7 @@ pub struct AgentChange {
     /// It clears the model.
     pub runtime: Option<Runtime>,
     pub model: Option<Option<String>>,
+    pub temperature: Option<Option<f64>>,
     pub files: Vec<(String, String)>,
     pub search: Search,
 }
@@ -280,6 +295,7 @@ pub fn change_agent(
     }
     member.name = change.name.as_deref().map_or(member.name, one_line);
     member.role = change.role.as_deref().map_or(member.role, one_line);
+    member.temperature = change.temperature.unwrap_or(member.temperature);
     member.emoji = change.emoji.unwrap_or(member.emoji);
     member.is_universal = change.is_universal.unwrap_or(member.is_universal && change.team.flatten().is_none());
     member.team = change.team.unwrap_or(member.team).filter(|_| !member.is_universal);

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Team;
 use super::roster::check_text;
@@ -18,9 +19,10 @@ const INBOXES: Log<Message> = Log::new("inboxes");
 const MOST_UNREAD: usize = 1000;
 const LONGEST_CONTENT: usize = 100_000;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
+#[schema(as = TeamMessageKind)]
 pub enum Kind {
     #[default]
     Message,
@@ -37,8 +39,9 @@ pub enum Kind {
     ShutdownRejected,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = TeamMessage)]
 pub struct Message {
     pub r#type: Kind,
     pub from: String,
@@ -47,6 +50,7 @@ pub struct Message {
     pub request_id: String,
     pub timestamp: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub key: Option<String>,
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::board::{Board, Status, Tally, Task};
 use super::mail::{self, Message};
@@ -15,8 +16,9 @@ use crate::text::Language;
 
 const MOST_MESSAGES: usize = 200;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = TeamOverview)]
 pub struct Listed {
     pub name: String,
     pub description: String,

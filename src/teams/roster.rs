@@ -3,6 +3,7 @@
 use caravan_bots::markdown::escape;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::runtimes::Runtime;
 use super::{board, colours, costs, git, is_same, mail, plans, slug, snapshots};
@@ -50,7 +51,7 @@ pub struct Team {
     pub repo: Option<git::Repo>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Onboarding {
     pub agents_introduced: bool,
@@ -73,6 +74,8 @@ pub struct Member {
     pub is_universal: bool,
     pub runtime: Runtime,
     pub model: Option<String>,
+    /// For a native member, or OpenClaw.
+    pub temperature: Option<f64>,
     pub joined_at: Timestamp,
     /// Those of its files that a person has changed.
     pub edited: Vec<String>,
@@ -100,6 +103,7 @@ impl Member {
             is_universal: false,
             runtime: Runtime::Native,
             model: None,
+            temperature: None,
             joined_at: Timestamp::now(),
             edited: Vec::new(),
             rank: tx.next_id(),
@@ -136,6 +140,9 @@ impl Member {
         Err(Denial::Invalid(match () {
             () if others.len() >= MOST_AGENTS || beside.clone().count() >= MOST_MEMBERS => {
                 say!(language, "team-too-many-agents", limit = MOST_MEMBERS, all = MOST_AGENTS)
+            }
+            () if self.temperature.is_some_and(|given| !(0.0..=2.0).contains(&given)) => {
+                say!(language, "expert-temperature")
             }
             () if beside.any(|other| is_same(&slug(&other.name), &slug(&self.name)))
                 || is_same(&self.name, mail::USER) =>

@@ -89,15 +89,15 @@ pub fn edit(place: &Workspace, name: &str, old: &str, new: &str) -> io::Result<(
 }
 
 pub async fn send(kit: &Kit, name: &str) -> Result<String> {
-    let (workspace, route) = (kit.workspace()?, kit.route()?);
-    let bytes = bytes_of(kit, name)?;
+    let (workspace, bytes) = (kit.workspace()?, bytes_of(kit, name)?);
     anyhow::ensure!(!bytes.is_empty(), "{name} is empty");
-    if !kit.services.bots.abilities(&route).is_some_and(|abilities| abilities.files) {
+    let takes_files = |route: &_| kit.services.bots.abilities(route).is_some_and(|abilities| abilities.files);
+    let Some(route) = kit.route().ok().filter(takes_files) else {
         return Ok(format!(
             "This chat takes no files. It is at {}",
             workspace.path().join(workspace.relative(name)).display()
         ));
-    }
+    };
     let name = name.rsplit('/').next().unwrap_or(name).trim().to_owned();
     kit.services.outbox.send_file(&route, Media { kind: documents::kind_of(&bytes), name, bytes }).await?;
     Ok("Sent.".to_owned())

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::Value;
 use tokio::runtime::Handle;
+use utoipa::ToSchema;
 
 use super::index::Place;
 use super::{Memory, OUTPUTS, excerpt, notes, words};
@@ -18,7 +20,7 @@ use crate::text::{half_width, one_line};
 
 const MOST_EXAMPLES: usize = 5;
 
-#[derive(Default)]
+#[derive(Default, Serialize, ToSchema)]
 pub struct Mentions {
     /// Of notes and summaries.
     pub lines: usize,

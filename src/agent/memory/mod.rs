@@ -12,8 +12,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use parking_lot::Mutex;
+use serde::Serialize;
 use tokio::runtime::Handle;
 use tokio::task::spawn_blocking;
+use utoipa::ToSchema;
 
 pub use self::forgetting::Mentions;
 use self::index::Index;
@@ -34,7 +36,8 @@ const MOST_STALE: usize = 50;
 const MOST_OF_EACH: usize = 5;
 const EXCERPT_CHARACTERS: usize = 400;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, ToSchema)]
+#[schema(as = MemoryHit)]
 pub struct Hit {
     /// A note's path, or the date of an exchange.
     pub source: String,

@@ -65,18 +65,8 @@ pub async fn remove(call: &Call, id: OwnerId) -> store::Result<()> {
     if let Err(refusal) = may_list(call) {
         return call.reply(refusal).await;
     }
-    call.commit(move |tx, call| {
-        if let Some(mut party) = people::get(tx, id)? {
-            party.admitted_by.clear();
-            party.was_removed = true;
-            party.save(tx)?;
-        }
-        listing(tx, call, 0)
-    })
-    .await?;
-    for run in call.chats.engine.live_involving(id) {
-        run.cancel().await;
-    }
+    call.commit(move |tx, call| people::dismiss(tx, id).and_then(|()| listing(tx, call, 0))).await?;
+    call.chats.engine.stop_involving(id).await;
     Ok(())
 }
 

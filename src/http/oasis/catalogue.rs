@@ -66,6 +66,7 @@ pub struct NewExpert {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = KeptExpert)]
 pub struct Kept {
     expert: Expert,
 }
@@ -95,7 +96,7 @@ pub struct ChangedExpert {
 }
 
 /// Changes the fields that are given.
-#[utoipa::path(put, path = "/experts/user/{tag}", params(("tag" = String, Path)), request_body = ChangedExpert, responses((status = OK, body = Done<Kept>)))]
+#[utoipa::path(put, path = "/experts/user/{tag}", request_body = ChangedExpert, responses((status = OK, body = Done<Kept>)))]
 pub async fn update_expert(
     acting: Acting,
     Path(tag): Path<String>,
@@ -113,12 +114,13 @@ pub async fn update_expert(
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = DeletedExpert)]
 pub struct Deleted {
     deleted: Expert,
 }
 
 /// Removes an expert.
-#[utoipa::path(delete, path = "/experts/user/{tag}", params(("tag" = String, Path), User), responses((status = OK, body = Done<Deleted>)))]
+#[utoipa::path(delete, path = "/experts/user/{tag}", params(User), responses((status = OK, body = Done<Deleted>)))]
 pub async fn remove_expert(acting: Acting, Path(tag): Path<String>) -> Answer<Done<Deleted>> {
     let Origin { owner, language, .. } = acting.origin;
     done(Deleted {
@@ -141,6 +143,7 @@ pub struct Workflow {
     path: String,
     description: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     schedule_yaml: Option<String>,
 }
 
@@ -175,19 +178,19 @@ pub async fn workflows(acting: Acting) -> Answer<Workflows> {
     Ok(Json(Workflows { workflows: saved.into_iter().map(Workflow::from).collect() }))
 }
 
-/// Gives a workflow's YAML, as it was saved.
-#[utoipa::path(get, path = "/workflows/{name}", params(("name" = String, Path), User), responses((status = OK, body = Workflow)))]
+/// Gives a workflow's YAML, as it was saved but for its keys, which are masked.
+#[utoipa::path(get, path = "/workflows/{name}", params(User), responses((status = OK, body = Workflow)))]
 pub async fn workflow(acting: Acting, Path(name): Path<String>) -> Answer<Workflow> {
     let Origin { owner, language, .. } = acting.origin;
     let read = acting.services().store.try_read(|reader| {
         let saved = library::find(reader, owner, language, &name)?;
-        Ok(Workflow { schedule_yaml: Some(library::text(reader, owner, &saved)?), ..saved.into() })
+        Ok(Workflow { schedule_yaml: Some(library::masked(reader, owner, language, &saved)?), ..saved.into() })
     });
     Ok(Json(read.await?))
 }
 
 /// Removes a workflow.
-#[utoipa::path(delete, path = "/workflows/{name}", params(("name" = String, Path), User), responses((status = OK, body = Done<Workflow>)))]
+#[utoipa::path(delete, path = "/workflows/{name}", params(User), responses((status = OK, body = Done<Workflow>)))]
 pub async fn remove_workflow(acting: Acting, Path(name): Path<String>) -> Answer<Done<Workflow>> {
     let Origin { owner, language, .. } = acting.origin;
     done(acting.services().store.try_write(move |tx| library::remove(tx, owner, language, &name)).await?.into())
@@ -254,6 +257,7 @@ pub struct OpenClawSessions {
     openclaw_api_key: &'static str,
     /// Why they are not available.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     message: Option<String>,
 }
 

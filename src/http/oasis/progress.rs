@@ -19,13 +19,13 @@ use crate::text::tell;
 const USUAL_SECONDS: f64 = 300.0;
 
 /// Shows a topic, with its posts, timeline and steps.
-#[utoipa::path(get, path = "/topics/{id}", params(("id" = String, Path), User), responses((status = OK, body = Detail)))]
+#[utoipa::path(get, path = "/topics/{id}", params(User), responses((status = OK, body = Detail)))]
 pub async fn detail(acting: Acting, Path(id): Path<String>) -> Answer<Detail> {
     Ok(Json(acting.watch(&id).await?.detail()))
 }
 
 /// Gives the whole discussion as a Markdown file.
-#[utoipa::path(get, path = "/topics/{id}/transcript", params(("id" = String, Path), User), responses((status = OK, body = String, content_type = "text/markdown")))]
+#[utoipa::path(get, path = "/topics/{id}/transcript", params(User), responses((status = OK, body = String, content_type = "text/markdown")))]
 pub async fn transcript(acting: Acting, Path(id): Path<String>) -> Result<impl IntoResponse, Problem> {
     Ok((
         [(CONTENT_TYPE, "text/markdown; charset=utf-8"), (X_CONTENT_TYPE_OPTIONS, "nosniff")],
@@ -62,7 +62,7 @@ pub enum Conclusion {
 }
 
 /// Waits for the conclusion. A topic that fails or is cancelled gives 500, and a discussion that takes too long 504.
-#[utoipa::path(get, path = "/topics/{id}/conclusion", params(("id" = String, Path), User, Patience), responses((status = OK, body = Conclusion)))]
+#[utoipa::path(get, path = "/topics/{id}/conclusion", params(User, Patience), responses((status = OK, body = Conclusion)))]
 pub async fn conclusion(
     acting: Acting,
     Path(id): Path<String>,
@@ -96,7 +96,7 @@ pub async fn conclusion(
 }
 
 /// Streams the topic from its start, or from after `Last-Event-ID`. The last frame is `[DONE]`.
-#[utoipa::path(get, path = "/topics/{id}/stream", params(("id" = String, Path), User, ("Last-Event-ID" = Option<u64>, Header)), responses((status = OK, body = News, content_type = "text/event-stream")))]
+#[utoipa::path(get, path = "/topics/{id}/stream", params(User, ("Last-Event-ID" = Option<u64>, Header)), responses((status = OK, body = News, content_type = "text/event-stream")))]
 pub async fn stream(acting: Acting, Path(id): Path<String>, headers: HeaderMap) -> Result<impl IntoResponse, Problem> {
     let known = crate::http::acting::last_event_id(&headers).unwrap_or(0);
     let batches = stream::unfold(Some((acting.watch(&id).await?, Chronicle::default(), true)), async |state| {

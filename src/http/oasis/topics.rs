@@ -44,11 +44,13 @@ pub struct NewTopic {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = TopicReceipt)]
 pub struct Receipt {
     topic_id: String,
     status: Status,
     message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     estimate: Option<Estimate>,
 }
 
@@ -147,12 +149,6 @@ impl Acting {
 
     async fn command(&self, id: &str, command: Command) -> Answer<Receipt> {
         let mut watch = self.watch(id).await?;
-        if matches!(command, Command::Steer(_)) && !self.caller.is_operator {
-            self.services()
-                .store
-                .try_read(|reader| watch.run().brief.check_voice(reader, self.services(), &self.origin))
-                .await?;
-        }
         watch.command(command).await?;
         Ok(Receipt::of(&watch, tell!("topic-goes-on")))
     }
@@ -188,7 +184,7 @@ pub async fn list(acting: Acting) -> Answer<Vec<Summary>> {
 }
 
 /// Stops a topic. One that is not going keeps its status.
-#[utoipa::path(delete, path = "/topics/{id}", params(("id" = String, Path), User), responses((status = OK, body = Receipt)))]
+#[utoipa::path(delete, path = "/topics/{id}", params(User), responses((status = OK, body = Receipt)))]
 pub async fn cancel(acting: Acting, Path(id): Path<String>) -> Answer<Receipt> {
     let mut watch = acting.watch(&id).await?;
     let message = if watch.cancel().await? { tell!("stopped") } else { tell!("nothing-to-stop") };
@@ -202,7 +198,7 @@ pub struct Purged {
 }
 
 /// Stops a topic, and erases it.
-#[utoipa::path(post, path = "/topics/{id}/purge", params(("id" = String, Path), User), responses((status = OK, body = Purged)))]
+#[utoipa::path(post, path = "/topics/{id}/purge", params(User), responses((status = OK, body = Purged)))]
 pub async fn purge(acting: Acting, Path(id): Path<String>) -> Answer<Purged> {
     let (services, origin) = (acting.services(), &acting.origin);
     let topic = services.store.try_read(|reader| topic::find(reader, origin.owner, origin.language, &id)).await?;
@@ -231,13 +227,14 @@ pub struct Steer {
 }
 
 /// Adds a word, which every step that starts from now on is given.
-#[utoipa::path(post, path = "/topics/{id}/steer", params(("id" = String, Path), User), request_body = Steer, responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/topics/{id}/steer", params(User), request_body = Steer, responses((status = OK, body = Receipt)))]
 pub async fn steer(acting: Acting, Path(id): Path<String>, Body(Steer { text }): Body<Steer>) -> Answer<Receipt> {
-    topics::check_question(&text, &acting.origin)?;
-    acting.command(&id, Command::Steer(text)).await
+    let command = acting.steering(acting.watch(&id).await?.run(), text).await?;
+    acting.command(&id, command).await
 }
 
 #[derive(Deserialize, ToSchema)]
+#[schema(as = TopicDecision)]
 pub struct Decision {
     /// A no cancels the topic.
     approved: bool,
@@ -263,7 +260,7 @@ impl From<StepName> for String {
 }
 
 /// Answers an `approve` step.
-#[utoipa::path(post, path = "/topics/{id}/approve", params(("id" = String, Path), User), request_body = Decision, responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/topics/{id}/approve", params(User), request_body = Decision, responses((status = OK, body = Receipt)))]
 pub async fn approve(acting: Acting, Path(id): Path<String>, Body(decision): Body<Decision>) -> Answer<Receipt> {
     let mut watch = acting.watch(&id).await?;
     watch.decide(decision.step.map(String::from).as_deref(), decision.approved).await?;
@@ -271,13 +268,13 @@ pub async fn approve(acting: Acting, Path(id): Path<String>, Body(decision): Bod
 }
 
 /// Goes on from where the topic broke off, and tries its failed steps again.
-#[utoipa::path(post, path = "/topics/{id}/retry", params(("id" = String, Path), User), responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/topics/{id}/retry", params(User), responses((status = OK, body = Receipt)))]
 pub async fn retry(acting: Acting, Path(id): Path<String>) -> Answer<Receipt> {
     acting.command(&id, Command::Retry).await
 }
 
 /// Goes on without the steps that have failed.
-#[utoipa::path(post, path = "/topics/{id}/skip", params(("id" = String, Path), User), responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/topics/{id}/skip", params(User), responses((status = OK, body = Receipt)))]
 pub async fn skip(acting: Acting, Path(id): Path<String>) -> Answer<Receipt> {
     acting.command(&id, Command::Skip).await
 }
@@ -288,7 +285,7 @@ pub struct Rerun {
 }
 
 /// Starts a new topic that keeps this one's results, but for a step and all that follows from it.
-#[utoipa::path(post, path = "/topics/{id}/rerun", params(("id" = String, Path), User), request_body = Rerun, responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/topics/{id}/rerun", params(User), request_body = Rerun, responses((status = OK, body = Receipt)))]
 pub async fn rerun(acting: Acting, Path(id): Path<String>, Body(Rerun { step }): Body<Rerun>) -> Answer<Receipt> {
     acting.start_sequel(&id, Sequel::Rerun(Some(step.into()))).await
 }
@@ -299,7 +296,7 @@ pub struct FollowUp {
 }
 
 /// Starts a new topic that puts a further question to a concluded one.
-#[utoipa::path(post, path = "/topics/{id}/followup", params(("id" = String, Path), User), request_body = FollowUp, responses((status = OK, body = Receipt)))]
+#[utoipa::path(post, path = "/topics/{id}/followup", params(User), request_body = FollowUp, responses((status = OK, body = Receipt)))]
 pub async fn follow_up(
     acting: Acting,
     Path(id): Path<String>,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use axum::Json;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::{Acting, Answer, Body, DONE, Done, present};
 use crate::denial::{Denial, Granted};
@@ -16,18 +17,24 @@ use crate::teams::runtimes::Runtime;
 use crate::teams::{Member, Team, colours};
 use crate::text::{say, shorten};
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Agent {
     id: String,
     name: String,
     emoji: String,
     role: String,
+    #[schema(required)]
     team_id: Option<String>,
     is_universal: bool,
     runtime: String,
+    #[schema(required)]
     model: Option<String>,
+    #[schema(required)]
+    temperature: Option<f64>,
+    #[schema(required)]
     tint: Option<String>,
+    /// By name. A list of agents leaves them out.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     files: BTreeMap<&'static str, String>,
 }
@@ -37,7 +44,7 @@ impl Agent {
     pub fn of(member: &Member, team: Option<&Team>, agents: &[Member]) -> Self {
         let beside = Vec::from_iter(agents.iter().filter(|other| other.team == member.team));
         let place = beside.iter().position(|other| other.id == member.id);
-        let Member { id, name, emoji, role, is_universal, runtime, model, .. } = member.clone();
+        let Member { id, name, emoji, role, is_universal, runtime, model, temperature, .. } = member.clone();
         let tint = team.zip(place).map(|(team, place)| colours::tint(team, place, beside.len()));
         Self {
             id,
@@ -48,6 +55,7 @@ impl Agent {
             is_universal,
             runtime: runtime.name(),
             model,
+            temperature,
             tint,
             files: BTreeMap::new(),
         }
@@ -74,6 +82,8 @@ pub async fn picked(acting: &Acting, name: Option<&str>) -> Granted<Option<Runti
     Runtime::picked(acting.services(), &acting.origin, name).await.map(Some)
 }
 
+/// Lists all of the caller's agents.
+#[utoipa::path(get, path = "/api/agents", responses((status = OK, body = [Agent])))]
 pub async fn list(acting: Acting) -> Answer<Vec<Agent>> {
     let owner = acting.origin.owner;
     let (teams, agents) = acting
@@ -89,6 +99,8 @@ pub async fn list(acting: Acting) -> Answer<Vec<Agent>> {
     ))
 }
 
+/// Shows an agent, with its files.
+#[utoipa::path(get, path = "/api/agents/{id}", responses((status = OK, body = Agent)))]
 pub async fn show(acting: Acting, Path(id): Path<String>) -> Answer<Agent> {
     let origin = &acting.origin;
     Ok(acting
@@ -98,35 +110,53 @@ pub async fn show(acting: Acting, Path(id): Path<String>) -> Answer<Agent> {
         .await?)
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = AgentFields)]
 pub struct Fields {
     /// An agent of the catalogue, which is then taken as it is.
     from: Option<String>,
     name: Option<String>,
     emoji: Option<String>,
     role: Option<String>,
-    #[serde(deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present")]
     team_id: Option<Option<String>>,
     is_universal: Option<bool>,
     runtime: Option<String>,
-    #[serde(deserialize_with = "present")]
+    #[serde(default, deserialize_with = "present")]
     model: Option<Option<String>>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(minimum = 0, maximum = 2)]
+    temperature: Option<Option<f64>>,
+    #[serde(default)]
     files: BTreeMap<String, String>,
 }
 
 impl Fields {
     async fn change(self, acting: &Acting) -> Granted<AgentChange> {
-        let Self { name, emoji, role, is_universal, model, .. } = self;
+        let Self { name, emoji, role, is_universal, model, temperature, .. } = self;
         let team = match self.team_id {
             Some(Some(id)) => Some(Some(acting.team(&id).await?.key)),
             unset => unset.map(|_| None),
         };
         let (runtime, files) = (picked(acting, self.runtime.as_deref()).await?, self.files.into_iter().collect());
-        Ok(AgentChange { name, emoji, role, team, is_universal, runtime, model, files, ..AgentChange::default() })
+        Ok(AgentChange {
+            name,
+            emoji,
+            role,
+            team,
+            is_universal,
+            runtime,
+            model,
+            temperature,
+            files,
+            ..AgentChange::default()
+        })
     }
 }
 
+/// Makes an agent, by hand or from the catalogue.
+#[utoipa::path(post, path = "/api/agents", request_body = Fields, responses((status = OK, body = Agent)))]
 pub async fn create(acting: Acting, Body(fields): Body<Fields>) -> Answer<Agent> {
     let role = fields
         .from
@@ -154,6 +184,8 @@ pub async fn create(acting: Acting, Body(fields): Body<Fields>) -> Answer<Agent>
     Ok(create.await?)
 }
 
+/// Changes the fields and files that are given.
+#[utoipa::path(patch, path = "/api/agents/{id}", request_body = Fields, responses((status = OK, body = Agent)))]
 pub async fn update(acting: Acting, Path(id): Path<String>, Body(fields): Body<Fields>) -> Answer<Agent> {
     let wanted = fields.change(&acting).await?;
     let update = acting.write(move |tx, services, origin| {
@@ -164,18 +196,23 @@ pub async fn update(acting: Acting, Path(id): Path<String>, Body(fields): Body<F
     Ok(update.await?)
 }
 
+/// Removes an agent.
+#[utoipa::path(delete, path = "/api/agents/{id}", responses((status = OK, body = Done)))]
 pub async fn remove(acting: Acting, Path(id): Path<String>) -> Answer<Done> {
     acting.write(move |tx, _, origin| Ok(find(tx, origin, &id)?.remove(tx, origin.owner)?)).await?;
     Ok(DONE)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = AgentAssignment)]
 pub struct Joiner {
     agent_id: String,
     agent_name: Option<String>,
 }
 
+/// Puts an agent in a team, and makes it if need be.
+#[utoipa::path(post, path = "/api/teams/{id}/agents", request_body = Joiner, responses((status = OK, body = Done)))]
 pub async fn assign(
     acting: Acting,
     Path(id): Path<String>,
@@ -190,6 +227,8 @@ pub async fn assign(
     Ok(assign.await.map(|_| DONE)?)
 }
 
+/// Takes an agent out of a team.
+#[utoipa::path(delete, path = "/api/teams/{id}/agents/{agent}", responses((status = OK, body = Done)))]
 pub async fn unassign(acting: Acting, Path((id, agent)): Path<(String, String)>) -> Answer<Done> {
     let unassign = acting.change(id, move |tx, _, origin, team| {
         let member = roster::agent(tx, origin.owner, &agent)?.filter(|member| member.team == Some(team.key));

@@ -12,6 +12,7 @@ use axum::response::{IntoResponse, Sse};
 use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use utoipa::{IntoParams, ToSchema};
 
 use super::{Acting, Answer, Body, DONE, Done, Parameters, Problem};
 use crate::denial::Denial;
@@ -26,8 +27,9 @@ const MOST_ENTRIES_AT_ONCE: usize = 200;
 /// Each delta holds all the text so far, so there must not be one for each word.
 const REST: Duration = Duration::from_millis(50);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = TeamGoal)]
 pub struct Said {
     message: String,
     target_agent_id: Option<String>,
@@ -35,6 +37,8 @@ pub struct Said {
     entry_id: Option<String>,
 }
 
+/// Gives a team a goal, and answers at once.
+#[utoipa::path(post, path = "/api/teams/{id}/chat", request_body = Said, responses((status = ACCEPTED, body = Done)))]
 pub async fn send(
     acting: Acting,
     Path(id): Path<String>,
@@ -46,15 +50,20 @@ pub async fn send(
     Ok((StatusCode::ACCEPTED, DONE))
 }
 
+/// Stops all of a team's goals.
+#[utoipa::path(post, path = "/api/teams/{id}/chat/stop", responses((status = OK, body = Done)))]
 pub async fn stop(acting: Acting, Path(id): Path<String>) -> Answer<Done> {
     Ok(goal::stop_all(acting.services(), &acting.team(&id).await?).await.map(|_| DONE)?)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
+#[schema(as = TeamDecision)]
 pub struct Decision {
     approve: bool,
 }
 
+/// Answers the team's oldest question.
+#[utoipa::path(post, path = "/api/teams/{id}/chat/answer", request_body = Decision, responses((status = OK, body = Done)))]
 pub async fn answer(
     acting: Acting,
     Path(id): Path<String>,
@@ -64,7 +73,27 @@ pub async fn answer(
     Ok(answered.map(|_| DONE).ok_or_else(|| Denial::Conflict(say!(acting.origin.language, "nothing-to-approve")))?)
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, ToSchema)]
+pub struct TeamHistory {
+    /// Oldest first.
+    messages: Vec<mail::Message>,
+    /// The ids of its goals that have not ended.
+    runs: Vec<String>,
+}
+
+/// Gives the latest 200 messages of a team.
+#[utoipa::path(get, path = "/api/teams/{id}/messages", responses((status = OK, body = TeamHistory)))]
+pub async fn messages(acting: Acting, Path(id): Path<String>) -> Answer<TeamHistory> {
+    let team = acting.team(&id).await?;
+    let read = acting.services().store.read(|reader| {
+        let runs = goal::open_runs(reader, &team)?.iter().map(ToString::to_string).collect();
+        Ok(TeamHistory { messages: mail::latest(reader, &team, MOST_ENTRIES_AT_ONCE)?, runs })
+    });
+    Ok(Json(read.await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Since {
     since: Option<u64>,
 }
@@ -139,6 +168,8 @@ impl Follower {
     }
 }
 
+/// Streams a team's history, with the events `board`, `status` and `delta`.
+#[utoipa::path(get, path = "/api/teams/{id}/chat/stream", params(Since), responses((status = OK, body = mail::Message, content_type = "text/event-stream")))]
 pub async fn stream(
     acting: Acting,
     Path(id): Path<String>,

@@ -1,8 +1,9 @@
-//! Clawboo's routes and ClawTeam's board routes, with a bearer.
+//! Clawboo's routes and ClawTeam's board routes, with a bearer, and what the canvas adds to them.
 
 mod agents;
 mod board;
 mod chat;
+mod graph;
 mod notes;
 mod roster;
 
@@ -10,9 +11,9 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{delete, get, patch, post};
 use axum::{Json, Router, middleware};
 use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::ToSchema;
 
 use super::Api;
 use super::acting::{Acting, Answer, Body, Parameters, Problem};
@@ -22,36 +23,26 @@ use crate::services::Services;
 use crate::store::Tx;
 use crate::teams::{self, Team};
 
+super::openapi::routes! {
+    roster: list, create, update, remove, templates, template, categories, deploy;
+    agents: list, create, show, update, remove, assign, unassign;
+    notes: onboarding, set_onboarding, rules, set_rules, brief, set_brief, remove_brief;
+    chat: send, stop, answer, stream, messages;
+    board: overview, whole, add_task, events, tasks, task, update_task;
+    graph: show, positions, place;
+}
+
 pub fn routes() -> Router<Arc<Api>> {
-    Router::new()
-        .route("/api/teams", get(roster::list).post(roster::create))
-        .route("/api/teams/{id}", patch(roster::update).delete(roster::remove))
-        .route("/api/teams/{id}/agents", post(agents::assign))
-        .route("/api/teams/{id}/agents/{agent}", delete(agents::unassign))
-        .route("/api/teams/{id}/onboarding", get(notes::onboarding).patch(notes::set_onboarding))
-        .route("/api/teams/{id}/chat", post(chat::send))
-        .route("/api/teams/{id}/chat/stop", post(chat::stop))
-        .route("/api/teams/{id}/chat/answer", post(chat::answer))
-        .route("/api/teams/{id}/chat/stream", get(chat::stream))
-        .route("/api/team-rules/{id}", get(notes::rules).put(notes::set_rules))
-        .route("/api/boo-zero/team-briefs/{id}", get(notes::brief).put(notes::set_brief).delete(notes::remove_brief))
-        .route("/api/agents", get(agents::list).post(agents::create))
-        .route("/api/agents/{id}", get(agents::show).patch(agents::update).delete(agents::remove))
-        .route("/api/templates", get(roster::templates))
-        .route("/api/templates/{name}/deploy", post(roster::deploy))
-        .route("/api/overview", get(board::overview))
-        .route("/api/team/{name}", get(board::whole))
-        .route("/api/team/{name}/task", post(board::add_task))
-        .route("/api/events/{name}", get(board::events))
-        .layer(middleware::map_response(async |response| in_their_shape(response)))
+    router().layer(middleware::map_response(async |response| in_their_shape(response)))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Refusal {
+    error: String,
 }
 
 /// Both peers' clients read `error`, and know no status 422.
 fn in_their_shape(mut response: Response) -> Response {
-    #[derive(Serialize)]
-    struct Refusal {
-        error: String,
-    }
     match response.extensions_mut().remove() {
         Some(Problem { status, detail }) => {
             let status = if status == StatusCode::UNPROCESSABLE_ENTITY { StatusCode::BAD_REQUEST } else { status };
@@ -61,7 +52,8 @@ fn in_their_shape(mut response: Response) -> Response {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = TeamDone)]
 pub struct Done {
     ok: bool,
 }

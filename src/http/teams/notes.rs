@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::{Acting, Answer, Body, DONE, Done};
 use crate::agent::rules;
@@ -12,18 +13,23 @@ use crate::teams::Team;
 use crate::teams::roster::{self, LONGEST_NOTE, Onboarding};
 use crate::text::say;
 
+/// Says how far the team and its user have been introduced.
+#[utoipa::path(get, path = "/api/teams/{id}/onboarding", responses((status = OK, body = Onboarding)))]
 pub async fn onboarding(acting: Acting, Path(id): Path<String>) -> Answer<Onboarding> {
     Ok(Json(acting.team(&id).await?.onboarding))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = OnboardingChange)]
 pub struct Progress {
     agents_introduced: Option<bool>,
     user_introduced: Option<bool>,
     user_intro_text: Option<String>,
 }
 
+/// Changes the fields that are given.
+#[utoipa::path(patch, path = "/api/teams/{id}/onboarding", request_body = Progress, responses((status = OK, body = Onboarding)))]
 pub async fn set_onboarding(acting: Acting, Path(id): Path<String>, Body(new): Body<Progress>) -> Answer<Onboarding> {
     let set = acting.change(id, move |tx, _, _, mut team| {
         let old = team.onboarding;
@@ -40,7 +46,8 @@ pub async fn set_onboarding(acting: Acting, Path(id): Path<String>, Body(new): B
     Ok(set.await?)
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = TeamText)]
 pub struct Content {
     content: String,
 }
@@ -50,11 +57,15 @@ fn rules_of(reader: &impl Reader, team: &Team) -> store::Result<Json<Content>> {
     Ok(Json(Content { content: Vec::from_iter(lines).join("\n") }))
 }
 
+/// Gives a team's rules, one a line.
+#[utoipa::path(get, path = "/api/team-rules/{id}", responses((status = OK, body = Content)))]
 pub async fn rules(acting: Acting, Path(id): Path<String>) -> Answer<Content> {
     let team = acting.team(&id).await?;
     Ok(acting.services().store.read(|reader| rules_of(reader, &team)).await?)
 }
 
+/// Replaces a team's rules.
+#[utoipa::path(put, path = "/api/team-rules/{id}", request_body = Content, responses((status = OK, body = Content)))]
 pub async fn set_rules(
     acting: Acting,
     Path(id): Path<String>,
@@ -80,10 +91,13 @@ pub async fn set_rules(
     Ok(set.await?)
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+#[schema(as = TeamBrief)]
 pub struct Brief {
+    #[schema(required)]
     content: Option<String>,
+    #[schema(required)]
     updated_at: Option<i64>,
 }
 
@@ -92,11 +106,15 @@ fn brief_of(reader: &impl Reader, team: &Team) -> store::Result<Json<Brief>> {
     Ok(Json(Brief { updated_at: content.as_ref().map(|_| team.updated_at.as_millisecond()), content }))
 }
 
+/// Gives what a team's leader is told of it.
+#[utoipa::path(get, path = "/api/boo-zero/team-briefs/{id}", responses((status = OK, body = Brief)))]
 pub async fn brief(acting: Acting, Path(id): Path<String>) -> Answer<Brief> {
     let team = acting.team(&id).await?;
     Ok(acting.services().store.read(|reader| brief_of(reader, &team)).await?)
 }
 
+/// Replaces a team's brief.
+#[utoipa::path(put, path = "/api/boo-zero/team-briefs/{id}", request_body = Content, responses((status = OK, body = Brief)))]
 pub async fn set_brief(
     acting: Acting,
     Path(id): Path<String>,
@@ -110,6 +128,8 @@ pub async fn set_brief(
         .await?)
 }
 
+/// Removes a team's brief.
+#[utoipa::path(delete, path = "/api/boo-zero/team-briefs/{id}", responses((status = OK, body = Done)))]
 pub async fn remove_brief(acting: Acting, Path(id): Path<String>) -> Answer<Done> {
     acting.change(id, |tx, _, _, mut team| Ok(team.set_brief(tx, None)?)).await?;
     Ok(DONE)

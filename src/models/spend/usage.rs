@@ -5,6 +5,7 @@ use std::ops::{Add, AddAssign, Sub};
 
 use caravan_bots::markdown::escape;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::config::facts::Facts;
 use crate::models::transcript::tokens_in;
@@ -34,16 +35,23 @@ impl fmt::Display for Money {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Usage {
+    #[schema(required)]
     pub calls: u64,
+    #[schema(required)]
     pub input: u64,
     /// The part of `input` that the vendor's cache served.
+    #[schema(required)]
     pub cached: u64,
+    #[schema(required)]
     pub output: u64,
+    /// In dollars.
+    #[schema(required, value_type = f64)]
     pub cost: Money,
     /// The tokens that `cost` leaves out, since their model has no known price.
+    #[schema(required)]
     pub unpriced: u64,
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use caravan_bots::net;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use parking_lot::RwLock;
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Response};
 use serde::Deserialize;
@@ -48,6 +49,8 @@ pub enum Answer {
 
 pub struct Provider {
     pub settings: ProviderSettings,
+    /// It takes the place of all the keys of the settings.
+    replacement: RwLock<Option<String>>,
     client: Client,
 }
 
@@ -57,7 +60,21 @@ impl Provider {
     }
 
     pub(in crate::models) fn with_client(settings: ProviderSettings, client: Client) -> Self {
-        Self { settings, client }
+        Self { settings, replacement: RwLock::default(), client }
+    }
+
+    pub fn has_replacement(&self) -> bool {
+        self.replacement.read().is_some()
+    }
+
+    pub(in crate::models) fn replace_key(&self, key: Option<String>) {
+        *self.replacement.write() = key;
+    }
+
+    /// There is none at `usize::MAX`.
+    pub(super) fn key(&self, place: usize) -> Option<String> {
+        let replacement = self.replacement.read().clone().filter(|_| place < self.settings.keys.len().max(1));
+        replacement.or_else(|| self.settings.keys.get(place).cloned())
     }
 
     pub fn host(&self) -> &str {
@@ -75,10 +92,12 @@ impl Provider {
             .filter_map(|pair| pair.split_once('='));
         let in_headers = self.settings.headers.iter().filter_map(|(_, value)| value.rsplit(' ').next());
         let elsewhere = in_headers.chain(in_query.map(|(_, value)| value));
+        let replacement = self.replacement.read().clone();
         let secrets = self
             .settings
             .keys
             .iter()
+            .chain(&replacement)
             .map(String::as_str)
             .chain(elsewhere.filter(|value| value.len() >= SHORTEST_SECRET));
         let detail = secrets.fold(one_line(detail), |text, key| text.replace(key, "[key]"));
@@ -244,7 +263,7 @@ impl Provider {
             Dialect::Anthropic => self.client.request(method, url).header("anthropic-version", "2023-06-01"),
             _ => self.client.request(method, url),
         };
-        let request = match (self.settings.keys.get(key), self.settings.dialect) {
+        let request = match (self.key(key), self.settings.dialect) {
             (None, _) => request,
             (Some(key), Dialect::Anthropic) => request.header("x-api-key", key),
             (Some(key), Dialect::Gemini) => request.header("x-goog-api-key", key),

@@ -82,7 +82,7 @@ impl Provider {
             index: usize,
             embedding: Vec<f32>,
         }
-        let request = match (self.settings.dialect, self.settings.keys.first()) {
+        let request = match (self.settings.dialect, self.key(0)) {
             (Dialect::Gemini, Some(key)) => {
                 self.request(Method::POST, "openai/embeddings", usize::MAX).bearer_auth(key)
             }

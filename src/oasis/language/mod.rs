@@ -2,8 +2,12 @@
 
 mod edges;
 mod pool;
+pub mod secrets;
 mod steps;
 mod tree;
+
+use serde::Serialize;
+use utoipa::ToSchema;
 
 pub use self::pool::completions_url;
 use self::tree::{Flaw, Reading, Yaml};
@@ -24,16 +28,55 @@ pub struct Setting<'a> {
     pub language: Language,
 }
 
+#[derive(Serialize, ToSchema)]
+#[schema(as = WorkflowFault)]
+pub struct Fault {
+    /// From 1.
+    pub line: usize,
+    /// A place in `plan`, from 0. An edge's fault is its source's.
+    #[schema(required)]
+    pub step: Option<usize>,
+    #[schema(required)]
+    pub step_id: Option<String>,
+    pub message: String,
+}
+
+impl Fault {
+    fn unreadable((line, message): (usize, String)) -> Self {
+        Self { line, step: None, step_id: None, message }
+    }
+
+    fn of(text: &str, root: &Yaml, flaw: Flaw) -> Self {
+        let items = |key| root.get(key).and_then(Yaml::as_list).unwrap_or_default();
+        let id_of = |step: &Yaml| Some(step.get("id")?.as_text()?.trim().to_owned());
+        let source = || {
+            let edge = edges::KEYS.into_iter().flat_map(items).find(|edge| edge.holds(&flaw))?;
+            let source = edge.get("source").or_else(|| edge.as_list()?.first())?.as_text()?.trim();
+            items("plan").iter().position(|step| id_of(step).is_some_and(|id| id == source))
+        };
+        let step = items("plan").iter().position(|step| step.holds(&flaw)).or_else(source);
+        let step_id = step.and_then(|step| id_of(&items("plan")[step]));
+        Self { line: tree::line_of(text, flaw.at), step, step_id, message: flaw.problem }
+    }
+
+    /// As Markdown.
+    pub fn explain(&self, language: Language) -> String {
+        format!("{} {}", say!(language, "workflow-line", line = self.line), self.message)
+    }
+}
+
 /// The error is Markdown.
 pub fn compile(text: &str, setting: &Setting<'_>) -> Result<Plan, String> {
-    let language = setting.language;
+    examine(text, setting).map_err(|fault| fault.explain(setting.language))
+}
+
+pub fn examine(text: &str, setting: &Setting<'_>) -> Result<Plan, Fault> {
     if text.len() > LARGEST_FILE {
-        return Err(say!(language, "workflow-too-large", limit = LARGEST_FILE >> 20));
+        return Err(Fault::unreadable((1, say!(setting.language, "workflow-too-large", limit = LARGEST_FILE >> 20))));
     }
     let text = tidy(text);
-    let at_line = |line: usize, problem: String| format!("{} {problem}", say!(language, "workflow-line", line = line));
-    let root = tree::parse(&text, language).map_err(|(line, problem)| at_line(line, problem))?;
-    read(&root, setting).map_err(|Flaw { at, problem }| at_line(tree::line_of(&text, at), problem))
+    let root = tree::parse(&text, setting.language).map_err(Fault::unreadable)?;
+    read(&root, setting).map_err(|flaw| Fault::of(&text, &root, flaw))
 }
 
 /// Whether a file is meant as a workflow, though it may be a faulty one.

@@ -194,6 +194,21 @@ impl Yaml {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
+    /// Itself, and every key and value within it.
+    pub fn all(&self) -> Vec<&Self> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(&outer) = all.get(next) {
+            all.extend(outer.as_list().unwrap_or_default());
+            all.extend(outer.entries().iter().flat_map(|(key, value)| [key, value]));
+            next += 1;
+        }
+        all
+    }
+
+    pub fn holds(&self, flaw: &Flaw) -> bool {
+        self.all().iter().any(|value| value.at == flaw.at)
+    }
+
     /// Of a key, which may be written in any case.
     pub fn name(&self) -> String {
         self.as_text().unwrap_or_default().trim().to_lowercase()

@@ -92,7 +92,15 @@ impl Desk {
         let (runtime, repo, search) =
             (self.runtime(&command).await?, self.repo(&placing, &name).await?, self.search.clone());
         let (wishes, desk) = (
-            Wishes { name: Some(name), runtime, backend, skips_permissions: placing.skip_permissions, repo, search },
+            Wishes {
+                name: Some(name),
+                runtime,
+                backend,
+                skips_permissions: placing.skip_permissions,
+                repo,
+                search,
+                ..Wishes::default()
+            },
             self.clone(),
         );
         let launch = self.services.store.try_write(move |tx| {

@@ -25,7 +25,7 @@ use super::runtimes::Pass;
 use super::{Team, is_same, roster};
 use crate::cards::{self, Stage};
 use crate::denial::{Denial, Granted};
-use crate::route::Origin;
+use crate::route::{Origin, Route};
 use crate::runs::{Command, Journal, Run, RunId, StepId};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Queue, Reader, Tx};
@@ -157,6 +157,11 @@ impl Goal {
 
     fn save(&self, tx: &mut Tx) -> store::Result<()> {
         GOALS.put(tx, self.origin.owner, self.run, self)
+    }
+
+    /// Of the chat that has its card.
+    fn route(&self) -> Option<Route> {
+        self.origin.unprompted().route.filter(|_| self.is_shown)
     }
 
     fn player(&self, name: &str) -> Option<usize> {
@@ -296,15 +301,20 @@ pub fn note_plan(tx: &mut Tx, pass: &Pass) -> store::Result<()> {
     goal.save(tx)
 }
 
+/// Where a run is shown once it is taken up again.
+pub fn stage(reader: &impl Reader, journal: &Journal) -> store::Result<Stage> {
+    Ok(Stage::of(journal.owner, Goal::load(reader, journal.owner, journal.id)?.and_then(|goal| goal.route())))
+}
+
 /// Says whether the goal was in a state that the command fits.
 async fn command(services: &Arc<Services>, goal: &Goal, command: impl Fn(&Run) -> Option<Command>) -> Granted<bool> {
-    let (Origin { owner, language, route, .. }, run) = (goal.origin.unprompted(), goal.run);
+    let (Origin { owner, language, .. }, run) = (goal.origin.clone(), goal.run);
     let journal = services.store.read(|reader| Journal::load(reader, owner, run)).await?;
     let Some((command, journal)) = journal.as_ref().and_then(|journal| command(journal.run()).zip(Some(journal)))
     else {
         return Ok(false);
     };
-    let stage = Stage::of(journal.owner, route.filter(|_| goal.is_shown));
+    let stage = Stage::of(journal.owner, goal.route());
     match cards::command(services, journal, language, command, stage, Arc::new(|_| Ok(()))).await {
         Err(Denial::Conflict(_)) => Ok(false),
         given => given.map(|()| true),

@@ -9,7 +9,7 @@ use super::dispatch::{Dispatcher, MOST_TURNS};
 use super::{Fill, LEAD, Slot, State, ThreadId};
 use crate::agent::{prompt, rules};
 use crate::denial::Granted;
-use crate::models::Message;
+use crate::models::{Message, Options};
 use crate::runs::{Run, StepId};
 use crate::teams::git::Worktree;
 use crate::teams::roster::FILE_NAMES;
@@ -49,6 +49,7 @@ pub struct Turn {
     pub messages: Vec<Message>,
     pub runtime: Runtime,
     pub model: Option<String>,
+    pub temperature: Option<f64>,
     /// Whom it may delegate to.
     pub others: Vec<String>,
     pub team: (u64, String),
@@ -69,6 +70,10 @@ impl Orders {
 }
 
 impl Turn {
+    pub fn options(&self) -> Options {
+        Options { temperature: self.temperature, ..Options::default() }
+    }
+
     pub fn of(run: &Run, step: StepId) -> Option<Self> {
         if let Orders::Turn(turn) = Orders::of(run, step)? { Some(*turn) } else { None }
     }
@@ -103,6 +108,7 @@ impl Dispatcher<'_> {
                 .model
                 .clone()
                 .filter(|_| std::mem::discriminant(&runtime) == std::mem::discriminant(&member.runtime)),
+            temperature: member.temperature,
             runtime,
             team: (team.key, team.name.clone()),
             agent: (member.id.clone(), member.kind.clone()),

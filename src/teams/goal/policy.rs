@@ -130,17 +130,19 @@ impl Policy for Crew {
         Some(self.services.engine.watch(self.team))
     }
 
-    /// A native member's system prompt and tools are its seat's. OpenClaw keeps the earlier turns itself.
+    /// A native member's seat adds to the system prompt, and brings the tools. OpenClaw keeps the earlier turns itself.
     fn request(&self, run: &Run, step: StepId) -> Request {
         let (mut turns, mut messages) = (thread(run, step), Vec::new());
         if let Some((_, turn)) = turns.pop_if(|(_, turn)| turn.runtime == Runtime::OpenClaw) {
             let again = run.cut(step).map(|_| Message::User(prompt!(self.services.prompts, "team/again")));
             return Request {
+                options: turn.options(),
                 system: self.services.prompts.with_rules(turn.system, &turn.rules),
                 messages: turn.messages.into_iter().chain(again).collect(),
                 ..Request::default()
             };
         }
+        let system = turns.last().map(|(_, turn)| self.services.prompts.with_rules(turn.system.clone(), &turn.rules));
         for (earlier, turn) in turns {
             messages.extend(turn.messages);
             if earlier != step {
@@ -152,7 +154,7 @@ impl Policy for Crew {
                 );
             }
         }
-        Request { messages, ..Request::default() }
+        Request { system: system.unwrap_or_default(), messages, ..Request::default() }
     }
 
     fn wish(&self, run: &Run, step: StepId) -> Wish {
@@ -192,7 +194,7 @@ impl Policy for Crew {
         let asking = Asking {
             origin: self.origin.clone(),
             scope: Scope { enabled: self.enabled_tools.clone(), is_background: true },
-            request: Request { system: turn.system, tools, ..Request::default() },
+            request: Request { options: turn.options(), system: turn.system, tools, ..Request::default() },
             remembers: false,
             replaces: None,
             verdict: None,

@@ -102,6 +102,11 @@ impl Backend {
 }
 
 impl Runtime {
+    /// Of those that need no command line.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        ["native", "openclaw"].into_iter().chain(KNOWN.map(|(name, ..)| name))
+    }
+
     /// A runtime's name, or a command line.
     pub fn named(text: &str) -> Option<Self> {
         let name = text.trim().to_lowercase();

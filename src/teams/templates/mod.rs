@@ -4,6 +4,7 @@ mod catalogue;
 pub mod personas;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub use self::catalogue::Catalogue;
 use super::roster::MOST_MEMBERS;
@@ -84,11 +85,13 @@ struct File {
     template: Template,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = TemplateSummary)]
 pub struct Summary {
     pub name: String,
     title: String,
     pub description: String,
+    #[schema(required)]
     emoji: Option<String>,
     pub category: String,
     source: &'static str,
