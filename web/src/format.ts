@@ -44,3 +44,8 @@ export function relative(instant: Instant, now = Date.now()) {
   const unit = units.find(([, length]) => Math.abs(seconds) >= length);
   return unit ? format.format(Math.round(seconds / unit[1]), unit[0]) : format.format(0, "second");
 }
+
+export function size(bytes: number) {
+  const [unit, length] = bytes >= 1e6 ? ["MB", 1e6] : bytes >= 1e3 ? ["KB", 1e3] : ["B", 1];
+  return `${Number((bytes / length).toFixed(1))} ${unit}`;
+}

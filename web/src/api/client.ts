@@ -1,7 +1,7 @@
 import createClient from "openapi-fetch";
 import { preference, setPreference } from "~/preferences.ts";
 import { signal } from "~/signal.ts";
-import { text } from "~/text.ts";
+import { language, text } from "~/text.ts";
 import type { components, paths } from "./schema.d.ts";
 
 export type Schema = components["schemas"];
@@ -31,6 +31,11 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether trying again may help. A refusal would only be repeated. */
+export function isPassing(error: unknown) {
+  return error instanceof ApiError && (error.status === 0 || error.status >= 500);
+}
+
 /** Caravan's own routes refuse in OpenAI's shape, and those of panels and teams in the shapes of their originals. */
 async function refusal(response: Response) {
   const body = await response.json().catch(() => null);
@@ -42,8 +47,10 @@ async function refusal(response: Response) {
 export const api = createClient<paths>();
 
 api.use({
-  onRequest({ request }) {
-    if (token.get()) request.headers.set("Authorization", `Bearer ${token.get()}`);
+  onRequest({ request, schemaPath }) {
+    request.headers.set("Accept-Language", language);
+    // Or else a spent link would be taken for the end of the session.
+    if (token.get() && schemaPath !== "/api/sign-in") request.headers.set("Authorization", `Bearer ${token.get()}`);
   },
   async onResponse({ request, response }) {
     if (response.ok) return;

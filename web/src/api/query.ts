@@ -1,15 +1,15 @@
-import { QueryClient, queryOptions, useMutation, useSuspenseQuery } from "@tanstack/react-query";
+import { type Query, QueryClient, queryOptions, useMutation, useSuspenseQuery } from "@tanstack/react-query";
 import type { ClientPathsWithMethod, FetchOptions, MethodResponse } from "openapi-fetch";
 import { toast } from "~/ui/toast.tsx";
-import { ApiError, answer, api } from "./client.ts";
+import { answer, api, isPassing } from "./client.ts";
 import type { paths } from "./schema.d.ts";
+
+const PATIENCE_MS = 20_000;
 
 export const queries = new QueryClient({
   defaultOptions: {
     queries: {
-      // A refusal would only be repeated.
-      retry: (failures, error) =>
-        failures < 2 && error instanceof ApiError && !(error.status >= 400 && error.status < 500),
+      retry: (failures, error) => failures < 2 && isPassing(error),
       networkMode: "always",
     },
     mutations: { networkMode: "always" },
@@ -26,7 +26,8 @@ export function get<P extends Path>(path: P, ...[params]: Arguments<P>) {
   return queryOptions({
     queryKey: [path, params],
     // The signature has checked the parameters, which the client cannot do for a path that is still generic.
-    queryFn: () => answer(api.GET(path as never, { params } as never)) as Promise<Got<P>>,
+    queryFn: () =>
+      answer(api.GET(path as never, { params, signal: AbortSignal.timeout(PATIENCE_MS) } as never)) as Promise<Got<P>>,
   });
 }
 
@@ -36,10 +37,13 @@ export function useGet<P extends Path>(path: P, ...params: Arguments<P>) {
 }
 
 /** Fetches again what is on screen from paths with these beginnings, or from all. */
-export function refresh(...prefixes: string[]) {
-  return queries.invalidateQueries({
-    predicate: ({ queryKey }) => !prefixes.length || prefixes.some((prefix) => String(queryKey[0]).startsWith(prefix)),
-  });
+export async function refresh(...prefixes: string[]) {
+  const predicate = ({ queryKey }: Query) =>
+    !prefixes.length || prefixes.some((prefix) => String(queryKey[0]).startsWith(prefix));
+  // An answer on its way may predate the change. Cancelling it instead would starve a slow line during a busy run.
+  const underWay = queries.getQueryCache().findAll({ predicate, fetchStatus: "fetching" });
+  await Promise.allSettled(underWay.map((query) => query.promise));
+  await queries.invalidateQueries({ predicate }, { cancelRefetch: false });
 }
 
 /** A change that someone asks for. A failure is shown as a toast, and success refreshes the screen. */

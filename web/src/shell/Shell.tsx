@@ -1,6 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { Compass, Ellipsis } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
+import { listen, lost } from "~/api/live.ts";
+import { get } from "~/api/query.ts";
 import { href, useRoute } from "~/route.ts";
+import { useSignal } from "~/signal.ts";
 import { Boundary, Empty, List, Row, Sheet } from "~/ui/index.ts";
 import logo from "./logo.svg";
 import { screens } from "./screens.ts";
@@ -12,15 +16,19 @@ const IN_BAR = 4;
 export function Shell() {
   const [path = screens[0]?.path, item] = useRoute();
   const [more, setMore] = useState(false);
+  const isLost = useSignal(lost);
+  const me = useQuery(get("/api/me")).data;
+  useEffect(listen, []);
   const current = screens.find((screen) => screen.path === path);
-  const rest = screens.slice(IN_BAR);
+  const offered = screens.filter((screen) => screen.path !== "operator" || me?.is_operator);
+  const rest = offered.slice(IN_BAR);
   return (
     <div className="shell">
       <nav aria-label={t.navigation}>
         <div className="brand">
           <img src={logo} alt="" /> Caravan
         </div>
-        {screens.map((screen) => (
+        {offered.map((screen) => (
           <a
             key={screen.path}
             href={href(screen.path)}
@@ -35,6 +43,7 @@ export function Shell() {
         </button>
       </nav>
       <main>
+        <div role="status">{isLost && <p className="lost">{t.reconnecting}</p>}</div>
         <Boundary key={`${path}/${item}`}>
           {current ? (
             <current.View />

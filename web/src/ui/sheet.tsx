@@ -4,6 +4,7 @@ import { signal, useSignal } from "~/signal.ts";
 import { Button, IconButton } from "./button.tsx";
 import { Boundary } from "./state.tsx";
 import { common } from "./text.ts";
+import { dialogs } from "./toast.tsx";
 
 type Props = { title: string; onClose: () => void; wide?: boolean; children: ReactNode };
 
@@ -13,9 +14,14 @@ export function Sheet({ title, onClose, wide, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
-    dialog?.showModal();
-    // Closing, unlike mere removal, gives the focus back to what opened it.
-    return () => dialog?.close();
+    if (!dialog) return;
+    dialog.showModal();
+    dialogs.set([...dialogs.get(), dialog]);
+    return () => {
+      dialogs.set(dialogs.get().filter((other) => other !== dialog));
+      // Closing, unlike mere removal, gives the focus back to what opened it.
+      dialog.close();
+    };
   }, []);
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the click is on the backdrop, and its key is Escape, which cancels.

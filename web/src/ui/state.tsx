@@ -22,7 +22,7 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
 
 export function Loading() {
   return (
-    <div className="loading" role="progressbar" aria-label={common.loading}>
+    <div className="dots loading" role="progressbar" aria-label={common.loading}>
       <i />
       <i />
       <i />

@@ -21,13 +21,15 @@ type SegmentsProps<Value extends string> = {
   options: Record<Value, string>;
   value: Value;
   onChange: (value: Value) => void;
+  /** For many choices: a row that scrolls. */
+  chips?: boolean;
 };
 
 /** One choice among a few, all in sight. */
-export function Segments<Value extends string>({ label, options, value, onChange }: SegmentsProps<Value>) {
+export function Segments<Value extends string>({ label, options, value, onChange, chips }: SegmentsProps<Value>) {
   const name = useId();
   return (
-    <div className="segments" role="radiogroup" aria-label={label}>
+    <div className={chips ? "segments chips" : "segments"} role="radiogroup" aria-label={label}>
       {(Object.keys(options) as Value[]).map((option) => (
         <label key={option}>
           <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />

@@ -10,6 +10,7 @@ export const common = text(
     copied: "Copied",
     copy: "Copy",
     delete: "Delete",
+    earlier: "Show earlier",
     edit: "Edit",
     failed: "This didn’t load",
     loading: "Loading",
@@ -21,6 +22,7 @@ export const common = text(
     search: "Search",
     send: "Send",
     stop: "Stop",
+    writing: "Writing",
   },
   {
     add: "添加",
@@ -30,6 +32,7 @@ export const common = text(
     copied: "已复制",
     copy: "复制",
     delete: "删除",
+    earlier: "显示更早的",
     edit: "编辑",
     failed: "加载失败",
     loading: "加载中",
@@ -41,5 +44,6 @@ export const common = text(
     search: "搜索",
     send: "发送",
     stop: "停止",
+    writing: "正在输入",
   },
 );

@@ -1,7 +1,10 @@
 import { CircleAlert, CircleCheck } from "lucide-react";
+import { createPortal } from "react-dom";
 import { signal, useSignal } from "~/signal.ts";
 
 const shown = signal<{ id: number; message: string; tone: "success" | "danger" } | null>(null);
+/** The open dialogs. All outside the last is inert, so a screen reader would not hear of a toast there. */
+export const dialogs = signal<HTMLElement[]>([]);
 let timer = 0;
 
 /** Shows a passing message in place of the last. A failure stays longer, as it has more to read. */
@@ -11,19 +14,27 @@ export function toast(message: string, tone: "success" | "danger" = "success") {
   shown.set({ id: timer, message, tone });
 }
 
-// Only a popover can lie above an open dialog.
+// As a popover, it is not clipped by the dialog that it is in.
 const raise = (element: HTMLElement | null) => element?.showPopover?.();
 
 export function Toasts() {
   const toast = useSignal(shown);
-  return (
+  const host = useSignal(dialogs).at(-1) ?? document.body;
+  return createPortal(
     <div role="status">
       {toast && (
-        <div key={toast.id} ref={raise} popover="manual" className={`toast ${toast.tone}`}>
+        <div
+          key={toast.id}
+          ref={raise}
+          popover="manual"
+          role={toast.tone === "danger" ? "alert" : undefined}
+          className={`toast ${toast.tone}`}
+        >
           {toast.tone === "danger" ? <CircleAlert /> : <CircleCheck />}
           {toast.message}
         </div>
       )}
-    </div>
+    </div>,
+    host,
   );
 }

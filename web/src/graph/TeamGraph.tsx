@@ -1,0 +1,3 @@
+export default function TeamGraph(_: { team: string }) {
+  return null;
+}
