@@ -1,0 +1,24 @@
+import { test, visit } from "../e2e/fixture.ts";
+import { setScene } from "../e2e/scene.ts";
+
+for (const look of [
+  { colorScheme: "light", locale: "en-GB" },
+  { colorScheme: "dark", locale: "zh-CN" },
+] as const) {
+  test.describe(look.colorScheme, () => {
+    test.use({ ...look, deviceScaleFactor: 2 });
+
+    test("screenshots", async ({ page, gateway, open }, { project }) => {
+      const shoot = (name: string) =>
+        page.screenshot({ path: `test-results/screens/${project.name}-${look.colorScheme}-${name}.png` });
+      const routes = await setScene(gateway);
+      await page.goto(gateway.url);
+      await shoot("sign-in");
+      await open("/");
+      for (const [name, route] of Object.entries(routes)) {
+        await visit(page, route);
+        await shoot(name);
+      }
+    });
+  });
+}

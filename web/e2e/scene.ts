@@ -1,0 +1,169 @@
+/** A bakery's week with Caravan: something on every screen, made through the API with a scripted model. */
+
+import { expect } from "@playwright/test";
+import type { Gateway } from "./support/gateway.ts";
+import type { Prompt, Reply } from "./support/model.ts";
+
+const COSTING = `At **€4.20** a loaf, you keep €1.55.
+
+| Item | Per loaf | Share |
+|---|--:|--:|
+| Flour and salt | €0.62 | 15% |
+| Labour | €1.48 | 35% |
+| Oven and rent | €0.55 | 13% |
+
+Two things would help most:
+
+- Fill the second deck, which halves the oven’s cost.
+- Buy flour by the pallet, from March.`;
+
+const VERDICT = `**Open on Sunday mornings for eight weeks, then decide.** Sunday brings the market crowd, and a short menu keeps the cost to one extra shift.
+
+The critic doubts that the sales are new, so compare whole weeks.`;
+
+const OPENINGS = [
+  "The market across the square brings about 900 people each Sunday. If one in twelve buys, that pays for the shift twice over.",
+  "Much of that is Saturday’s trade, moved by a day. And the bakers would lose their only lie-in.",
+  "Try mornings only, with five things on the menu. A queue at ten is the best advertisement there is.",
+  "Break-even is 62 customers at today’s average of €7.40. Saturdays bring 210.",
+];
+const REPLIES = [
+  "Fair. Compare whole weeks, and moved trade cancels out.",
+  "I could accept a trial, if the shift is voluntary and paid at time and a half.",
+];
+
+const DELEGATION = `I’ll have the sights and the stays looked into side by side.
+<delegate to="@sights-scout">Find sights and bakeries worth a visit in Porto</delegate>
+<delegate to="@route-plotter">Compare trains, and two places to stay near Bolhão</delegate>`;
+
+const REPORT = `**Two days in Porto for six come to about €1,140.**
+
+1. Saturday: the 08:09 train, Bolhão market, and a class at a bakery in Gaia.
+2. Sunday: the river walk to Foz, and the 17:32 home.
+
+Book the class first: it has eight places.`;
+
+const never = new Promise<never>(() => {});
+
+function script() {
+  let posts = 0;
+  return ({ system, last, all }: Prompt): Reply | Promise<Reply> => {
+    if (system.includes("You chair a panel")) return VERDICT;
+    if (system.includes("panel of experts")) {
+      if (all.includes("second oven")) return never;
+      const place = posts++;
+      const opening = OPENINGS[place];
+      if (opening) return JSON.stringify({ reply_to: null, content: opening, votes: [] });
+      const votes = [
+        { post_id: 1 + (place % 2) * 2, direction: "up" },
+        ...(place === 4 ? [{ post_id: 2, direction: "down" }] : []),
+      ];
+      return JSON.stringify({ reply_to: 1 + ((place + 1) % 4), content: REPLIES[place % 2], votes });
+    }
+    if (system.includes("You lead the team")) return all.includes(", by sights-scout") ? REPORT : DELEGATION;
+    if (system.includes("member of a small team"))
+      return "Bolhão market opens at eight, and the class in Gaia is €35 a head.";
+    return last.includes("sourdough") ? COSTING : "Done. It is short, and friendly in tone.";
+  };
+}
+
+const APPROVAL = `discussion: false
+plan:
+  - {id: draft, manual: {author: Writer, content: "From 1 March, loaves go up by 20 cents. It is our first rise in two years."}}
+  - {id: ok, depends_on: draft, approve: "Send this notice to the wholesale customers?"}`;
+
+/** Sets the scene, and gives the route of each screen by name. */
+export async function setScene({ api, model }: Gateway) {
+  model.reply = script();
+  const settled = (id: string) =>
+    expect
+      .poll(async () => (await api.GET("/api/runs/{id}", { params: { path: { id } } })).data?.status, {
+        intervals: [50],
+      })
+      .not.toBe("running");
+  const ask = async (question: string, schedule_yaml?: string) =>
+    (await api.POST("/topics", { body: { question, schedule_yaml, max_rounds: 2 } })).data?.topic_id ?? "";
+  const deploy = async (name: string) =>
+    (await api.POST("/api/templates/{name}/deploy", { params: { path: { name } }, body: {} })).data;
+
+  for (const [id, text] of [
+    ["supplier", "Draft a note to the flour mill about late deliveries"],
+    ["costing", "What does a sourdough loaf really cost us?"],
+  ] as const) {
+    await api.POST("/api/sessions/{id}/messages", { params: { path: { id } }, body: { text } });
+  }
+
+  const panel = await ask("Should the bakery open on Sundays?");
+  await settled(panel);
+  const waiting = await ask("Announce the new prices", APPROVAL);
+  await settled(waiting);
+
+  await deploy("product-launch");
+  await deploy("software-dev");
+  const trip = await deploy("trip-plan");
+  const team = trip?.team.id ?? "";
+  const params = { path: { id: team } };
+  await api.POST("/api/teams/{id}/chat", { params, body: { message: "Plan a staff weekend in Porto for six" } });
+  await expect
+    .poll(async () => (await api.GET("/api/teams/{id}/messages", { params })).data?.runs, { intervals: [50] })
+    .toEqual([]);
+  await api.PUT("/api/team-rules/{id}", {
+    params,
+    body: { content: "- Give prices in euros.\n- Prefer trains to flights." },
+  });
+  for (const [subject, owner, status, priority] of [
+    ["Book the baking class in Gaia", "trip-coordinator", "in_progress", "urgent"],
+    ["Ask who needs a vegetarian dinner", "", "pending", "medium"],
+    ["Check the group fare for the 08:09", "route-plotter", "pending", "high"],
+  ] as const) {
+    const added = await api.POST("/api/team/{name}/task", {
+      params: { path: { name: team } },
+      body: { subject, owner },
+    });
+    await api.PATCH("/api/teams/{id}/tasks/{task}", {
+      params: { path: { id: team, task: added.data?.task_id ?? "" } },
+      body: { status, priority },
+    });
+  }
+  const running = await ask("Is a second oven worth it this year?");
+
+  for (const [cron, text, mode] of [
+    ["every day 4:30am", "Feed the starter", "text"],
+    ["every mon 8am", "Sum up last week’s sales, and say what to bake less of", "turn"],
+  ] as const) {
+    await api.POST("/tasks", { body: { cron, text, mode, timezone: "Europe/Lisbon" } });
+  }
+  await api.POST("/api/rules", { body: { text: "Give prices in euros, with VAT" } });
+  for (const [path, content] of [
+    ["MEMORY.md", "- The bakery has six staff, and is closed on Sundays.\n- Flour comes on Tuesdays and Fridays."],
+    ["USER.md", "Likes short answers."],
+    ["sales/december.csv", "day,loaves\n1,212\n2,187"],
+  ] as const) {
+    await api.PUT("/api/file", { params: { query: { path } }, body: content as never, bodySerializer: () => content });
+  }
+
+  return {
+    home: "/chat",
+    chat: "/chat/costing",
+    runs: "/runs",
+    ask: "/runs/new",
+    discussion: `/runs/${panel}`,
+    steps: `/runs/${panel}/steps`,
+    timeline: `/runs/${panel}/timeline`,
+    approval: `/runs/${waiting}`,
+    running: `/runs/${running}`,
+    teams: "/teams",
+    catalogue: "/teams/new",
+    deploy: "/teams/new/trip-plan",
+    "team-chat": `/teams/${team}/chat`,
+    board: `/teams/${team}/board`,
+    members: `/teams/${team}/members`,
+    brief: `/teams/${team}/brief`,
+    agent: `/teams/${team}/agents/${trip?.agents[1]?.id}`,
+    jobs: "/jobs",
+    notes: "/memory",
+    rules: "/memory/rules",
+    files: "/memory/files",
+    settings: "/settings",
+  };
+}

@@ -1,0 +1,15 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+/** The debug build, which has the app in it. With `CARAVAN_CANVAS_DIR`, it serves that folder instead. */
+export const caravan = process.env.CARAVAN_BINARY ?? join(import.meta.dirname, "../../../target/debug/caravan");
+
+export function chromium() {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const found = ["chromium", "chromium-browser", "google-chrome"]
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find(existsSync);
+  if (!found)
+    throw new Error("The browser tests need Chromium on PATH. Install it with your system's package manager.");
+  return found;
+}
