@@ -58,12 +58,12 @@ pub fn waiting(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<Waitin
 pub fn send(
     tx: &mut Tx,
     services: &Arc<Services>,
-    owner: OwnerId,
+    origin: &Origin,
     session: &str,
     text: String,
     media: Vec<Arc<Media>>,
 ) -> store::Result<RunId> {
-    let (id, origin) = (tx.next_id(), sessions::origin(tx, owner, Some(session))?);
+    let (id, origin) = (tx.next_id(), Origin { conversation: sessions::conversation(session), ..origin.clone() });
     let trigger = Trigger { id, origin, session: Some(session.to_owned()), text, enabled: None, is_own: true, media };
     keep(tx, services, trigger).map(|()| id)
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
+use axum::http::header::ACCEPT_LANGUAGE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -16,7 +17,7 @@ use super::{Api, ApiError};
 use crate::denial::Denial;
 use crate::route::Origin;
 use crate::services::Services;
-use crate::text::tell;
+use crate::text::{Language, tell};
 use crate::{people, sessions, store};
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -106,7 +107,11 @@ impl FromRequestParts<Arc<Api>> for Acting {
         let caller = api.doorman.identify(&api.services, auth::token(&parts.headers), &Claims::default()).await?;
         let Parameters(User { user_id }) = Parameters::from_request_parts(parts, api).await?;
         let origin = api.services.store.read(|reader| sessions::origin(reader, caller.owner, None)).await?;
-        Self { api: Arc::clone(api), caller, origin, user: None }.naming(user_id).await
+        let mut acting = Self { api: Arc::clone(api), caller, origin, user: None }.naming(user_id).await?;
+        // The canvas names its one language. A browser's own list of them changes nothing.
+        let shown = parts.headers.get(ACCEPT_LANGUAGE).and_then(|name| Language::named(name.to_str().ok()?));
+        acting.origin.language = shown.unwrap_or(acting.origin.language);
+        Ok(acting)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The OpenAPI document of every route. The canvas's types are generated from it.
 
 use axum::Json;
+use axum::http::StatusCode;
 use axum::routing::MethodFilter;
 use utoipa::openapi::path::{HttpMethod, Operation, Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -116,6 +117,12 @@ fn complete(operation: &mut Operation, method: &str, path: &str, error: &str) {
     let others = operation.parameters.take().into_iter().flatten().filter(|parameter| !is_in_path(parameter));
     operation.parameters = Some(Vec::from_iter(in_path.chain(others))).filter(|all| !all.is_empty());
 
+    for (status, response) in &mut operation.responses.responses {
+        let reason = status.parse().ok().and_then(|status: StatusCode| status.canonical_reason());
+        if let (RefOr::T(response), Some(reason)) = (response, reason) {
+            reason.clone_into(&mut response.description);
+        }
+    }
     let content = Content::new(Some(Ref::from_schema_name(error)));
     let response = ResponseBuilder::new().description("What went wrong").content("application/json", content);
     operation.responses.responses.insert("default".to_owned(), response.build().into());

@@ -20,16 +20,16 @@ use crate::text::{Language, tell};
 use crate::triggers::{self, MOST_TRIGGERS};
 
 #[derive(Serialize, ToSchema)]
-#[serde(tag = "object", rename = "list")]
 #[schema(as = ModelListing)]
 pub struct Listing {
+    object: &'static str,
     data: Vec<Listed>,
 }
 
 #[derive(Serialize, ToSchema)]
-#[serde(tag = "object", rename = "model")]
 #[schema(as = ListedModel)]
 pub struct Listed {
+    object: &'static str,
     id: String,
     created: u64,
     owned_by: &'static str,
@@ -37,7 +37,7 @@ pub struct Listed {
 
 impl Listed {
     fn new(id: &str) -> Self {
-        Self { id: id.to_owned(), created: 0, owned_by: "caravan" }
+        Self { object: "model", id: id.to_owned(), created: 0, owned_by: "caravan" }
     }
 }
 
@@ -61,7 +61,7 @@ pub async fn models(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<J
         let own = teams.iter().filter(|team| !team.is_archived && !team.is_general());
         data.extend(own.map(|team| Listed::new(&format!("{}{}", completions::TEAMS, team.name))));
     }
-    Ok(Json(Listing { data }))
+    Ok(Json(Listing { object: "list", data }))
 }
 
 /// Says whether there is such a model.

@@ -48,16 +48,23 @@ struct LayoutNode {
     #[schema(required)]
     step_id: Option<String>,
     #[serde(flatten)]
+    #[schema(value_type = LayoutEndpoint)]
     endpoint: Option<LayoutEndpoint>,
 }
 
+/// Only an `external` node has these.
 #[derive(Serialize, ToSchema)]
 struct LayoutEndpoint {
+    #[schema(required = false)]
     ext_id: String,
+    #[schema(required = false)]
     api_url: String,
     /// Masked.
+    #[schema(required = false)]
     api_key: &'static str,
+    #[schema(required = false)]
     model: String,
+    #[schema(required = false)]
     headers: BTreeMap<String, String>,
 }
 

@@ -215,12 +215,13 @@ pub async fn send(
     auth::check_session(&id)?;
     let Intake { text, media, .. } = take_in(&acting, &said).await?;
     let aside = Aside { typed: said.text.trim().len(), attached: said.files, note: None };
-    let (services, owner, language) = (Arc::clone(acting.services()), acting.origin.owner, acting.origin.language);
+    let (services, origin) = (Arc::clone(acting.services()), acting.origin.clone());
+    let (owner, language) = (origin.owner, origin.language);
     let send = acting.services().store.try_write(move |tx| {
         if triggers::waiting(tx, owner)?.len() >= MOST_WAITING {
             return Err(Denial::Busy(say!(language, "queue-full", limit = MOST_WAITING)));
         }
-        let run = triggers::send(tx, &services, owner, &id, text.clone(), media.clone())?;
+        let run = triggers::send(tx, &services, &origin, &id, text.clone(), media.clone())?;
         Ok(aside.save(tx, owner, run).map(|()| run)?)
     });
     Ok((StatusCode::ACCEPTED, Json(Receipt { id: send.await?.to_string() })))

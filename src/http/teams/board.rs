@@ -123,11 +123,7 @@ pub async fn update_task(
     let update = acting.change(id, move |tx, services, origin, team| {
         let is_idle = |task: &Task| task.metadata.run.is_none_or(|run| services.engine.find(run).is_none());
         let hand = Hand { name: mail::USER, run: None, may_take: &is_idle };
-        let task = Board(&team, origin.language).update(tx, &task, &change, &hand)?;
-        if change.owner.is_some() && !task.has_failed() && matches!(task.status, Status::Pending | Status::Blocked) {
-            goal::adopt(tx, &team, &task, None)?;
-        }
-        Ok(task)
+        goal::update_task(tx, Board(&team, origin.language), &task, &change, &hand, None)
     });
     Ok(Json(update.await?))
 }

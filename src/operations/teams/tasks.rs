@@ -120,12 +120,9 @@ impl Desk {
             run: self.pass.as_ref().map(|pass| pass.run),
             may_take: &|task| force || is_dead(task),
         };
-        let task = Board(team, self.language()).update(tx, id, change, &hand)?;
+        let task = goal::update_task(tx, Board(team, self.language()), id, change, &hand, self.pass.as_deref())?;
         if let Some(pass) = self.pass.as_ref().filter(|_| change.status == Some(Status::InProgress)) {
             goal::note_claim(tx, pass, &task)?;
-        }
-        if change.owner.is_some() && !task.has_failed() && matches!(task.status, Status::Pending | Status::Blocked) {
-            goal::adopt(tx, team, &task, self.pass.as_deref())?;
         }
         Ok(task)
     }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::policy::Crew;
 pub use self::start::{Aim, check_fit, open, open_for_job, start};
-use super::board::Task;
+use super::board::{Board, Change, Hand, Status, Task};
 use super::git::Worktree;
 use super::runtimes::Pass;
 use super::{Team, is_same, roster};
@@ -279,6 +279,22 @@ pub fn adopt(tx: &mut Tx, team: &Team, task: &Task, maker: Option<&Pass>) -> sto
         goal.save(tx)?;
     }
     Ok(())
+}
+
+/// Changes a task by hand. One that waits, and has been given an owner, is adopted.
+pub fn update_task(
+    tx: &mut Tx,
+    board: Board<'_>,
+    id: &str,
+    change: &Change,
+    hand: &Hand<'_>,
+    maker: Option<&Pass>,
+) -> Granted<Task> {
+    let task = board.update(tx, id, change, hand)?;
+    if change.owner.is_some() && !task.has_failed() && matches!(task.status, Status::Pending | Status::Blocked) {
+        adopt(tx, board.0, &task, maker)?;
+    }
+    Ok(task)
 }
 
 /// So that it is given back if the program ends with it unfinished.
