@@ -204,6 +204,7 @@ impl Question {
         let button = |(answer, label): (Answer, String)| Button {
             label: plain(&label),
             action: serde_json::to_string(&Press { question: self.id, answer }).unwrap_or_default(),
+            app: None,
         };
         letter(String::new()).with_buttons(vec![ANSWERS.into_iter().zip(labels).map(button).collect()])
     }

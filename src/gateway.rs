@@ -19,7 +19,7 @@ use crate::people::credentials;
 use crate::services::Services;
 use crate::store::{self, Store};
 use crate::text::{Language, plain, say, tell};
-use crate::{http, models, schedule, triggers};
+use crate::{http, models, schedule, tools, triggers};
 
 /// How long a stop waits for sends that are on their way, and then for the store.
 const CLOSING_TIME: Duration = Duration::from_secs(3);
@@ -56,7 +56,10 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
     if with_terminal && std::io::stdin().is_terminal() {
         attendant.announce(&say!(Language::of_system(), "terminal-ready"));
     }
-    let opened = http::start(&with_secrets(home, &config.http)?, &services).await;
+    let opened = http::start(&with_secrets(home, &config.http)?, &services, true).await;
+    if let Some(address) = config.tools.bark_address {
+        tokio::spawn(tools::bark::keep_running(address, home.folder("bark")));
+    }
     if let Some(address) = opened.as_ref().ok().filter(|_| !with_terminal || std::io::stdin().is_terminal()) {
         tracing::info!("Listening on http://{address}");
     }

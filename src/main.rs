@@ -41,6 +41,7 @@ mod tools;
 mod topics;
 mod triggers;
 mod typing;
+mod tunnel;
 mod worlds;
 
 use std::process::ExitCode;

@@ -12,6 +12,8 @@ pub struct Abilities {
     pub edits: bool,
     /// Whether it can be sent files.
     pub files: bool,
+    /// Whether a button can open a web app, which is told who has opened it.
+    pub apps: bool,
     pub drafts: Drafts,
     /// The shortest time between two updates of a run's progress.
     pub progress_every: Duration,
@@ -23,7 +25,16 @@ impl Abilities {
     /// notified of, so they are rare.
     pub const fn basic(limits: Limits) -> Self {
         let progress_every = Duration::from_secs(45);
-        Self { limits, buttons: 0, edits: false, files: false, drafts: Drafts::None, progress_every, window: None }
+        Self {
+            limits,
+            buttons: 0,
+            edits: false,
+            files: false,
+            apps: false,
+            drafts: Drafts::None,
+            progress_every,
+            window: None,
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use axum::routing::MethodRouter;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::markdown::Rich;
 use crate::{Abilities, Attachment, Button, Chat, Health, Media, MessageId, Pace, Trouble, Update};
@@ -40,10 +42,18 @@ pub trait Channel: Send + Sync {
         None
     }
 
-    /// For a platform that calls us: what to serve at this bot's address.
-    fn endpoint(&self) -> Option<axum::routing::MethodRouter> {
+    /// For a channel that hears nothing unless it is called: what to serve at this bot's address.
+    fn endpoint(&self) -> Option<MethodRouter> {
         None
     }
+
+    /// What to serve there to the whole internet. It checks by itself that each call is the platform's.
+    fn webhook(&self) -> Option<MethodRouter> {
+        None
+    }
+
+    /// Says where the platform can reach the webhook now, if anywhere.
+    fn reach_at(&self, _address: Option<Url>) {}
 }
 
 #[async_trait]

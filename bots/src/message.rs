@@ -13,6 +13,9 @@ pub struct Button {
     pub label: String,
     /// Comes back in [`Event::Press`]. At most 64 bytes.
     pub action: String,
+    /// Opened in place of the action, where the chat can show web apps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub app: Option<url::Url>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,28 +10,30 @@ use url::Url;
 
 pub use self::files::Files;
 use crate::config::CanvasSettings;
+use crate::tunnel::Tunnel;
 
 pub struct Canvas {
     pub files: Files,
+    pub tunnel: Tunnel,
     /// Where the main listener is, once it listens.
     pub local: OnceLock<SocketAddr>,
 }
 
 impl Canvas {
     pub fn new(settings: &CanvasSettings) -> Self {
-        Self { files: Files(settings.folder.clone()), local: OnceLock::new() }
+        Self { files: Files(settings.folder.clone()), tunnel: Tunnel::new(settings), local: OnceLock::new() }
     }
 
     /// Where the canvas can be reached from anywhere, for as long as it can.
     pub fn public_url(&self) -> Option<Url> {
-        None
+        self.tunnel.state().url().cloned()
     }
+}
 
-    fn local_url(&self) -> Option<Url> {
-        let mut address = *self.local.get()?;
-        if address.ip().is_unspecified() {
-            address.set_ip(Ipv4Addr::LOCALHOST.into());
-        }
-        Url::parse(&format!("http://{address}")).ok()
+/// How this machine reaches one of its own listeners.
+pub fn local_url(mut address: SocketAddr) -> Option<Url> {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
+    Url::parse(&format!("http://{address}")).ok()
 }

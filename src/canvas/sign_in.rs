@@ -30,11 +30,21 @@ pub async fn link(services: &Services, person: OwnerId, language: Language, page
         return Err(Denial::Conflict(lack));
     }
     let (is_public, code) = (public.is_some(), secret("", language)?);
-    let mut url =
-        public.or_else(|| canvas.local_url()).ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
+    let mut url = public
+        .or_else(|| super::local_url(*canvas.local.get()?))
+        .ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
     let pairs = [("code", code.as_str())].into_iter().chain(page.map(|page| ("next", page)));
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
     url.set_fragment(Some(&format!("/sign-in?{query}")));
     services.store.write(move |tx| sign_ins::issue_code(tx, person, &code)).await?;
     Ok(Link { url, is_public })
+}
+
+/// The canvas as a platform's web app. The platform writes its proof into the fragment, so `page` goes in the query.
+pub fn app_url(base: &Url, page: Option<&str>) -> Url {
+    let mut url = base.clone();
+    if let Some(page) = page {
+        url.query_pairs_mut().append_pair("next", page);
+    }
+    url
 }

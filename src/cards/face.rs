@@ -4,7 +4,7 @@ use caravan_bots::markdown::escape;
 use caravan_bots::{Button, Keyboard};
 
 use crate::assistant::conclusion;
-use crate::chat::{Action, OasisPress};
+use crate::chat::{Action, CanvasPress, OasisPress};
 use crate::outbox::{Frame, Letter};
 use crate::route::Route;
 use crate::runs::{Offer, Outcome, Playbook, Run, RunId, Status, StepId};
@@ -36,6 +36,11 @@ pub(super) fn frame(playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
     let marks = Vec::from_iter(
         steps.map(|step| format!("{} {}", mark(step), escape(&shorten(&run.agent(step).name, LONGEST_NAME)))),
     );
+    let mut buttons = if run.outcome.is_none() { buttons(playbook, run, id) } else { vec![vec![posts(id, language)]] };
+    // The canvas shows a person what is theirs, and nothing of a group's.
+    if let Some(row) = buttons.first_mut().filter(|_| run.brief.owner == run.brief.actor) {
+        row.push(CanvasPress::Open(Some(id)).button(&say!(language, "button-canvas")));
+    }
     Frame {
         body: format!(
             "{} **{}** · {phase}\n{}",
@@ -45,7 +50,7 @@ pub(super) fn frame(playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
         ),
         cost: run.usage.describe(language),
         since: run.since,
-        buttons: if run.outcome.is_none() { buttons(playbook, run, id) } else { vec![vec![posts(id, language)]] },
+        buttons,
     }
 }
 

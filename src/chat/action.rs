@@ -56,7 +56,7 @@ pub enum Action {
 
 impl Action {
     pub fn button(self, label: &str) -> Button {
-        Button { label: plain(label), action: self.encode() }
+        Button { label: plain(label), action: self.encode(), app: None }
     }
 
     pub fn press(self) -> Event {

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 pub use action::Action;
+pub use commands::canvas::Press as CanvasPress;
 pub use commands::menu;
 pub use commands::oasis::Press as OasisPress;
 pub use commands::offers::offer_run;

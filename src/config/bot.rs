@@ -151,6 +151,7 @@ impl BotLayer {
                 api_url: api_url(telegram::DEFAULT_API_URL)?,
                 proxy,
                 timeout,
+                webhook: self.webhook.unwrap_or_default(),
             }),
             Kind::OneBot => Platform::OneBot(onebot::Settings { url: self.url, token, proxy, timeout }),
             Kind::Qq => Platform::Qq(qq::Settings {

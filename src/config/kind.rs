@@ -37,7 +37,7 @@ impl Kind {
 
     pub(super) fn keys(self) -> Vec<&'static str> {
         let own: &[&str] = match self {
-            Self::Telegram => &["token", "api_url"],
+            Self::Telegram => &["token", "api_url", "webhook"],
             Self::Qq => &[
                 "app_id",
                 "secret",

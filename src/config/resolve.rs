@@ -8,7 +8,7 @@ use anyhow::{Error, Result, bail};
 use super::layer::{Layer, name_of};
 use super::tools::McpLayer;
 use super::{
-    BadKey, BotSettings, CanvasSettings, Caps, Chains, Config, HttpSettings, McpSettings, OpenClawSettings,
+    BadKey, BotSettings, CanvasSettings, Caps, Chains, Config, HttpSettings, McpSettings, OpenClawSettings, Platform,
     ToolSettings, yaml,
 };
 use crate::text::tell;
@@ -23,6 +23,11 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
     let mut bots: Vec<BotSettings> = bots.collect::<Result<_>>()?;
     refuse_twins(&bots)?;
     name_operators(&mut bots);
+    let canvas = CanvasSettings::resolve(&layer.canvas).map_err(Error::msg)?;
+    let has_webhook = |bot: &&BotSettings| matches!(&bot.platform, Platform::Telegram(settings) if settings.webhook);
+    if let Some(bot) = bots.iter().find(has_webhook).filter(|_| canvas.fixed_url.is_none()) {
+        bail!(tell!("config-needs-domain", setting = name_of(&["bots", &bot.name, "webhook"])));
+    }
     let port = layer.ports.remove("port").unwrap_or(PORT);
     let http = HttpSettings {
         address: SocketAddr::new(layer.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), port),
@@ -44,7 +49,7 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         caps,
         bots,
         http,
-        canvas: CanvasSettings::resolve(&layer.canvas).map_err(Error::msg)?,
+        canvas,
         tools,
         mcp,
         openclaw,
@@ -57,6 +62,9 @@ fn tools(layer: &mut Layer) -> Result<(ToolSettings, Vec<McpSettings>)> {
     layer.tools.iter().try_for_each(|(key, value)| tools.set(key, value)).map_err(Error::msg)?;
     if let Some(key) = tools.lacking() {
         bail!(tell!("config-search-lacks", setting = name_of(&["tools", key])));
+    }
+    if let Some((address, ip)) = tools.bark_address.as_mut().zip(layer.bind) {
+        address.set_ip(ip);
     }
     if tools.computer_use {
         layer.file_only.mcp.entry("browser").make_browser();

@@ -1,5 +1,6 @@
 //! The settings of tools, and of MCP servers.
 
+use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use caravan_bots::net::Proxy;
@@ -32,6 +33,8 @@ pub struct ToolSettings {
     pub search_url: Option<Url>,
     pub search_key: Option<String>,
     pub bark_url: Option<Url>,
+    /// Where to run a Bark server.
+    pub bark_address: Option<SocketAddr>,
     pub(super) computer_use: bool,
     pub(super) stt_model: Option<String>,
     pub(super) tts_model: Option<String>,
@@ -51,6 +54,7 @@ impl Default for ToolSettings {
             search_url: None,
             search_key: None,
             bark_url: None,
+            bark_address: None,
             computer_use: false,
             stt_model: None,
             tts_model: None,
@@ -71,6 +75,7 @@ impl ToolSettings {
         "search_url",
         "search_key",
         "bark_url",
+        "bark_port",
         "computer_use",
         "stt_model",
         "tts_model",
@@ -91,6 +96,7 @@ impl ToolSettings {
             "search_url" => self.search_url = Some(values::url(value)?),
             "search_key" => self.search_key = Some(values::secret(value)?),
             "bark_url" => self.bark_url = Some(values::url(value)?),
+            "bark_port" => self.bark_address = Some((Ipv4Addr::LOCALHOST, values::number(value, 1..=u16::MAX)?).into()),
             "computer_use" => self.computer_use = values::switch(value)?,
             "stt_model" => self.stt_model = Some(value.to_owned()),
             "tts_model" => self.tts_model = Some(value.to_owned()),

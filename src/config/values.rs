@@ -23,6 +23,13 @@ pub fn url(text: &str) -> Parsed<Url> {
     }
 }
 
+/// A host's name, or its address with nothing after it. Sessions must not cross the internet in the clear.
+pub fn domain(text: &str) -> Parsed<Url> {
+    let url = if text.contains("://") { Url::parse(text) } else { Url::parse(&format!("https://{text}")) };
+    let is_bare = |url: &Url| url.scheme() == "https" && url.as_str() == url.origin().ascii_serialization() + "/";
+    url.ok().filter(is_bare).ok_or_else(|| tell!("config-domain"))
+}
+
 pub fn socket_url(text: &str) -> Parsed<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "ws" | "wss"));
     url.ok_or_else(|| tell!("config-url", schemes = "ws://, wss://"))

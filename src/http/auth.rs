@@ -19,6 +19,8 @@ use crate::store::OwnerId;
 use crate::text::tell;
 use crate::{operator, sessions};
 
+/// Where TeamClaw's services send their token.
+pub const INTERNAL_HEADER: &str = "x-internal-token";
 const GUESSES_PER_MINUTE: NonZeroU32 = NonZeroU32::new(5).unwrap();
 const MOST_REMEMBERED: usize = 10_000;
 /// Whom the internal token acts as when it names nobody.
@@ -72,7 +74,12 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
 
 /// The bearer, or the header in which TeamClaw's services send theirs.
 pub fn token(headers: &HeaderMap) -> Option<&str> {
-    headers.get("x-internal-token").and_then(|token| token.to_str().ok()).or(bearer(headers))
+    headers.get(INTERNAL_HEADER).and_then(|token| token.to_str().ok()).or(bearer(headers))
+}
+
+/// Whether it has the form of a key or session that we made, which is too long to be guessed.
+pub fn is_issued(bearer: &str) -> bool {
+    [credentials::KEY_PREFIX, sign_ins::TOKEN_PREFIX].iter().any(|prefix| bearer.starts_with(prefix))
 }
 
 pub fn check_session(session: &str) -> Result<(), ApiError> {
@@ -108,6 +115,11 @@ impl Doorman {
 
     pub fn is_trusted(&self, secret: &str) -> bool {
         [&self.api_key, &self.internal_token].into_iter().any(|known| after(known.as_deref(), secret) == Some(""))
+    }
+
+    /// Whether it starts with the operator's key or the internal token.
+    pub fn is_configured(&self, bearer: &str) -> bool {
+        [&self.api_key, &self.internal_token].into_iter().any(|known| after(known.as_deref(), bearer).is_some())
     }
 
     pub async fn identify(

@@ -6,6 +6,7 @@ mod auth;
 mod completions;
 pub mod control;
 mod error;
+mod guard;
 mod metrics;
 mod oasis;
 mod openapi;
@@ -13,18 +14,20 @@ mod outlet;
 mod routes;
 mod shell;
 mod sign_in;
+mod strikes;
 mod tasks;
 mod teams;
+mod tunnel;
 mod worlds;
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
-use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
 use axum::routing::{delete, get, post};
 use axum::serve::ListenerExt;
+use axum::{Extension, Router, middleware};
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use url::Url;
@@ -40,12 +43,19 @@ const LARGEST_BODY_MB: usize = 32;
 struct Api {
     services: Arc<Services>,
     doorman: Doorman,
+    strikes: strikes::Strikes,
+    /// The paths on which a platform proves itself.
+    webhooks: Vec<String>,
     responses: metrics::Responses,
     /// Those that are listened on.
     ports: Mutex<Vec<u16>>,
 }
 
 impl Api {
+    async fn listen(self: Arc<Self>, address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {
+        serve(address, router).await.inspect(|address| self.ports.lock().push(address.port()))
+    }
+
     fn is_at(&self, url: &Url) -> bool {
         matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
             && url.port().is_some_and(|port| self.ports.lock().contains(&port))
@@ -57,15 +67,22 @@ pub fn path_of(bot: &str) -> String {
 }
 
 /// The error is the main port's. Another that is taken is only logged.
-pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io::Result<SocketAddr> {
-    let (doorman, (responses, ports)) = (Doorman::new(settings), Default::default());
-    let api = Arc::new(Api { services: Arc::clone(services), doorman, responses, ports });
+pub async fn start(
+    settings: &HttpSettings,
+    services: &Arc<Services>,
+    with_tunnel: bool,
+) -> std::io::Result<SocketAddr> {
+    let channels = || services.bots.0.iter().map(|bot| (path_of(bot.name()), bot.courier.channel()));
+    let webhooks = channels().filter(|(_, channel)| channel.webhook().is_some()).map(|(path, _)| path).collect();
+    let (doorman, (strikes, responses, ports)) = (Doorman::new(settings), Default::default());
+    let api = Arc::new(Api { services: Arc::clone(services), doorman, strikes, webhooks, responses, ports });
     let router = oasis::routes()
         .merge(teams::routes())
         .merge(worlds::routes())
         .merge(app::routes())
         .merge(shell::routes())
         .merge(sign_in::routes())
+        .merge(tunnel::routes())
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))
@@ -81,25 +98,32 @@ pub async fn start(settings: &HttpSettings, services: &Arc<Services>) -> std::io
             ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", tell!("api-no-method"))
         })
         .with_state(Arc::clone(&api));
-    let endpoints =
-        services.bots.0.iter().filter_map(|bot| Some((path_of(bot.name()), bot.courier.channel().endpoint()?)));
+    let endpoints = channels().filter_map(|(path, channel)| Some((path, channel.webhook().or(channel.endpoint())?)));
     let router = endpoints.fold(router, |router, (path, endpoint)| router.route(&path, endpoint));
+    // Around the whole, so that it is put on once and not on each route.
+    let router =
+        Router::new().fallback_service(router).layer(middleware::from_fn_with_state(Arc::clone(&api), guard::check));
+    if with_tunnel {
+        let (tunnel, api) = (&services.canvas.tunnel.settings, Arc::clone(&api));
+        // The operator's own proxy may be on another machine.
+        let ip = tunnel.own_proxy().map_or(Ipv4Addr::LOCALHOST.into(), |_| settings.address.ip());
+        let (address, router) = (SocketAddr::new(ip, tunnel.port()), router.clone().layer(Extension(guard::Tunnelled)));
+        crate::tunnel::keep(services, move || Arc::clone(&api).listen(address, router.clone()));
+    }
     for address in settings.other_ports.iter().map(|&port| SocketAddr::new(settings.address.ip(), port)) {
-        match serve(address, router.clone()).await.inspect(|address| api.ports.lock().push(address.port())) {
+        match Arc::clone(&api).listen(address, router.clone()).await {
             Ok(address) => tracing::info!("Also serving http://{address}"),
             Err(error) => tracing::error!("{}", tell!("bot-no-listener", cause = format!("{address}: {error}"))),
         }
     }
-    let address = serve(settings.address, router).await?;
-    api.ports.lock().push(address.port());
-    Ok(*services.canvas.local.get_or_init(|| address))
+    api.listen(settings.address, router).await.inspect(|address| _ = services.canvas.local.set(*address))
 }
 
 async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {
     let listener = TcpListener::bind(address).await?;
     let address = listener.local_addr()?;
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    tokio::spawn(axum::serve(listener, router).into_future());
+    tokio::spawn(axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>()).into_future());
     Ok(address)
 }
 

@@ -27,6 +27,10 @@ pub fn routes() -> Router<Arc<Api>> {
     Router::new().route("/", get(page)).route("/assets/{*path}", get(asset))
 }
 
+pub fn serves(path: &str) -> bool {
+    path == "/" || path.starts_with("/assets/")
+}
+
 async fn page(State(api): State<Arc<Api>>, headers: HeaderMap) -> Response {
     let files = &api.services.canvas.files;
     // A proxy that may not transform the page adds no script of its own to it.

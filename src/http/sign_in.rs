@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::header::USER_AGENT;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::{delete, get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use caravan_bots::qr;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::{OpenApi, ToSchema};
 
 use super::Api;
-use super::acting::{Acting, Answer, Body, Problem};
+use super::acting::{Acting, Answer, Problem};
+use super::guard::Visitor;
 use crate::canvas::sign_in;
 use crate::people::sign_ins::{self, CODE_MINUTES, SignIn, TOKEN_PREFIX, Way};
 use crate::people::{self, Party};
@@ -21,6 +23,8 @@ use crate::store::{OwnerId, Tx};
 use crate::text::{Language, tell};
 
 pub const PATH: &str = "/api/sign-in";
+/// Anyone may send one, so it gets far less room than other bodies.
+const LARGEST_PROOF: usize = 16 << 10;
 /// How long after a Mini App was opened its proof is good.
 const OLDEST_PROOF: SignedDuration = SignedDuration::from_hours(1);
 
@@ -59,10 +63,13 @@ fn refused(detail: String) -> Problem {
 #[utoipa::path(post, path = "/api/sign-in", security(()), request_body = Proof, responses((status = OK, body = SignedIn)))]
 async fn sign_in(
     State(api): State<Arc<Api>>,
+    Extension(visitor): Extension<Visitor>,
     headers: HeaderMap,
-    proof: Result<Body<Proof>, Problem>,
+    body: Body,
 ) -> Answer<SignedIn> {
-    let (services, Body(proof)) = (&api.services, proof.map_err(|_| Problem::malformed(tell!("sign-in-how")))?);
+    let proof =
+        axum::body::to_bytes(body, LARGEST_PROOF).await.ok().and_then(|body| serde_json::from_slice(&body).ok());
+    let (services, proof) = (&api.services, proof.ok_or_else(|| Problem::malformed(tell!("sign-in-how")))?);
     let spent = || refused(tell!("sign-in-code", minutes = CODE_MINUTES));
     let (person, way) = match &proof {
         Proof::Link { code } => {
@@ -70,8 +77,12 @@ async fn sign_in(
         }
         Proof::MiniApp { init_data } => (opener(&api, init_data).await?, Way::MiniApp),
         Proof::Password { name, password } => {
-            let found = api.doorman.check_password(services, name, &[password]).await?;
-            (found.ok_or_else(|| refused(tell!("sign-in-password")))?.0, Way::Password)
+            api.strikes.check(visitor.address)?;
+            let Some((person, _)) = api.doorman.check_password(services, name, &[password]).await? else {
+                api.strikes.add(visitor.address);
+                return Err(refused(tell!("sign-in-password")));
+            };
+            (person, Way::Password)
         }
     };
     if !services.bots.serves(&person) {
@@ -139,6 +150,7 @@ fn manager(Acting { caller, .. }: &Acting) -> Result<OwnerId, Problem> {
 struct Listed {
     id: String,
     way: Way,
+    #[schema(required)]
     device: Option<String>,
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
@@ -149,7 +161,7 @@ struct Listed {
 }
 
 /// The caller's own sessions, newest first.
-#[utoipa::path(get, path = "/api/sign-ins", operation_id = "list_sign_ins", responses((status = OK, body = Vec<Listed>)))]
+#[utoipa::path(get, path = "/api/sign-ins", responses((status = OK, body = Vec<Listed>)))]
 async fn list(acting: Acting) -> Answer<Vec<Listed>> {
     let person = manager(&acting)?;
     let listed = |SignIn { id, way, device, created_at, expires_at, .. }| {
@@ -161,7 +173,7 @@ async fn list(acting: Acting) -> Answer<Vec<Listed>> {
 }
 
 /// Ends one of the caller's sessions. The id `current` signs the caller out.
-#[utoipa::path(delete, path = "/api/sign-ins/{id}", operation_id = "end_sign_in", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
+#[utoipa::path(delete, path = "/api/sign-ins/{id}", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
 async fn end(acting: Acting, Path(id): Path<String>) -> Result<StatusCode, Problem> {
     let (person, id) = (manager(&acting)?, if id == "current" { acting.caller.sign_in } else { id.parse().ok() });
     match acting.services().store.write(move |tx| id.map_or(Ok(false), |id| sign_ins::end(tx, person, id))).await? {
@@ -181,7 +193,7 @@ struct SignInLink {
 }
 
 /// A link that signs the caller in once, on another device.
-#[utoipa::path(post, path = "/api/sign-in/link", operation_id = "sign_in_link", responses((status = OK, body = SignInLink)))]
+#[utoipa::path(post, path = "/api/sign-in/link", responses((status = OK, body = SignInLink)))]
 async fn link(acting: Acting) -> Answer<SignInLink> {
     let sign_in::Link { url, is_public } =
         sign_in::link(acting.services(), manager(&acting)?, acting.origin.language, None).await?;

@@ -48,7 +48,12 @@ pub enum Operation {
     #[command(about = tell!("cli-connect"), subcommand)]
     Connect(Client),
     #[command(about = tell!("cli-canvas"))]
-    Canvas,
+    Canvas {
+        #[arg(help = tell!("cli-canvas-team"))]
+        team: Option<String>,
+    },
+    #[command(about = tell!("cli-tunnel"), subcommand)]
+    Tunnel(canvas::TunnelVerb),
     #[command(about = tell!("cli-oasis"), subcommand)]
     Oasis(oasis::Verb),
     #[command(skip)]
@@ -104,7 +109,8 @@ pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: O
         Operation::AddUser { name, password } => add_user(services, name, password.unwrap_or_default()).await,
         Operation::Oasis(verb) => Box::pin(oasis::perform(services, verb)).await,
         Operation::Team(request) => Box::pin(teams::perform(services, *request, None)).await,
-        Operation::Canvas => canvas::link(services, None).await,
+        Operation::Canvas { team } => canvas::link(services, team.as_deref()).await,
+        Operation::Tunnel(verb) => canvas::tunnel(services, verb).await,
         Operation::Key(operation) => key(services, operation).await,
         Operation::Connect(Client::Openclaw) => {
             let key = new_key(services, operator::identity(services).await?, "OpenClaw".to_owned()).await?;

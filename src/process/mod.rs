@@ -1,5 +1,6 @@
 //! Child processes. Each runs under a supervisor, which ends it and all that it started when its handle goes, or we do.
 
+pub mod daemon;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod supervisor;

@@ -1,6 +1,7 @@
 //! What the assistant can do besides talk. A few tools go with every request, and the rest are found on demand.
 
 mod alarms;
+pub mod bark;
 mod catalogue;
 mod commands;
 mod fetch;

@@ -4,10 +4,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::fetch;
 use super::kit::Kit;
-use crate::addresses;
+use super::{bark, fetch};
 use crate::store::Records;
+use crate::{addresses, canvas};
 
 const DEVICES: Records<Device> = Records::new("push devices");
 const PUBLIC_SERVER: &str = "https://api.day.app";
@@ -19,6 +19,7 @@ struct Device {
     key: Option<String>,
     /// The person's own, which is then the only one that is given the key.
     server: Option<Url>,
+    /// What a tap opens, if not the canvas.
     link: Option<String>,
 }
 
@@ -35,7 +36,8 @@ struct Push<'a> {
 
 async fn device(kit: &Kit) -> Result<Device> {
     ensure!(!kit.origin.is_group(), "push notifications work only in a private chat");
-    Ok(kit.services.store.read(|reader| DEVICES.get(reader, kit.owner.id, "")).await?.unwrap_or_default())
+    let device = kit.services.store.read(|reader| DEVICES.get(reader, kit.owner.id, "")).await?.unwrap_or_default();
+    Ok(Device { link: device.link.or_else(|| kit.services.canvas.public_url().map(String::from)), ..device })
 }
 
 async fn change(kit: &Kit, change: impl Fn(&mut Device) + Send + 'static) -> Result<String> {
@@ -76,7 +78,8 @@ pub async fn send(kit: &Kit, title: &str, body: &str, group: Option<&str>) -> Re
     let key = key.context("there is no key yet: ask for the address that the Bark app shows, and call set_push_key")?;
     let push = Push { device_key: &key, title, body, group, url: link.as_deref() };
     ensure!(serde_json::to_vec(&push)?.len() <= LARGEST_PUSH, "a notification may have {LARGEST_PUSH} bytes in all");
-    let usual = settings.bark_url.clone().map_or_else(|| Url::parse(PUBLIC_SERVER), Ok)?;
+    let ours = || settings.bark_address.filter(|_| bark::program().is_some()).and_then(canvas::local_url);
+    let usual = settings.bark_url.clone().or_else(ours).map_or_else(|| Url::parse(PUBLIC_SERVER), Ok)?;
     let (client, server) = match server.filter(|own| own.origin() != usual.origin()) {
         Some(own) => (addresses::guarded_client(settings, &own).await?, own),
         None => (addresses::client(&settings.proxy, &usual)?, usual),

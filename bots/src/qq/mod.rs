@@ -160,4 +160,8 @@ impl Channel for Qq {
     fn endpoint(&self) -> Option<axum::routing::MethodRouter> {
         self.webhook.as_ref().map(Webhook::endpoint)
     }
+
+    fn webhook(&self) -> Option<axum::routing::MethodRouter> {
+        self.endpoint()
+    }
 }

@@ -198,7 +198,7 @@ fn keyboard(rows: &[Vec<Button>]) -> Option<Wrapped<Rows<'_>>> {
     const CALLBACK: u8 = 1;
     // Rights are checked on each press.
     const EVERYONE: Permission = Permission { r#type: 2 };
-    let mut keys = rows.iter().flatten().enumerate().map(|(id, Button { label, action })| Key {
+    let mut keys = rows.iter().flatten().enumerate().map(|(id, Button { label, action, .. })| Key {
         id: id.to_string(),
         render_data: Look { label, visited_label: label, style: 1 },
         action: Callback { r#type: CALLBACK, data: action, permission: EVERYONE, unsupport_tips: "/help" },

@@ -48,6 +48,20 @@ impl Payload for GetUpdates {
     const NAME: &'static str = "getUpdates";
 }
 
+/// As can this.
+#[derive(Serialize)]
+pub struct SetWebhook {
+    pub url: url::Url,
+    pub secret_token: String,
+    pub max_connections: u8,
+    pub allowed_updates: &'static [&'static str],
+}
+
+impl Payload for SetWebhook {
+    type Output = bool;
+    const NAME: &'static str = "setWebhook";
+}
+
 #[derive(Serialize)]
 pub struct SendMessageDraft {
     pub chat_id: ChatId,

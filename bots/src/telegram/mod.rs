@@ -5,9 +5,10 @@ mod errors;
 mod files;
 mod inbound;
 mod mini_app;
-mod poll;
 mod rich_message;
 mod send;
+mod updates;
+mod webhook;
 mod wire;
 
 use std::time::Duration;
@@ -19,6 +20,7 @@ use teloxide_core::types::UserId;
 use tokio::sync::OnceCell;
 use url::Url;
 
+use self::webhook::Webhook;
 use crate::markdown::Limits;
 use crate::net::{self, Proxy};
 use crate::{
@@ -44,19 +46,23 @@ pub struct Settings {
     pub proxy: Proxy,
     /// How long a call may take. Long polls are kept shorter than this.
     pub timeout: Duration,
+    /// Updates come by webhook while that can be reached.
+    pub webhook: bool,
 }
 
 pub struct Telegram {
     bot: Bot,
     timeout: Duration,
     me: OnceCell<wire::Me>,
+    webhook: Option<Webhook>,
 }
 
 impl Telegram {
     pub fn new(settings: &Settings) -> reqwest::Result<Self> {
         let client = net::client(&settings.api_url, &settings.proxy)?.timeout(settings.timeout).build()?;
         let bot = Bot::with_client(&settings.token, client).set_api_url(settings.api_url.clone());
-        Ok(Self { bot, timeout: settings.timeout, me: OnceCell::new() })
+        let webhook = settings.webhook.then(|| Webhook::new(&settings.token));
+        Ok(Self { bot, timeout: settings.timeout, me: OnceCell::new(), webhook })
     }
 
     /// The bot's username, which also proves the token.
@@ -77,6 +83,7 @@ impl Channel for Telegram {
             buttons: 100,
             edits: true,
             files: true,
+            apps: !chat.is_group,
             drafts: if chat.is_group { Drafts::None } else { Drafts::Replace },
             progress_every: Duration::from_secs(if chat.is_group { 3 } else { 1 }),
             window: None,
@@ -88,7 +95,7 @@ impl Channel for Telegram {
     }
 
     async fn listen(&self, inbox: &dyn Inbox, menu: &[MenuItem]) -> Result<(), Trouble> {
-        Err(poll::listen(self, inbox, menu).await)
+        Err(updates::listen(self, inbox, menu).await)
     }
 
     async fn send(&self, chat: &Chat, op: Op<'_>, _: Option<&Stamp>) -> Result<Option<MessageId>, SendError> {
@@ -108,6 +115,16 @@ impl Channel for Telegram {
 
     fn launch(&self, proof: &str) -> Option<Launch> {
         mini_app::launch(self.bot.token(), proof)
+    }
+
+    fn webhook(&self) -> Option<axum::routing::MethodRouter> {
+        self.webhook.as_ref().map(Webhook::endpoint)
+    }
+
+    fn reach_at(&self, address: Option<Url>) {
+        if let Some(webhook) = &self.webhook {
+            webhook.address.send_if_modified(|known| std::mem::replace(known, address.clone()) != address);
+        }
     }
 
     async fn invitation(&self, code: &str) -> Result<Option<Invitation>, Trouble> {

@@ -5,7 +5,7 @@ use teloxide_core::Bot;
 use teloxide_core::payloads::{EditMessageText, SendChatAction, SendMessage};
 use teloxide_core::types::{
     self, ChatAction, ChatId, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, MessageEntity,
-    MessageEntityKind, ReplyParameters, ThreadId,
+    MessageEntityKind, ReplyParameters, ThreadId, WebAppInfo,
 };
 
 use super::{api, errors, files, wire};
@@ -75,7 +75,10 @@ fn message_id(id: &str) -> Option<types::MessageId> {
 }
 
 fn keyboard(rows: &[Vec<Button>]) -> Option<InlineKeyboardMarkup> {
-    let button = |button: &Button| InlineKeyboardButton::callback(&button.label, &button.action);
+    let button = |Button { label, action, app }: &Button| match app.clone() {
+        Some(url) => InlineKeyboardButton::web_app(label, WebAppInfo { url }),
+        None => InlineKeyboardButton::callback(label, action),
+    };
     (!rows.is_empty()).then(|| InlineKeyboardMarkup::new(rows.iter().map(|row| row.iter().map(button))))
 }
 

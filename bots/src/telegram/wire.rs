@@ -214,3 +214,11 @@ pub struct StoppedDraft {
     pub message_thread_id: Option<i64>,
     pub draft_id: u64,
 }
+
+#[derive(Deserialize)]
+pub struct WebhookInfo {
+    pub url: String,
+    pub pending_update_count: u64,
+    pub last_error_date: Option<i64>,
+    pub last_error_message: Option<String>,
+}

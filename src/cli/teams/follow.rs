@@ -187,7 +187,7 @@ pub async fn serve(home: &Home, address: SocketAddr) -> Result<String> {
                 ..gateway::with_secrets(home, &Config::load(home)?.http)?
             };
             performer.let_others_in(home).await?;
-            http::start(&settings, services).await.with_context(unopened)?
+            http::start(&settings, services, false).await.with_context(unopened)?
         }
         Performer::Gateway(gateway) => {
             let (listener, main) = (TcpListener::bind(address).await.with_context(unopened)?, gateway.main);

@@ -1,4 +1,4 @@
-//! Long polling. An update is confirmed by the next poll's offset, so that poll waits until the batch is stored.
+//! Gets updates: by long polling, unless a webhook is wanted and works.
 
 use std::time::Duration;
 
@@ -6,20 +6,46 @@ use serde::de::IgnoredAny;
 use teloxide_core::Bot;
 use teloxide_core::payloads::{AnswerCallbackQuery, SetMyCommands};
 use teloxide_core::types::{BotCommand, CallbackQueryId};
+use url::Url;
 
 use super::wire::Envelope;
-use super::{Telegram, api, inbound};
+use super::{Telegram, api, inbound, webhook};
 use crate::net::Backoff;
 use crate::{Inbox, Link, MenuItem, SendError, Trouble};
 
-const WANTED: &[&str] = &["message", "callback_query", "my_chat_member", "stopped_message_generation"];
+pub const WANTED: &[&str] = &["message", "callback_query", "my_chat_member", "stopped_message_generation"];
 const LONGEST_POLL_SECONDS: u64 = 50;
 /// Long enough for a rival to end it, if one is still there.
 const RECOVERY_POLL_SECONDS: u64 = 20;
-const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(15);
+pub const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(15);
 
 pub async fn listen(telegram: &Telegram, inbox: &dyn Inbox, menu: &[MenuItem]) -> Trouble {
-    let (mut menu, mut offset, mut is_up) = (Some(menu), None, false);
+    let mut menu = Some(menu);
+    let Some(webhook) = &telegram.webhook else { return receive(telegram, inbox, &mut menu, None).await };
+    let follow = async {
+        let mut addresses = webhook.address.subscribe();
+        loop {
+            let address = addresses.borrow_and_update().clone();
+            tokio::select! {
+                trouble = receive(telegram, inbox, &mut menu, address) => return trouble,
+                _ = addresses.changed() => {}
+            }
+        }
+    };
+    tokio::select! {
+        trouble = follow => trouble,
+        never = webhook.store_deliveries(telegram, inbox) => match never {},
+    }
+}
+
+/// `address` is the webhook's. `menu` is taken once it has been published.
+async fn receive(
+    telegram: &Telegram,
+    inbox: &dyn Inbox,
+    menu: &mut Option<&[MenuItem]>,
+    mut address: Option<Url>,
+) -> Trouble {
+    let (mut offset, mut is_up) = (None, false);
     let mut backoff = Backoff::up_to(LONGEST_RETRY_WAIT);
     loop {
         let polled = async {
@@ -29,9 +55,19 @@ pub async fn listen(telegram: &Telegram, inbox: &dyn Inbox, menu: &[MenuItem]) -
                 inbox.health().set_link(Link::Up);
                 is_up = true;
             }
+            if let Some((webhook, url)) = telegram.webhook.as_ref().zip(address.as_ref()) {
+                let why = webhook.keep(telegram, inbox, url).await?;
+                tracing::warn!(
+                    "Telegram cannot use the webhook ({why}), so the bot polls instead. Check PUBLIC_DOMAIN."
+                );
+                address = None;
+            }
             // After a fault, a short poll shows soon whether it has passed.
             let longest = if is_up { LONGEST_POLL_SECONDS } else { RECOVERY_POLL_SECONDS };
-            poll(telegram, inbox, &mut offset, (telegram.timeout.as_secs() * 5 / 6).clamp(1, longest)).await
+            match poll(telegram, inbox, &mut offset, (telegram.timeout.as_secs() * 5 / 6).clamp(1, longest)).await {
+                Err(SendError::Blocked(Trouble::HasWebhook)) if webhook::remove_own(telegram, inbox).await? => Ok(()),
+                polled => polled,
+            }
         };
         match polled.await {
             Ok(()) => {
@@ -49,14 +85,19 @@ pub async fn listen(telegram: &Telegram, inbox: &dyn Inbox, menu: &[MenuItem]) -
     }
 }
 
+/// An update is confirmed by the next poll's offset, so that poll waits until the batch is stored.
+///
 /// The offset lives for one poll and is never stored: ids can start again lower, and a stale offset would discard
 /// them. After a crash the last batch comes again, and the inbox knows its ids.
 async fn poll(telegram: &Telegram, inbox: &dyn Inbox, offset: &mut Option<i64>, timeout: u64) -> Result<(), SendError> {
-    let me = telegram.me().await?;
     let request = api::GetUpdates { offset: *offset, timeout, allowed_updates: WANTED };
     let batch: Vec<Envelope> = api::call(&telegram.bot, request).await?;
     let next = batch.last().map(|last| last.id().saturating_add(1));
-    let mut updates = Vec::with_capacity(batch.len());
+    store(telegram, inbox, batch).await.map(|()| *offset = next)
+}
+
+pub async fn store(telegram: &Telegram, inbox: &dyn Inbox, batch: Vec<Envelope>) -> Result<(), SendError> {
+    let (me, mut updates) = (telegram.me().await?, Vec::with_capacity(batch.len()));
     for envelope in batch {
         let Envelope::Known(update) = envelope else {
             tracing::warn!("Telegram's update {} has a shape that Caravan cannot read.", envelope.id());
@@ -70,7 +111,6 @@ async fn poll(telegram: &Telegram, inbox: &dyn Inbox, offset: &mut Option<i64>, 
     if !updates.is_empty() && !inbox.accept(updates, None).await {
         return Err(SendError::Wait(LONGEST_RETRY_WAIT));
     }
-    *offset = next;
     Ok(())
 }
 
