@@ -86,3 +86,11 @@ mod tests {
         }
     }
 }
+
+/// How this machine reaches one of its own listeners.
+pub fn own(mut listener: SocketAddr) -> String {
+    if listener.ip().is_unspecified() {
+        listener.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{listener}")
+}

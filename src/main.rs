@@ -40,8 +40,8 @@ mod text;
 mod tools;
 mod topics;
 mod triggers;
-mod typing;
 mod tunnel;
+mod typing;
 mod worlds;
 
 use std::process::ExitCode;

@@ -1,9 +1,10 @@
 //! OpenClaw as a client: the block that makes Caravan its provider, and what it adds to its user's messages.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use serde::Serialize;
 
+use crate::addresses;
 use crate::config::Chains;
 use crate::config::facts::Medium;
 
@@ -35,10 +36,7 @@ struct Model {
 }
 
 /// The value of `models.providers.caravan`, as JSON.
-pub fn provider_block(chains: &Chains, mut address: SocketAddr, api_key: String) -> serde_json::Result<String> {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
+pub fn provider_block(chains: &Chains, address: SocketAddr, api_key: String) -> serde_json::Result<String> {
     let model = |id: &str, sees: bool, window: Option<u64>| Model {
         id: id.to_owned(),
         name: format!("Caravan {id}"),
@@ -52,7 +50,7 @@ pub fn provider_block(chains: &Chains, mut address: SocketAddr, api_key: String)
     let mut models = vec![model("auto", shared().any(|each| sees(&each.facts.takes)), widest)];
     models.extend(shared().map(|each| model(&each.label, sees(&each.facts.takes), each.facts.window)));
     models.extend(["oasis", "team/general"].map(|id| model(id, false, None)));
-    let base_url = format!("http://{address}/v1");
+    let base_url = addresses::own(address) + "/v1";
     serde_json::to_string_pretty(&Provider {
         base_url,
         api_key,

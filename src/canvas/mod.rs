@@ -3,7 +3,7 @@
 mod files;
 pub mod sign_in;
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::OnceLock;
 
 use url::Url;
@@ -28,12 +28,4 @@ impl Canvas {
     pub fn public_url(&self) -> Option<Url> {
         self.tunnel.state().url().cloned()
     }
-}
-
-/// How this machine reaches one of its own listeners.
-pub fn local_url(mut address: SocketAddr) -> Option<Url> {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    Url::parse(&format!("http://{address}")).ok()
 }

@@ -2,6 +2,7 @@
 
 use url::{Url, form_urlencoded};
 
+use crate::addresses;
 use crate::denial::{Denial, Granted};
 use crate::people::{self, credentials, sign_ins};
 use crate::services::Services;
@@ -31,7 +32,7 @@ pub async fn link(services: &Services, person: OwnerId, language: Language, page
     }
     let (is_public, code) = (public.is_some(), secret("", language)?);
     let mut url = public
-        .or_else(|| super::local_url(*canvas.local.get()?))
+        .or_else(|| addresses::own(*canvas.local.get()?).parse().ok())
         .ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
     let pairs = [("code", code.as_str())].into_iter().chain(page.map(|page| ("next", page)));
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();

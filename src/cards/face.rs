@@ -13,7 +13,7 @@ use crate::text::{Language, one_line, say, shorten};
 const MOST_MARKS: usize = 12;
 const LONGEST_NAME: usize = 40;
 
-pub(super) fn frame(playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
+pub(super) fn frame(route: &Route, playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
     let language = run.brief.language;
     let phase = match &run.outcome {
         None => playbook.phase(run),
@@ -38,7 +38,7 @@ pub(super) fn frame(playbook: &dyn Playbook, run: &Run, id: RunId) -> Frame {
     );
     let mut buttons = if run.outcome.is_none() { buttons(playbook, run, id) } else { vec![vec![posts(id, language)]] };
     // The canvas shows a person what is theirs, and nothing of a group's.
-    if let Some(row) = buttons.first_mut().filter(|_| run.brief.owner == run.brief.actor) {
+    if let Some(row) = buttons.first_mut().filter(|_| !route.chat.is_group) {
         row.push(CanvasPress::Open(Some(id)).button(&say!(language, "button-canvas")));
     }
     Frame {

@@ -29,7 +29,7 @@ struct Host {
 
 pub(super) fn launch(services: Arc<Services>, open: Open, journal: Journal, playbook: Arc<dyn Playbook>) {
     let frames = open.stage.route().map(|route| {
-        let frames = watch::Sender::new(face::frame(&*playbook, journal.run(), open.run));
+        let frames = watch::Sender::new(face::frame(route, &*playbook, journal.run(), open.run));
         services.outbox.show_card(route, open.run, frames.subscribe());
         frames
     });
@@ -41,7 +41,7 @@ impl Host {
     fn end_in_chat(&self, route: &Route, run: &Run, outcome: &Outcome) -> Rider {
         let (services, id, playbook) = (Arc::clone(&self.services), self.open.run, &*self.playbook);
         let result = Letter::new(route, conclusion(run, outcome)).with_buttons(face::buttons(playbook, run, id));
-        let card = face::card(route, &face::frame(playbook, run, id)).at(Place::Closing(id));
+        let card = face::card(route, &face::frame(route, playbook, run, id)).at(Place::Closing(id));
         // The answer leaves first. Where the card cannot be edited, the answer alone closes the run.
         let (first, card) = match services.bots.abilities(route).is_some_and(|abilities| abilities.edits) {
             true if *outcome == Outcome::Waiting => (card, None),
@@ -85,9 +85,9 @@ impl Audience for Host {
     }
 
     fn progressed(&self, run: &Run) {
-        self.frames
-            .iter()
-            .for_each(|frames| drop(frames.send_replace(face::frame(&*self.playbook, run, self.open.run))));
+        if let Some((frames, route)) = self.frames.as_ref().zip(self.open.stage.route()) {
+            frames.send_replace(face::frame(route, &*self.playbook, run, self.open.run));
+        }
     }
 
     /// In the run's chat, or else in its owner's own.

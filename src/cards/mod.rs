@@ -80,7 +80,7 @@ pub fn open(
     let open = Open { run: journal.id, stage };
     OPEN.put(tx, open.stage.owner(), open.run, &open)?;
     if let Some(route) = open.stage.route().filter(|_| journal.run().outcome.is_none()) {
-        let frame = face::frame(&*playbook, journal.run(), open.run);
+        let frame = face::frame(route, &*playbook, journal.run(), open.run);
         services.outbox.put(tx, face::card(route, &frame).at(Place::Card(open.run)))?;
     }
     let services = Arc::clone(services);

@@ -13,7 +13,8 @@ use axum::response::Response;
 use url::{Position, Url};
 
 use super::auth::{self, Caller, Claims};
-use super::{Api, ApiError, shell, sign_in};
+use super::canvas::{shell, sign_in};
+use super::{Api, ApiError};
 use crate::text::tell;
 
 /// Its first message holds the token, since a browser can give a WebSocket no header.

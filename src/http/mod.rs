@@ -3,6 +3,7 @@
 mod acting;
 mod app;
 mod auth;
+mod canvas;
 mod completions;
 pub mod control;
 mod error;
@@ -12,12 +13,9 @@ mod oasis;
 mod openapi;
 mod outlet;
 mod routes;
-mod shell;
-mod sign_in;
 mod strikes;
 mod tasks;
 mod teams;
-mod tunnel;
 mod worlds;
 
 use std::net::{Ipv4Addr, SocketAddr};
@@ -80,9 +78,7 @@ pub async fn start(
         .merge(teams::routes())
         .merge(worlds::routes())
         .merge(app::routes())
-        .merge(shell::routes())
-        .merge(sign_in::routes())
-        .merge(tunnel::routes())
+        .merge(canvas::routes())
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))

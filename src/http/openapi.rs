@@ -10,7 +10,7 @@ use utoipa::{OpenApi as _, PartialSchema};
 
 use super::acting::Problem;
 use super::teams::Refusal;
-use super::{ApiError, app, completions, metrics, oasis, routes as small, sign_in, tasks, teams};
+use super::{ApiError, app, canvas, completions, metrics, oasis, routes as small, tasks, teams};
 
 /// Defines `router()` and `documents()` from one list of handlers, so that each is served where it is described.
 macro_rules! routes {
@@ -74,7 +74,7 @@ fn families() -> Vec<(Vec<OpenApi>, &'static str)> {
         (teams::documents(), "Refusal"),
         (oasis::documents(), "Problem"),
         (app::documents(), "Problem"),
-        (vec![sign_in::Routes::openapi()], "Problem"),
+        (canvas::documents(), "Problem"),
     ]
 }
 

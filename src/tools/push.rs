@@ -6,8 +6,8 @@ use url::Url;
 
 use super::kit::Kit;
 use super::{bark, fetch};
+use crate::addresses;
 use crate::store::Records;
-use crate::{addresses, canvas};
 
 const DEVICES: Records<Device> = Records::new("push devices");
 const PUBLIC_SERVER: &str = "https://api.day.app";
@@ -78,8 +78,8 @@ pub async fn send(kit: &Kit, title: &str, body: &str, group: Option<&str>) -> Re
     let key = key.context("there is no key yet: ask for the address that the Bark app shows, and call set_push_key")?;
     let push = Push { device_key: &key, title, body, group, url: link.as_deref() };
     ensure!(serde_json::to_vec(&push)?.len() <= LARGEST_PUSH, "a notification may have {LARGEST_PUSH} bytes in all");
-    let ours = || settings.bark_address.filter(|_| bark::program().is_some()).and_then(canvas::local_url);
-    let usual = settings.bark_url.clone().or_else(ours).map_or_else(|| Url::parse(PUBLIC_SERVER), Ok)?;
+    let ours = settings.bark_address.filter(|_| bark::program().is_some()).map(addresses::own);
+    let usual = settings.bark_url.clone().map_or_else(|| Url::parse(ours.as_deref().unwrap_or(PUBLIC_SERVER)), Ok)?;
     let (client, server) = match server.filter(|own| own.origin() != usual.origin()) {
         Some(own) => (addresses::guarded_client(settings, &own).await?, own),
         None => (addresses::client(&settings.proxy, &usual)?, usual),

@@ -3,6 +3,7 @@
 
 mod app;
 mod approvals;
+mod canvas;
 mod chat;
 mod commands;
 mod compaction;

@@ -133,12 +133,7 @@ async fn a_refused_link_comes_as_a_qr_code_and_code_is_left_alone() {
     let told = member.ask("where?", "See").await;
     assert_eq!(told.text, "See the map[链接1], then call os.path.\n\n（这里不允许发链接，我已把链接去掉。）");
     let picture = until(|| member.shown().pop().and_then(|shown| shown.file).ok_or("no picture".into())).await;
-    let mut reader = png::Decoder::new(std::io::Cursor::new(picture.bytes)).read_info().unwrap();
-    let side = reader.info().width as usize;
-    let mut pixels = vec![0; side * side];
-    reader.next_frame(&mut pixels).unwrap();
-    let mut image = rqrr::PreparedImage::prepare_from_greyscale(side, side, |x, y| pixels[y * side + x]);
-    assert_eq!(image.detect_grids()[0].decode().unwrap().1, "https://example.com/map?a=1");
+    assert_eq!(scan(&picture.bytes), "https://example.com/map?a=1");
 }
 
 #[tokio::test]

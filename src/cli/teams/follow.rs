@@ -15,6 +15,7 @@ use super::Client;
 use crate::cli::{Performer, tame};
 use crate::config::{Config, Home, HttpSettings};
 use crate::http::control::Control;
+use crate::operations::Operation;
 use crate::operations::teams::Look;
 use crate::operations::teams::verbs::{BoardVerb, InboxVerb, TaskVerb, Verb, Whose};
 use crate::teams::mail::Message;
@@ -176,7 +177,7 @@ pub fn attach(team: &str) -> Result<String> {
 }
 
 /// The board's routes on a port of their own, until the command is stopped. A gateway is only passed on to.
-pub async fn serve(home: &Home, address: SocketAddr) -> Result<String> {
+pub async fn serve(home: &Home, address: SocketAddr, team: Option<String>) -> Result<String> {
     let (stop, performer) = (gateway::stop_signal()?, Performer::find(home).await?);
     let unopened = || tell!("bot-no-listener", cause = address.to_string());
     let address = match &performer {
@@ -203,6 +204,8 @@ pub async fn serve(home: &Home, address: SocketAddr) -> Result<String> {
         }
     };
     eprintln!("{}", tell!("cli-board-served", url = format!("http://{address}/api/overview")));
+    // The routes are worth serving even by a build that has no canvas.
+    eprintln!("{}", performer.perform(Operation::Canvas { team }).await.unwrap_or_else(|lack| lack.to_string()));
     stop.await;
     performer.leave(home).await;
     Ok(String::new())

@@ -38,7 +38,9 @@ pub async fn perform(home: &Home, mut verb: Verb, json: bool) -> Result<String> 
         }
         Verb::Board(BoardVerb::Live { team, interval }) => return client.live(team, *interval).await,
         Verb::Board(BoardVerb::Attach { team }) => return follow::attach(team),
-        Verb::Board(BoardVerb::Serve { port, host, .. }) => return follow::serve(home, (*host, *port).into()).await,
+        Verb::Board(BoardVerb::Serve { port, host, team, .. }) => {
+            return follow::serve(home, (*host, *port).into(), team.take()).await;
+        }
         Verb::Plan(PlanVerb::Submit { plan, .. }) if std::path::Path::new(plan).is_file() => {
             *plan = config::read_text(plan.as_ref())?.unwrap_or_default();
             None

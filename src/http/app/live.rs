@@ -18,7 +18,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Answer, Api, Parameters, Problem};
 use crate::denial::Denial;
-use crate::http::auth::{self, Claims};
+use crate::http::auth;
+use crate::http::guard::Visitor;
 use crate::store::{self, Changes, OwnerId, Reader};
 use crate::teams::{Speech, roster};
 use crate::text::{digest, tell};
@@ -87,6 +88,7 @@ pub struct Seats(Mutex<HashMap<OwnerId, Arc<Semaphore>>>);
 
 struct Listener {
     api: Arc<Api>,
+    visitor: Visitor,
     token: Option<String>,
     /// A commit, a dot, and a digest of the drafts.
     cursor: Option<String>,
@@ -96,16 +98,16 @@ struct Listener {
 }
 
 impl Listener {
-    fn new(api: Arc<Api>, token: Option<String>, cursor: Option<String>) -> Self {
+    fn new(api: Arc<Api>, visitor: Visitor, token: Option<String>, cursor: Option<String>) -> Self {
         let services = &api.services;
         let (commits, typing, speech) =
             (services.store.commits(), services.typing.subscribe(), services.teams.speech.subscribe());
-        Self { api, token, cursor, commits, typing, speech }
+        Self { api, visitor, token, cursor, commits, typing, speech }
     }
 
     /// Asked before every look, so that whoever has been signed out hears no more.
     async fn owner(&self) -> Result<OwnerId, Problem> {
-        Ok(self.api.doorman.identify(&self.api.services, self.token.as_deref(), &Claims::default()).await?.owner)
+        Ok(self.visitor.identify(&self.api, self.token.as_deref()).await?.owner)
     }
 
     async fn take_seat(&self, seats: &Seats) -> Result<OwnedSemaphorePermit, Problem> {
@@ -182,10 +184,11 @@ pub struct Known {
 pub async fn poll(
     State(api): State<Arc<Api>>,
     Extension(seats): Extension<Arc<Seats>>,
+    Extension(visitor): Extension<Visitor>,
     headers: HeaderMap,
     Parameters(Known { cursor }): Parameters<Known>,
 ) -> Answer<Update> {
-    let mut listener = Listener::new(api, auth::token(&headers).map(str::to_owned), cursor);
+    let mut listener = Listener::new(api, visitor, auth::token(&headers).map(str::to_owned), cursor);
     let _seat = listener.take_seat(&seats).await?;
     let update = listener.next(HEARTBEAT).await?;
     // Members' words are kept only while someone listens, and none must fall between two polls.
@@ -207,11 +210,12 @@ struct Greeting {
 pub async fn socket(
     State(api): State<Arc<Api>>,
     Extension(seats): Extension<Arc<Seats>>,
+    Extension(visitor): Extension<Visitor>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let upgrade = upgrade.read_buffer_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE);
     upgrade.max_message_size(LARGEST_MESSAGE).on_upgrade(async move |mut socket| {
-        if let Err(Problem { status, .. }) = serve(&mut socket, api, &seats).await {
+        if let Err(Problem { status, .. }) = serve(&mut socket, api, visitor, &seats).await {
             let reason = status.canonical_reason().unwrap_or_default().into();
             let farewell = Message::Close(Some(CloseFrame { code: CLOSE_CODES + status.as_u16(), reason }));
             let _ = timeout(PATIENCE, socket.send(farewell)).await;
@@ -220,12 +224,12 @@ pub async fn socket(
 }
 
 /// Until the client leaves, or stops reading.
-async fn serve(socket: &mut WebSocket, api: Arc<Api>, seats: &Seats) -> Result<(), Problem> {
+async fn serve(socket: &mut WebSocket, api: Arc<Api>, visitor: Visitor, seats: &Seats) -> Result<(), Problem> {
     let Ok(Some(Ok(first))) = timeout(PATIENCE, socket.recv()).await else {
         return Err(Problem { status: StatusCode::REQUEST_TIMEOUT, detail: String::new() });
     };
     let Greeting { token, cursor } = serde_json::from_slice(&first.into_data()).map_err(Problem::malformed)?;
-    let mut listener = Listener::new(api, Some(token), cursor);
+    let mut listener = Listener::new(api, visitor, Some(token), cursor);
     let (_seat, mut patience) = (listener.take_seat(seats).await?, Duration::ZERO);
     loop {
         let leaving = async { while let Some(Ok(_)) = socket.recv().await {} };

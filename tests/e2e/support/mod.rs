@@ -52,6 +52,16 @@ pub fn assert_holds(text: &str, needles: &[&str]) {
     }
 }
 
+/// What the QR code in a PNG says.
+pub fn scan(picture: &[u8]) -> String {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(picture)).read_info().unwrap();
+    let side = reader.info().width as usize;
+    let mut pixels = vec![0; side * side];
+    reader.next_frame(&mut pixels).unwrap();
+    let mut image = rqrr::PreparedImage::prepare_from_greyscale(side, side, |x, y| pixels[y * side + x]);
+    image.detect_grids()[0].decode().unwrap().1
+}
+
 /// Serves on a free port of this machine, and returns the URL.
 pub async fn serve(router: axum::Router) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();

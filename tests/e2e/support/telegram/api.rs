@@ -101,6 +101,9 @@ async fn poll(telegram: &Telegram, body: &Value) -> Outcome {
 
 impl World {
     fn batch(&mut self, poll: u64) -> Option<Outcome> {
+        if self.webhook.is_some() {
+            return Some(Err(Mishap::refuse(409, "can't use getUpdates method while webhook is active")));
+        }
         if poll != self.latest_poll {
             return Some(Err(Mishap::refuse(409, "terminated by other getUpdates request")));
         }
@@ -131,6 +134,9 @@ impl World {
                 }
             }
             "answercallbackquery" => Ok(json!(true)),
+            "setwebhook" => self.set_webhook(body),
+            "deletewebhook" => Ok(json!(self.webhook.take().is_some())),
+            "getwebhookinfo" => Ok(self.webhook_info()),
             "setmycommands" => check_menu(body),
             "getchatmember" => {
                 let member = (body["chat_id"].as_i64().unwrap(), body["user_id"].as_i64().unwrap());
@@ -212,10 +218,19 @@ fn content(body: &Value, may_be_empty: bool) -> Result<Shown, &'static str> {
         entities.push((kind, covered.filter(|covered| !covered.is_empty()).ok_or("can't parse entities")?));
     }
     let rows = body["reply_markup"]["inline_keyboard"].as_array().into_iter().flatten();
-    let button =
-        |button: &Value| ["text", "callback_data"].map(|field| button[field].as_str().unwrap().to_owned()).into();
-    let buttons: Vec<(String, String)> = rows.flat_map(|row| row.as_array().unwrap()).map(button).collect();
-    if buttons.len() > 100 || buttons.iter().any(|(label, data)| label.is_empty() || !(1..=64).contains(&data.len())) {
+    let button = |button: &Value| {
+        let (label, is_private) = (button["text"].as_str().unwrap(), body["chat_id"].as_i64() > Some(0));
+        let target = match button["web_app"]["url"].as_str() {
+            Some(url) => Some(url).filter(|url| is_private && url.starts_with("https://")).ok_or("BUTTON_TYPE_INVALID"),
+            None => button["callback_data"]
+                .as_str()
+                .filter(|data| (1..=64).contains(&data.len()))
+                .ok_or("BUTTON_DATA_INVALID"),
+        };
+        target.map(|target| (label.to_owned(), target.to_owned()))
+    };
+    let buttons = rows.flat_map(|row| row.as_array().unwrap()).map(button).collect::<Result<Vec<_>, _>>()?;
+    if buttons.len() > 100 || buttons.iter().any(|(label, _)| label.is_empty()) {
         return Err("BUTTON_DATA_INVALID");
     }
     Ok(Shown { id: 0, chat: 0, topic: None, reply_to: None, text, entities, buttons, edits: 0 })

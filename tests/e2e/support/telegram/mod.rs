@@ -2,6 +2,7 @@
 
 mod api;
 mod seat;
+mod webhook;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -29,7 +30,7 @@ pub struct Shown {
     pub text: String,
     /// Each with the text that it covers.
     pub entities: Vec<(String, String)>,
-    /// Each a label and its data.
+    /// Each a label, and its data or the address of its Mini App.
     pub buttons: Vec<(String, String)>,
     pub edits: usize,
 }
@@ -75,6 +76,7 @@ struct World {
     last_message: i64,
     allowed_updates: Vec<Value>,
     latest_poll: u64,
+    webhook: Option<webhook::Webhook>,
     /// Each a chat and a topic that someone has written in.
     places: HashSet<(i64, Option<i64>)>,
     admins: HashSet<(i64, i64)>,

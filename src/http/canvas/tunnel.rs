@@ -1,28 +1,16 @@
 //! The operator opens and closes the tunnel.
 
-use std::sync::Arc;
-
+use axum::Json;
 use axum::http::StatusCode;
-use axum::routing::get;
-use axum::{Json, Router};
 use serde::Serialize;
-use utoipa::{OpenApi, ToSchema};
+use utoipa::ToSchema;
 
-use super::Api;
-use super::acting::{Acting, Answer, Problem};
+use crate::http::acting::{Acting, Answer, Problem};
 use crate::text::{plain, tell};
 use crate::tunnel::{State, Tunnel};
 
-#[derive(OpenApi)]
-#[openapi(paths(status, start, stop))]
-pub struct Routes;
-
-pub fn routes() -> Router<Arc<Api>> {
-    Router::new().route("/api/tunnel", get(status).post(start).delete(stop))
-}
-
 #[derive(Serialize, ToSchema)]
-struct TunnelStatus {
+pub struct TunnelStatus {
     /// It is open, or being opened.
     is_wanted: bool,
     /// While it works.
@@ -45,17 +33,17 @@ fn shown(acting: &Acting, state: &State) -> Answer<TunnelStatus> {
 }
 
 #[utoipa::path(get, path = "/api/tunnel", responses((status = OK, body = TunnelStatus)))]
-async fn status(acting: Acting) -> Answer<TunnelStatus> {
+pub async fn status(acting: Acting) -> Answer<TunnelStatus> {
     shown(&acting, &acting.tunnel()?.state())
 }
 
 /// Opens the tunnel, and answers once it works or is known not to.
 #[utoipa::path(post, path = "/api/tunnel", responses((status = OK, body = TunnelStatus)))]
-async fn start(acting: Acting) -> Answer<TunnelStatus> {
+pub async fn start(acting: Acting) -> Answer<TunnelStatus> {
     shown(&acting, &acting.tunnel()?.start().await)
 }
 
 #[utoipa::path(delete, path = "/api/tunnel", responses((status = OK, body = TunnelStatus)))]
-async fn stop(acting: Acting) -> Answer<TunnelStatus> {
+pub async fn stop(acting: Acting) -> Answer<TunnelStatus> {
     shown(&acting, &acting.tunnel()?.stop())
 }

@@ -6,17 +6,16 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::header::USER_AGENT;
 use axum::http::{HeaderMap, StatusCode};
-use axum::routing::{delete, get, post};
-use axum::{Extension, Json, Router};
+use axum::{Extension, Json};
 use caravan_bots::qr;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use utoipa::{OpenApi, ToSchema};
+use utoipa::ToSchema;
 
-use super::Api;
-use super::acting::{Acting, Answer, Problem};
-use super::guard::Visitor;
 use crate::canvas::sign_in;
+use crate::http::Api;
+use crate::http::acting::{Acting, Answer, Problem};
+use crate::http::guard::Visitor;
 use crate::people::sign_ins::{self, CODE_MINUTES, SignIn, TOKEN_PREFIX, Way};
 use crate::people::{self, Party};
 use crate::store::{OwnerId, Tx};
@@ -28,29 +27,17 @@ const LARGEST_PROOF: usize = 16 << 10;
 /// How long after a Mini App was opened its proof is good.
 const OLDEST_PROOF: SignedDuration = SignedDuration::from_hours(1);
 
-#[derive(OpenApi)]
-#[openapi(paths(sign_in, list, end, link))]
-pub struct Routes;
-
-pub fn routes() -> Router<Arc<Api>> {
-    Router::new()
-        .route(PATH, post(sign_in))
-        .route("/api/sign-in/link", post(link))
-        .route("/api/sign-ins", get(list))
-        .route("/api/sign-ins/{id}", delete(end))
-}
-
 #[derive(Deserialize, ToSchema)]
 #[serde(untagged)]
 #[schema(as = SignInProof)]
-enum Proof {
+pub enum Proof {
     Link { code: String },
     MiniApp { init_data: String },
     Password { name: String, password: String },
 }
 
 #[derive(Serialize, ToSchema)]
-struct SignedIn {
+pub struct SignedIn {
     /// A bearer for every route.
     token: String,
 }
@@ -61,7 +48,7 @@ fn refused(detail: String) -> Problem {
 
 /// Turns the code of a link, a Telegram Mini App's `initData`, or a name and its password into a session.
 #[utoipa::path(post, path = "/api/sign-in", security(()), request_body = Proof, responses((status = OK, body = SignedIn)))]
-async fn sign_in(
+pub async fn sign_in(
     State(api): State<Arc<Api>>,
     Extension(visitor): Extension<Visitor>,
     headers: HeaderMap,
@@ -147,14 +134,12 @@ fn manager(Acting { caller, .. }: &Acting) -> Result<OwnerId, Problem> {
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = SignIn)]
-struct Listed {
+pub struct Listed {
     id: String,
     way: Way,
     #[schema(required)]
     device: Option<String>,
-    #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
     expires_at: Timestamp,
     /// It is the one that asks.
     is_current: bool,
@@ -162,7 +147,7 @@ struct Listed {
 
 /// The caller's own sessions, newest first.
 #[utoipa::path(get, path = "/api/sign-ins", responses((status = OK, body = Vec<Listed>)))]
-async fn list(acting: Acting) -> Answer<Vec<Listed>> {
+pub async fn list(acting: Acting) -> Answer<Vec<Listed>> {
     let person = manager(&acting)?;
     let listed = |SignIn { id, way, device, created_at, expires_at, .. }| {
         let is_current = acting.caller.sign_in == Some(id);
@@ -173,8 +158,8 @@ async fn list(acting: Acting) -> Answer<Vec<Listed>> {
 }
 
 /// Ends one of the caller's sessions. The id `current` signs the caller out.
-#[utoipa::path(delete, path = "/api/sign-ins/{id}", params(("id" = String, Path)), responses((status = NO_CONTENT)))]
-async fn end(acting: Acting, Path(id): Path<String>) -> Result<StatusCode, Problem> {
+#[utoipa::path(delete, path = "/api/sign-ins/{id}", responses((status = NO_CONTENT)))]
+pub async fn end(acting: Acting, Path(id): Path<String>) -> Result<StatusCode, Problem> {
     let (person, id) = (manager(&acting)?, if id == "current" { acting.caller.sign_in } else { id.parse().ok() });
     match acting.services().store.write(move |tx| id.map_or(Ok(false), |id| sign_ins::end(tx, person, id))).await? {
         true => Ok(StatusCode::NO_CONTENT),
@@ -183,7 +168,7 @@ async fn end(acting: Acting, Path(id): Path<String>) -> Result<StatusCode, Probl
 }
 
 #[derive(Serialize, ToSchema)]
-struct SignInLink {
+pub struct SignInLink {
     url: String,
     qr_svg: String,
     /// It can be opened from anywhere, and not only on the gateway's own machine or network.
@@ -194,7 +179,7 @@ struct SignInLink {
 
 /// A link that signs the caller in once, on another device.
 #[utoipa::path(post, path = "/api/sign-in/link", responses((status = OK, body = SignInLink)))]
-async fn link(acting: Acting) -> Answer<SignInLink> {
+pub async fn link(acting: Acting) -> Answer<SignInLink> {
     let sign_in::Link { url, is_public } =
         sign_in::link(acting.services(), manager(&acting)?, acting.origin.language, None).await?;
     let qr_svg = qr::drawing(url.as_str()).unwrap_or_default();

@@ -12,8 +12,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
-use super::Api;
 use crate::canvas::Files;
+use crate::http::Api;
 use crate::text::{Language, plain};
 
 /// No outside host and no inline code. Telegram's web client shows a Mini App in a frame.
