@@ -14,8 +14,8 @@ export function toast(message: string, tone: "success" | "danger" = "success") {
   shown.set({ id: timer, message, tone });
 }
 
-// As a popover, it is not clipped by the dialog that it is in.
-const raise = (element: HTMLElement | null) => element?.showPopover?.();
+// As a popover, it is not clipped by the dialog that it is in. That dialog may have just gone.
+const raise = (element: HTMLElement | null) => void (element?.isConnected && element.showPopover?.());
 
 export function Toasts() {
   const toast = useSignal(shown);
