@@ -11,7 +11,7 @@ import { useTeams } from "./team.ts";
 import { t } from "./text.ts";
 import "./teams.css";
 
-const Atlas = lazy(() => import("~/graph/Atlas.tsx"));
+const Atlas = lazy(() => import("~/graph/TeamGraph.tsx"));
 
 export default function Teams() {
   const [, id, part, agent] = useRoute();

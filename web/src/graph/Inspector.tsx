@@ -1,0 +1,42 @@
+import { X } from "lucide-react";
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { Feed } from "~/ui/conversation.tsx";
+import { Boundary, common, IconButton } from "~/ui/index.ts";
+
+type Props = {
+  title: string;
+  actions?: ReactNode;
+  onClose?: () => void;
+  /** It stays at its end as it grows. */
+  followsEnd?: boolean;
+  children: ReactNode;
+};
+
+/** A panel beside a graph, or under it on a phone. Both go in a `.stage`. One that can be closed takes the focus. */
+export function Inspector({ title, actions, onClose, followsEnd, children }: Props) {
+  const id = useId();
+  const heading = useRef<HTMLHeadingElement>(null);
+  const canClose = Boolean(onClose);
+  useEffect(() => {
+    if (!canClose) return;
+    const opener = document.activeElement;
+    heading.current?.focus();
+    return () => {
+      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+    };
+  }, [canClose]);
+  return (
+    <aside className="inspector" aria-labelledby={id} onKeyDown={({ key }) => key === "Escape" && onClose?.()}>
+      <header>
+        <h2 id={id} ref={heading} tabIndex={-1}>
+          {title}
+        </h2>
+        {actions}
+        {onClose && <IconButton label={common.close} icon={X} onClick={onClose} />}
+      </header>
+      <Feed label={title} fromTop={!followsEnd}>
+        <Boundary>{children}</Boundary>
+      </Feed>
+    </aside>
+  );
+}
