@@ -1,0 +1,46 @@
+import { useSuspenseQuery } from "@tanstack/react-query";
+import { get } from "~/api/query.ts";
+import { dateTime, duration } from "~/format.ts";
+import { Avatar, Badge, List, Row, Section } from "~/ui/index.ts";
+import { t } from "./text.ts";
+import { WATCHED } from "./watch.ts";
+
+const TONES = { unknown: "neutral", healthy: "success", degraded: "warning", failed: "danger" } as const;
+
+export function Health() {
+  const { models, incidents } = useSuspenseQuery({ ...get("/api/operator/health"), ...WATCHED }).data;
+  return (
+    <>
+      <Section title={t.models}>
+        <List>
+          {models.map(({ model, provider, status, fault, answers, faults, mean_seconds }) => (
+            <Row
+              key={`${provider}/${model}`}
+              title={model}
+              detail={[
+                provider,
+                fault,
+                answers && t.answers(answers),
+                faults && t.faults(faults),
+                mean_seconds && t.mean(duration(mean_seconds)),
+              ]
+                .filter(Boolean)
+                .join(" · ")}
+              lead={<Avatar name={provider} />}
+              trail={<Badge tone={TONES[status]}>{t[status]}</Badge>}
+            />
+          ))}
+        </List>
+      </Section>
+      <Section title={t.incidents}>
+        {incidents.length === 0 && <p className="muted">{t.noIncidents}</p>}
+        {incidents.map(({ at, text }) => (
+          <p key={at + text} className="card verbatim">
+            <time className="note">{dateTime(at)}</time>
+            {text}
+          </p>
+        ))}
+      </Section>
+    </>
+  );
+}
