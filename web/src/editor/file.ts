@@ -1,0 +1,80 @@
+/** The file that is being edited. Its text is the only state: the graph is read from it, and edits are made to it. */
+
+import { keepPreviousData, queryOptions, useQuery, useSuspenseQuery } from "@tanstack/react-query";
+import { useEffect, useMemo, useState } from "react";
+import { ApiError, answer, api } from "~/api/client.ts";
+import { queries } from "~/api/query.ts";
+import { unsaved } from "./library.ts";
+import { applyEdit, type Edit } from "./model/edits.ts";
+import { type History, record, redo, startHistory, undo } from "./model/history.ts";
+import { readWorkflow } from "./model/workflow.ts";
+
+const BLANK = "version: 2\ndiscussion: false\nplan: []\n";
+const PAUSE_BEFORE_CHECK_MS = 250;
+
+/** What is typed into one `field` without a break is undone at once. */
+export type Change = (edit: Edit, field?: string) => void;
+export type File = ReturnType<typeof useFile>;
+
+/** Null, if no workflow has been saved under that name. */
+const savedText = (name: string) =>
+  queryOptions({
+    queryKey: ["/workflows/{name}", name],
+    async queryFn() {
+      try {
+        return (await answer(api.GET("/workflows/{name}", { params: { path: { name } } }))).schedule_yaml ?? null;
+      } catch (error) {
+        if (error instanceof ApiError && error.status === 404) return null;
+        throw error;
+      }
+    },
+  });
+
+export function useFile(name: string) {
+  const saved = useSuspenseQuery(savedText(name)).data;
+  const [edited, setEdited] = useState(unsaved.get(name));
+  const history = edited ?? startHistory(saved ?? BLANK);
+  const { text } = history;
+  const isChanged = text !== (saved ?? BLANK);
+  const update = (next: (history: History) => History) => setEdited((old) => next(old ?? history));
+  useEffect(
+    () => void (isChanged && edited ? unsaved.set(name, edited) : unsaved.delete(name)),
+    [name, edited, isChanged],
+  );
+
+  return {
+    name,
+    text,
+    workflow: useMemo(() => readWorkflow(text), [text]),
+    exists: saved !== null,
+    isChanged,
+    undo: history.past.length > 0 ? () => update(undo) : undefined,
+    redo: history.future.length > 0 ? () => update(redo) : undefined,
+    write: (text: string, field?: string) => update((old) => record(old, text, field)),
+    change: ((edit, field) => update((old) => record(old, applyEdit(old.text, edit), field))) as Change,
+    async save() {
+      await api.POST("/workflows", { body: { name, schedule_yaml: text } });
+      const stored = await queries.fetchQuery(savedText(name));
+      unsaved.delete(name);
+      // It comes back with its keys masked, and then nothing that can be undone should hold one.
+      if (stored !== text) setEdited((old) => (old?.text === text ? undefined : old));
+    },
+  };
+}
+
+/** The gateway's verdict on a text, asked for when typing pauses. */
+export function useCheck(text: string) {
+  const [yaml, setYaml] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setYaml(text), PAUSE_BEFORE_CHECK_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return useQuery({
+    queryKey: ["/api/workflows/check", yaml],
+    queryFn: () => answer(api.POST("/api/workflows/check", { body: { yaml } })),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  }).data;
+}
+
+export type Check = NonNullable<ReturnType<typeof useCheck>>;
