@@ -23,6 +23,8 @@ test("a job is refused with its cure, then made in the device's zone, and remove
   open,
   press,
 }) => {
+  // A reminder needs a chat to be sent to.
+  await gateway.linkFromChat();
   await open("/jobs");
   await press(page.getByRole("button", { name: "New job" }));
   await page.getByLabel("What").fill("Feed the starter");

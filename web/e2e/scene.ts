@@ -67,13 +67,19 @@ function script() {
   };
 }
 
+const PANEL = `repeat: true
+plan: [{parallel: ["economist#temp#1", "critical#temp#1", "creative#temp#1", "data#temp#1"]}]`;
+
 const APPROVAL = `discussion: false
 plan:
   - {id: draft, manual: {author: Writer, content: "From 1 March, loaves go up by 20 cents. It is our first rise in two years."}}
   - {id: ok, depends_on: draft, approve: "Send this notice to the wholesale customers?"}`;
 
 /** Sets the scene, and gives the route of each screen by name. */
-export async function setScene({ api, model }: Gateway) {
+export async function setScene(gateway: Gateway) {
+  const { api, model } = gateway;
+  // The gateway learns the name and the chat of whoever speaks to it.
+  await gateway.linkFromChat();
   model.reply = script();
   const settled = (id: string) =>
     expect
@@ -81,7 +87,7 @@ export async function setScene({ api, model }: Gateway) {
         intervals: [50],
       })
       .not.toBe("running");
-  const ask = async (question: string, schedule_yaml?: string) =>
+  const ask = async (question: string, schedule_yaml = PANEL) =>
     (await api.POST("/topics", { body: { question, schedule_yaml, max_rounds: 2 } })).data?.topic_id ?? "";
   const deploy = async (name: string) =>
     (await api.POST("/api/templates/{name}/deploy", { params: { path: { name } }, body: {} })).data;

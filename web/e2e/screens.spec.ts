@@ -107,7 +107,7 @@ test("the language and the theme are chosen, and kept @desktop", async ({ page, 
 test("a screen that cannot load says why, and can be tried again @desktop", async ({ page, open }) => {
   await open();
   await visit(page, "/runs/404");
-  await expect(page.getByRole("main")).toContainText("404");
+  await expect(page.getByRole("main")).toContainText("That run is not here");
   await page.route("**/tasks", (route) => route.fulfill({ status: 429, json: { detail: "Too many at once." } }));
   await visit(page, "/jobs");
   await expect(page.getByText("Too many at once.")).toBeVisible();

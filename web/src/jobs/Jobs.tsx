@@ -43,7 +43,7 @@ export default function Jobs() {
 }
 
 function JobList() {
-  const jobs = useGet("/tasks").toSorted((a, b) => Date.parse(a.next_run) - Date.parse(b.next_run));
+  const jobs = useGet("/tasks");
   const remove = useAction(async ({ task_id: id, text }: Job) => {
     if (await confirm({ title: t.removeJob, body: text, action: common.remove }))
       await api.DELETE("/tasks/{id}", { params: { path: { id } } });
