@@ -12,8 +12,7 @@ test("a note is written, found and forgotten @desktop", async ({ page, open }) =
   await page.getByRole("button", { name: "Forget" }).click();
   await expect(page.getByRole("dialog")).toContainText("1 line of notes");
   await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
-  await expect(page.getByText("Nothing matches")).toBeVisible();
-  await page.getByRole("searchbox").clear();
+
   await expect(page.getByRole("listitem")).toHaveText(["Flour comes on Tuesdays"]);
 });
 

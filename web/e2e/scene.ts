@@ -21,16 +21,37 @@ const VERDICT = `**Open on Sunday mornings for eight weeks, then decide.** Sunda
 
 The critic doubts that the sales are new, so compare whole weeks.`;
 
-const OPENINGS = [
-  "The market across the square brings about 900 people each Sunday. If one in twelve buys, that pays for the shift twice over.",
-  "Much of that is Saturday’s trade, moved by a day. And the bakers would lose their only lie-in.",
-  "Try mornings only, with five things on the menu. A queue at ten is the best advertisement there is.",
-  "Break-even is 62 customers at today’s average of €7.40. Saturdays bring 210.",
+/** By expert, in the order of their opening posts. */
+const VIEWS = [
+  {
+    name: "Economist",
+    opening:
+      "The market across the square brings about 900 people each Sunday. If one in twelve buys, that pays for the shift twice over.",
+    reply: { reply_to: 2, content: "Fair. Compare whole weeks, and moved trade cancels out.", up: 4 },
+  },
+  {
+    name: "Critic",
+    opening: "Much of that is Saturday’s trade, moved by a day. And the bakers would lose their only lie-in.",
+    reply: { reply_to: 1, content: "I could accept a trial, if the shift is voluntary.", down: 1 },
+  },
+  {
+    name: "Creative",
+    opening: "Try mornings only, with five things on the menu. A queue at ten is the best advertisement there is.",
+    reply: { reply_to: 4, content: "Cinnamon buns alone would get you there.", up: 1 },
+  },
+  {
+    name: "Analyst",
+    opening: "Break-even is 62 customers at today’s average of €7.40. Saturdays bring 210.",
+    reply: { reply_to: 3, content: "A short menu also halves the waste.", up: 1 },
+  },
 ];
-const REPLIES = [
-  "Fair. Compare whole weeks, and moved trade cancels out.",
-  "I could accept a trial, if the shift is voluntary and paid at time and a half.",
-];
+
+function post({ system, last }: Prompt) {
+  const view = VIEWS.find(({ name }) => system.startsWith(`You are ${name}`));
+  if (!last.includes("Reply and vote")) return JSON.stringify({ content: view?.opening });
+  const { up, down, ...reply } = view?.reply ?? {};
+  return JSON.stringify({ ...reply, votes: [{ post_id: up ?? down, direction: up ? "up" : "down" }] });
+}
 
 const DELEGATION = `I’ll have the sights and the stays looked into side by side.
 <delegate to="@sights-scout">Find sights and bakeries worth a visit in Porto</delegate>
@@ -45,30 +66,20 @@ Book the class first: it has eight places.`;
 
 const never = new Promise<never>(() => {});
 
-function script() {
-  let posts = 0;
-  return ({ system, last, all }: Prompt): Reply | Promise<Reply> => {
-    if (system.includes("You chair a panel")) return VERDICT;
-    if (system.includes("panel of experts")) {
-      if (all.includes("second oven")) return never;
-      const place = posts++;
-      const opening = OPENINGS[place];
-      if (opening) return JSON.stringify({ reply_to: null, content: opening, votes: [] });
-      const votes = [
-        { post_id: 1 + (place % 2) * 2, direction: "up" },
-        ...(place === 4 ? [{ post_id: 2, direction: "down" }] : []),
-      ];
-      return JSON.stringify({ reply_to: 1 + ((place + 1) % 4), content: REPLIES[place % 2], votes });
-    }
-    if (system.includes("You lead the team")) return all.includes(", by sights-scout") ? REPORT : DELEGATION;
-    if (system.includes("member of a small team"))
-      return "Bolhão market opens at eight, and the class in Gaia is €35 a head.";
-    return last.includes("sourdough") ? COSTING : "Done. It is short, and friendly in tone.";
-  };
+function script(prompt: Prompt): Reply | Promise<Reply> {
+  const { system, last, all } = prompt;
+  if (system.includes("You chair a panel")) return VERDICT;
+  if (system.includes("panel of experts")) return all.includes("second oven") ? never : post(prompt);
+  if (system.includes("You lead the team")) return all.includes(", by sights-scout") ? REPORT : DELEGATION;
+  if (system.includes("You are sights-scout"))
+    return "Bolhão market opens at eight, and the class in Gaia is €35 a head.";
+  if (system.includes("You are route-plotter"))
+    return "The 08:09 takes under three hours. Both guest houses have three twin rooms.";
+  return last.includes("sourdough") ? COSTING : "Done. It is short, and friendly in tone.";
 }
 
 const PANEL = `repeat: true
-plan: [{parallel: ["economist#temp#1", "critical#temp#1", "creative#temp#1", "data#temp#1"]}]`;
+plan: [{expert: "economist#temp#1"}, {expert: "critical#temp#1"}, {expert: "creative#temp#1"}, {expert: "data#temp#1"}]`;
 
 const APPROVAL = `discussion: false
 plan:
@@ -80,7 +91,7 @@ export async function setScene(gateway: Gateway) {
   const { api, model } = gateway;
   // The gateway learns the name and the chat of whoever speaks to it.
   await gateway.linkFromChat();
-  model.reply = script();
+  model.reply = script;
   const settled = (id: string) =>
     expect
       .poll(async () => (await api.GET("/api/runs/{id}", { params: { path: { id } } })).data?.status, {
@@ -89,8 +100,8 @@ export async function setScene(gateway: Gateway) {
       .not.toBe("running");
   const ask = async (question: string, schedule_yaml = PANEL) =>
     (await api.POST("/topics", { body: { question, schedule_yaml, max_rounds: 2 } })).data?.topic_id ?? "";
-  const deploy = async (name: string) =>
-    (await api.POST("/api/templates/{name}/deploy", { params: { path: { name } }, body: {} })).data;
+  const deploy = async (name: string, title: string) =>
+    (await api.POST("/api/templates/{name}/deploy", { params: { path: { name } }, body: { name: title } })).data;
 
   for (const [id, text] of [
     ["supplier", "Draft a note to the flour mill about late deliveries"],
@@ -104,9 +115,9 @@ export async function setScene(gateway: Gateway) {
   const waiting = await ask("Announce the new prices", APPROVAL);
   await settled(waiting);
 
-  await deploy("product-launch");
-  await deploy("software-dev");
-  const trip = await deploy("trip-plan");
+  await deploy("product-launch", "Easter range");
+  await deploy("software-dev", "Web shop");
+  const trip = await deploy("trip-plan", "Staff weekend");
   const team = trip?.team.id ?? "";
   const params = { path: { id: team } };
   await api.POST("/api/teams/{id}/chat", { params, body: { message: "Plan a staff weekend in Porto for six" } });

@@ -1,15 +1,24 @@
-import { language } from "./text.ts";
+import { locale } from "./text.ts";
 
 /** Cents, or for less than that, two significant digits: a model call often costs a fraction of a cent. */
 export function dollars(amount: number) {
   const digits = amount > 0 && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};
   const style = { style: "currency", currency: "USD", currencyDisplay: "narrowSymbol" } as const;
-  return amount.toLocaleString(language, { ...style, ...digits });
+  return amount.toLocaleString(locale, { ...style, ...digits });
+}
+
+/** The facts that there are, on one line. */
+export function facts(...each: (string | false | 0 | null | undefined)[]) {
+  return each.filter(Boolean).join(" · ");
+}
+
+export function listed(names: string[]) {
+  return new Intl.ListFormat(locale, { style: "narrow" }).format(names);
 }
 
 /** 12.3K */
 export function compact(number: number) {
-  return number.toLocaleString(language, { notation: "compact", maximumFractionDigits: 1 });
+  return number.toLocaleString(locale, { notation: "compact", maximumFractionDigits: 1 });
 }
 
 /** 4.2s, 3:07 */
@@ -26,7 +35,7 @@ function date(instant: Instant) {
 }
 
 export function dateTime(instant: Instant) {
-  return date(instant).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+  return date(instant).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short" });
 }
 
 const units = [
@@ -40,7 +49,7 @@ const units = [
 /** "5 min. ago", "tomorrow", "now". */
 export function relative(instant: Instant, now = Date.now()) {
   const seconds = (date(instant).getTime() - now) / 1000;
-  const format = new Intl.RelativeTimeFormat(language, { numeric: "auto", style: "short" });
+  const format = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "short" });
   const unit = units.find(([, length]) => Math.abs(seconds) >= length);
   return unit ? format.format(Math.round(seconds / unit[1]), unit[0]) : format.format(0, "second");
 }

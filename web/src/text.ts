@@ -1,9 +1,12 @@
 import { preference } from "./preferences.ts";
 
-const chosen = preference("language") ?? globalThis.navigator?.language ?? "en";
+const browser = navigator.language;
 
 /** Fixed while the page lives: choosing another language loads the page again. */
-export const language: "en" | "zh" = chosen.startsWith("zh") ? "zh" : "en";
+export const language: "en" | "zh" = (preference("language") ?? browser).startsWith("zh") ? "zh" : "en";
+
+/** For dates and numbers: the browser's own region, as long as it is one of that language. */
+export const locale = browser.startsWith(language) ? browser : language;
 
 type Message = string | ((...values: never[]) => string);
 type Translation<M> = M extends (...values: infer Values) => string ? (...values: Values) => string : string;

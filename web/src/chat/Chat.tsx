@@ -1,4 +1,4 @@
-import { Gavel, Users, Workflow } from "lucide-react";
+import { MessagesSquare, Users, Workflow } from "lucide-react";
 import { useState } from "react";
 import { useGet } from "~/api/query.ts";
 import { relative } from "~/format.ts";
@@ -12,7 +12,7 @@ import { t } from "./text.ts";
 import "./chat.css";
 
 const starters = [
-  { to: href("runs", "new"), icon: Gavel, title: t.panel, help: t.panelHelp },
+  { to: href("runs", "new"), icon: MessagesSquare, title: t.panel, help: t.panelHelp },
   { to: href("teams", "new"), icon: Users, title: t.team, help: t.teamHelp },
   { to: href("workflows"), icon: Workflow, title: t.workflow, help: t.workflowHelp },
 ];

@@ -1,4 +1,4 @@
-import { Bell, CalendarClock, Gavel, MessageCircle, Plus, Trash2, Users } from "lucide-react";
+import { Bell, CalendarClock, MessageCircle, MessagesSquare, Plus, Trash2, Users } from "lucide-react";
 import { useState } from "react";
 import { answer, api } from "~/api/client.ts";
 import { type Got, useAction, useGet } from "~/api/query.ts";
@@ -25,7 +25,7 @@ import { hints, modes, t } from "./text.ts";
 type Mode = keyof typeof modes;
 type Job = Got<"/tasks">[number];
 
-const icons = { text: Bell, turn: MessageCircle, oasis: Gavel, team: Users };
+const icons = { text: Bell, turn: MessageCircle, oasis: MessagesSquare, team: Users };
 
 export default function Jobs() {
   const [isAdding, setAdding] = useState(false);

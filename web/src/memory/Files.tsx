@@ -3,7 +3,7 @@ import { useState } from "react";
 import { type Got, useGet } from "~/api/query.ts";
 import { FileSheet } from "~/files/FileSheet.tsx";
 import { nameOf } from "~/files/files.ts";
-import { relative, size } from "~/format.ts";
+import { facts, relative, size } from "~/format.ts";
 import { Empty, List, Row } from "~/ui/index.ts";
 import { t } from "./text.ts";
 
@@ -28,9 +28,7 @@ export function FileList({ files }: { files: Got<"/api/files"> }) {
             key={path}
             lead={<FileText />}
             title={nameOf(path)}
-            detail={[path.split("/").slice(0, -1).join("/"), size(bytes), modified && relative(modified)]
-              .filter(Boolean)
-              .join(" · ")}
+            detail={facts(path.split("/").slice(0, -1).join("/"), size(bytes), modified && relative(modified))}
             onClick={() => setOpened(path)}
           />
         ))}

@@ -12,20 +12,25 @@ import { t } from "./text.ts";
 /** The note that is in every prompt. */
 const MAIN = "MEMORY.md";
 
+type Search = { query: string; found: { source: string; text: string }[] };
+
 export function Notes() {
   const [typed, setTyped] = useState("");
-  // A search can cost a call to the embedding model, so it waits to be submitted.
-  const [query, setQuery] = useState("");
+  const [last, setLast] = useState<Search>();
+  // Not a query, which would be repeated unasked: a search can cost a call to the embedding model.
+  const search = useAction(async (query: string) => {
+    setLast({ query, found: await answer(api.POST("/api/memory/search", { body: { query } })) });
+  });
   function type(words: string) {
     setTyped(words);
-    if (!words) setQuery("");
+    if (!words) setLast(undefined);
   }
   return (
     <>
-      <Form onSubmit={() => setQuery(typed.trim())}>
+      <Form onSubmit={() => typed.trim() && search.run(typed.trim())}>
         <SearchBox label={t.search} value={typed} onChange={type} />
       </Form>
-      <Boundary key={query}>{query ? <Found query={query} /> : <All />}</Boundary>
+      <Boundary>{last ? <Found {...last} onForgotten={() => type("")} /> : <All />}</Boundary>
     </>
   );
 }
@@ -56,12 +61,7 @@ async function readNote(path: string) {
   }
 }
 
-function Found({ query }: { query: string }) {
-  const found = useSuspenseQuery({
-    queryKey: ["/api/memory/search", query],
-    queryFn: () => answer(api.POST("/api/memory/search", { body: { query } })),
-    refetchOnWindowFocus: false,
-  }).data;
+function Found({ query, found, onForgotten }: Search & { onForgotten: () => void }) {
   const forget = useAction(async () => {
     const ask = (erase: boolean) => answer(api.POST("/api/memory/forget", { body: { words: query, erase } }));
     const { lines, exchanges } = await ask(false);
@@ -70,6 +70,7 @@ function Found({ query }: { query: string }) {
       return;
     await ask(true);
     toast(t.forgotten);
+    onForgotten();
   });
   if (!found.length)
     return (

@@ -1,5 +1,5 @@
 import { ThumbsDown, ThumbsUp } from "lucide-react";
-import { language } from "~/text.ts";
+import { facts, listed } from "~/format.ts";
 import { Speech, Writing } from "~/ui/conversation.tsx";
 import { Badge } from "~/ui/index.ts";
 import { Markdown } from "~/ui/Markdown.tsx";
@@ -32,22 +32,20 @@ export function Posts({ run }: { run: Run }) {
   );
 }
 
-const names = new Intl.ListFormat(language, { style: "narrow" });
-
-function Said({ post: { author, content, up, down }, to }: { post: Post; to?: string | null }) {
+function Said({ post: { id, author, content, up, down }, to }: { post: Post; to?: string | null }) {
   if (!author) return <Markdown text={content} />;
   return (
-    <Speech author={author} note={to && t.replyTo(to)}>
+    <Speech author={author} note={facts(`#${id}`, to && t.replyTo(to))}>
       <Markdown text={content} />
       <div className="cluster votes">
         {up.length > 0 && (
           <Badge tone="success">
-            <ThumbsUp role="img" aria-label={t.agree} /> {names.format(up)}
+            <ThumbsUp role="img" aria-label={t.agree} /> {listed(up)}
           </Badge>
         )}
         {down.length > 0 && (
           <Badge tone="danger">
-            <ThumbsDown role="img" aria-label={t.disagree} /> {names.format(down)}
+            <ThumbsDown role="img" aria-label={t.disagree} /> {listed(down)}
           </Badge>
         )}
       </div>

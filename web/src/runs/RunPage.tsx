@@ -1,9 +1,9 @@
 import { Sparkles } from "lucide-react";
 import { answer, api } from "~/api/client.ts";
 import { useAction, useGet } from "~/api/query.ts";
-import { dollars, duration, relative } from "~/format.ts";
+import { dollars, duration, facts, relative } from "~/format.ts";
 import { go, href } from "~/route.ts";
-import { Composer, Feed } from "~/ui/conversation.tsx";
+import { Bubble, Composer, Feed } from "~/ui/conversation.tsx";
 import { Page, Tabs, toast } from "~/ui/index.ts";
 import { Markdown } from "~/ui/Markdown.tsx";
 import { Controls } from "./Controls.tsx";
@@ -29,7 +29,7 @@ export function RunPage({ id, part }: { id: string; part?: string }) {
     <Page
       fill
       title={run.title}
-      subtitle={[relative(run.started_at), time, run.usage.cost && dollars(run.usage.cost)].filter(Boolean).join(" · ")}
+      subtitle={facts(relative(run.started_at), time, run.usage.cost && dollars(run.usage.cost))}
       back={href("runs")}
       actions={
         <span role="status">
@@ -52,12 +52,17 @@ export function RunPage({ id, part }: { id: string; part?: string }) {
 function Discussion({ run }: { run: Run }) {
   return (
     <>
-      <h2 className="goal verbatim">{run.goal}</h2>
-      {run.result && (
+      {run.goal !== run.title && <Bubble>{run.goal}</Bubble>}
+      {run.result && run.status !== "done" && (
+        <div className="notice">
+          <Markdown text={run.result} />
+        </div>
+      )}
+      {run.result && run.status === "done" && (
         <section className="card result" aria-label={t.result}>
-          <h3>
+          <h2>
             <Sparkles /> {t.result}
-          </h3>
+          </h2>
           <Markdown text={run.result} />
         </section>
       )}

@@ -1,7 +1,7 @@
-import { Activity, Gavel, type LucideIcon, Plus, Users } from "lucide-react";
+import { Activity, type LucideIcon, MessagesSquare, Plus, Users } from "lucide-react";
 import { answer, api } from "~/api/client.ts";
 import { usePages } from "~/api/pages.ts";
-import { dollars, relative } from "~/format.ts";
+import { dollars, facts, relative } from "~/format.ts";
 import { go, href, useRoute } from "~/route.ts";
 import { Avatar, Button, common, Empty, List, Page, Row, Section, Sheet } from "~/ui/index.ts";
 import { Ask } from "./Ask.tsx";
@@ -9,7 +9,7 @@ import { RunBadge } from "./RunBadge.tsx";
 import { RunPage } from "./RunPage.tsx";
 import { t } from "./text.ts";
 
-const icons: Record<string, LucideIcon> = { oasis: Gavel, team: Users };
+const icons: Record<string, LucideIcon> = { oasis: MessagesSquare, team: Users };
 
 export default function Runs() {
   const [, id, part] = useRoute();
@@ -59,7 +59,7 @@ function RunList() {
                         </Avatar>
                       }
                       title={title}
-                      detail={[relative(started_at), usage.cost && dollars(usage.cost)].filter(Boolean).join(" · ")}
+                      detail={facts(relative(started_at), usage.cost && dollars(usage.cost))}
                       trail={<RunBadge status={status} />}
                     />
                   );

@@ -18,7 +18,7 @@ export function StepDetail({ run, step, onRerun = (topic) => go(href("runs", top
   const rerun = useAction(async ({ id, step }: { id: string; step: number }) => {
     onRerun((await answer(api.POST("/topics/{id}/rerun", { params: { path: { id } }, body: { step } }))).topic_id);
   });
-  const facts = [
+  const figures = [
     [t.model, step.model],
     [t.time, started_at && ended_at && duration(secondsBetween(started_at, ended_at))],
     [t.tokens, compact(usage.input + usage.output)],
@@ -27,7 +27,7 @@ export function StepDetail({ run, step, onRerun = (topic) => go(href("runs", top
   return (
     <div className="stack">
       <dl className="card facts">
-        {facts.map(([name, value]) => (
+        {figures.map(([name, value]) => (
           <div key={name}>
             <dt className="note">{name}</dt>
             <dd>{value ?? "–"}</dd>

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { dollars, duration } from "~/format.ts";
+import { dollars, duration, facts } from "~/format.ts";
 import { Avatar, List, Row, Section, Sheet } from "~/ui/index.ts";
 import { RunBadge } from "./RunBadge.tsx";
 import { type Run, type Step, secondsBetween } from "./run.ts";
@@ -8,7 +8,7 @@ import { t } from "./text.ts";
 
 function summary({ model, started_at, ended_at, usage }: Step) {
   const time = started_at && ended_at && duration(secondsBetween(started_at, ended_at));
-  return [model, time, usage.cost && dollars(usage.cost)].filter(Boolean).join(" · ");
+  return facts(model, time, usage.cost && dollars(usage.cost));
 }
 
 export function Steps({ run }: { run: Run }) {

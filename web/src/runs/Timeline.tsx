@@ -1,19 +1,29 @@
-import { duration } from "~/format.ts";
+import { duration, listed } from "~/format.ts";
 import { type Run, secondsBetween } from "./run.ts";
 import { events } from "./text.ts";
 
+/** Steps that are added together make one entry. */
+function entries({ timeline, steps }: Run) {
+  const all: (Run["timeline"][number] & { place: number; agents: string[] })[] = [];
+  for (const [place, moment] of timeline.entries()) {
+    const agents = steps.filter(({ id }) => id === moment.step).map(({ agent }) => agent);
+    const last = all.at(-1);
+    if (moment.event === "added" && last?.event === "added") last.agents.push(...agents);
+    else all.push({ ...moment, place, agents });
+  }
+  return all;
+}
+
 export function Timeline({ run }: { run: Run }) {
-  const agents = new Map<number | null, string>(run.steps.map(({ id, agent }) => [id, agent]));
   return (
     <ol className="timeline">
-      {run.timeline.map(({ at, event, step, detail }, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a log only grows at its end.
+      {entries(run).map(({ place, at, event, agents, detail }) => (
         <li key={place} data-event={event}>
           <time className="note" dateTime={at}>
             {duration(secondsBetween(run.started_at, at))}
           </time>
           <div>
-            <b>{agents.get(step)}</b> {events[event]}
+            <b>{listed(agents)}</b> {events[event]}
             {detail && <p className="note">{detail}</p>}
           </div>
         </li>

@@ -23,13 +23,14 @@ export const statuses = text(
   },
 );
 
+/** Those of a step follow its agent's name. */
 export const events = text(
   {
-    added: "Queued",
-    asked: "Asked for approval",
-    finished: "Finished",
-    failed: "Failed",
-    skipped: "Skipped",
+    added: "queued",
+    asked: "asked for approval",
+    finished: "finished",
+    failed: "failed",
+    skipped: "skipped",
     steered: "You steered it",
     resumed: "Resumed",
     ended: "Ended",
@@ -37,11 +38,11 @@ export const events = text(
   {
     added: "加入队列",
     asked: "请求批准",
-    finished: "完成",
+    finished: "已完成",
     failed: "失败",
-    skipped: "跳过",
+    skipped: "已跳过",
     steered: "你补充了指示",
-    resumed: "继续",
+    resumed: "继续运行",
     ended: "结束",
   },
 );
@@ -62,7 +63,7 @@ export const t = text(
     question: "Question",
     questionExample: "Should the bakery open on Sundays?",
     who: "Who answers",
-    panel: "A panel of experts, picked for the question",
+    panel: "Experts who suit the question",
     rounds: "Rounds, at most",
     start: "Start",
     estimate: (calls: number, cost: string) => `Up to ${count(calls, "model call")}${cost && `, about ${cost}`}.`,

@@ -10,6 +10,8 @@ import { t } from "./text.ts";
 
 type Agent = Got<"/api/agents/{id}">;
 
+const MAIN_FILE = "SOUL.md";
+
 export function AgentPage({ team, id }: { team: string; id: string }) {
   const params = { path: { id } };
   const agent = useGet("/api/agents/{id}", params);
@@ -81,10 +83,8 @@ function Profile({ agent }: { agent: Agent }) {
 }
 
 function Files({ agent: { id, files = {} } }: { agent: Agent }) {
-  const [name, setName] = useState("SOUL.md");
-  const names = Object.keys(files)
-    .toReversed()
-    .map((name) => [name, name]);
+  const [name, setName] = useState(MAIN_FILE);
+  const names = [MAIN_FILE, ...Object.keys(files)].map((name) => [name, name]);
   const save = (content: string) =>
     api.PATCH("/api/agents/{id}", { params: { path: { id } }, body: { files: { [name]: content } } });
   return (

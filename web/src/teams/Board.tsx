@@ -1,10 +1,10 @@
-import { Plus, SquareKanban } from "lucide-react";
-import { type KeyboardEvent, useId, useRef, useState } from "react";
+import { SquareKanban } from "lucide-react";
+import { type ComponentProps, type DragEvent, type KeyboardEvent, useId, useRef, useState } from "react";
 import { answer, api } from "~/api/client.ts";
 import { useAction, useGet } from "~/api/query.ts";
-import { Avatar, Badge, Button, Empty, Sheet, toast } from "~/ui/index.ts";
-import { destinations, TaskDetail, TaskForm } from "./TaskSheet.tsx";
-import { emojiOf, type Task, type Team } from "./team.ts";
+import { Avatar, Badge, Empty, Sheet, toast } from "~/ui/index.ts";
+import { destinations, TaskDetail } from "./TaskSheet.tsx";
+import { looksOf, type Task, type Team } from "./team.ts";
 import { columns, priorities, t } from "./text.ts";
 
 type Status = Task["status"];
@@ -14,133 +14,125 @@ const steps: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 
 
 export function Board({ team }: { team: Team }) {
   const tasks = useGet("/api/teams/{id}/tasks", { path: { id: team.id } });
-  const [opened, setOpened] = useState<Task | "new">();
+  const [opened, setOpened] = useState<Task>();
   const [drag, setDrag] = useState<{ task: Task; over?: Status }>();
-  const close = () => setOpened(undefined);
   const help = useId();
-  // A card that changes column is a new element, which must be given the focus again.
+  // A card that a key has moved is a new element, which must be given the focus again.
   const followed = useRef<string>(undefined);
+  const close = () => setOpened(undefined);
 
-  const move = useAction(async ({ task, status }: { task: Task; status: Status }) => {
-    if (status === task.status) return;
-    const path = { id: team.id, task: task.id };
-    const moved = await answer(api.PATCH("/api/teams/{id}/tasks/{task}", { params: { path }, body: { status } }));
-    followed.current = task.id;
+  const move = useAction(async ({ id, status }: { id: string; status: Status }) => {
+    const params = { path: { id: team.id, task: id } };
+    const moved = await answer(api.PATCH("/api/teams/{id}/tasks/{task}", { params, body: { status } }));
     toast(t.moved(columns[moved.status]));
+    close();
   });
 
-  function moveByKey(event: KeyboardEvent, task: Task) {
-    const step = event.shiftKey && steps[event.key];
-    if (!step) return;
-    event.preventDefault();
-    const way = statuses.filter((status) => destinations.includes(status) || status === task.status);
-    const status = way[way.indexOf(task.status) + step];
-    if (status) move.run({ task, status });
-  }
+  const movable = (task: Task): ComponentProps<"button"> => ({
+    draggable: true,
+    onDragStart(event) {
+      event.dataTransfer.setData("text/plain", task.subject);
+      setDrag({ task });
+    },
+    onDragEnd: () => setDrag(undefined),
+    onKeyDown(event: KeyboardEvent) {
+      const way = statuses.filter((status) => destinations.includes(status) || status === task.status);
+      const step = event.shiftKey && steps[event.key];
+      const status = step && way[way.indexOf(task.status) + step];
+      if (!status) return;
+      event.preventDefault();
+      followed.current = task.id;
+      move.run({ id: task.id, status });
+    },
+    ref(card) {
+      if (followed.current === task.id && document.activeElement === document.body) card?.focus();
+    },
+  });
 
-  const column = (status: Status) => {
-    const cards = tasks.filter((task) => task.status === status);
+  const target = (status: Status) => ({
+    onDragOver(event: DragEvent) {
+      if (!drag || drag.task.status === status || !destinations.includes(status)) return;
+      event.preventDefault();
+      if (drag.over !== status) setDrag({ ...drag, over: status });
+    },
+    onDrop(event: DragEvent) {
+      event.preventDefault();
+      setDrag(undefined);
+      if (drag) move.run({ id: drag.task.id, status });
+    },
+  });
+
+  if (!tasks.length)
     return (
-      <section
-        key={status}
-        className={drag?.over === status ? "column over" : "column"}
-        data-status={status}
-        aria-label={columns[status]}
-        onDragOver={(event) => {
-          if (!drag || !destinations.includes(status)) return;
-          event.preventDefault();
-          if (drag.over !== status) setDrag({ ...drag, over: status });
-        }}
-        onDrop={(event) => {
-          event.preventDefault();
-          if (drag) move.run({ task: drag.task, status });
-        }}
-      >
-        <h2>
-          {columns[status]} <span>{cards.length}</span>
-        </h2>
-        <ul>
-          {cards.map((task) => (
-            <li key={task.id}>
-              <button
-                type="button"
-                className="card task"
-                aria-describedby={help}
-                draggable
-                ref={(card) => {
-                  if (card && followed.current === task.id && document.activeElement === document.body) card.focus();
-                }}
-                onDragStart={(event) => {
-                  event.dataTransfer.setData("text/plain", task.subject);
-                  setDrag({ task });
-                }}
-                onDragEnd={() => setDrag(undefined)}
-                onKeyDown={(event) => moveByKey(event, task)}
-                onClick={() => setOpened(task)}
-              >
-                <Summary team={team} task={task} />
-              </button>
-            </li>
-          ))}
-        </ul>
-      </section>
+      <Empty icon={SquareKanban} title={t.noTasks}>
+        {t.noTasksHelp}
+      </Empty>
     );
-  };
-
+  const byStatus = Object.groupBy(tasks, (task) => task.status);
   return (
-    <>
-      {tasks.length ? (
-        <div className="board" tabIndex={0}>
-          {statuses.map(column)}
-          <p id={help} className="note">
-            {t.boardHelp}
-          </p>
-        </div>
-      ) : (
-        <Empty icon={SquareKanban} title={t.noTasks}>
-          {t.noTasksHelp}
-        </Empty>
-      )}
-      <Button kind="primary" className="floating" icon={Plus} onClick={() => setOpened("new")}>
-        {t.newTask}
-      </Button>
-      {opened === "new" && (
-        <Sheet title={t.newTask} onClose={close}>
-          <TaskForm team={team} onDone={close} />
-        </Sheet>
-      )}
-      {typeof opened === "object" && (
+    <div className="board">
+      {statuses.map((status) => (
+        <section
+          key={status}
+          className={drag?.over === status ? "column over" : "column"}
+          data-status={status}
+          aria-label={columns[status]}
+          {...target(status)}
+        >
+          <h2>
+            {columns[status]} <span>{byStatus[status]?.length ?? 0}</span>
+          </h2>
+          <ul>
+            {byStatus[status]?.map((task) => (
+              <li key={task.id}>
+                <Card
+                  team={team}
+                  task={task}
+                  aria-describedby={help}
+                  onClick={() => setOpened(task)}
+                  {...movable(task)}
+                />
+              </li>
+            ))}
+          </ul>
+        </section>
+      ))}
+      <p id={help} className="note">
+        {t.boardHelp}
+      </p>
+      {opened && (
         <Sheet title={opened.subject} onClose={close}>
           <TaskDetail
             team={team}
             id={opened.id}
-            onMove={(task, status) => move.run({ task, status }, { onSuccess: close })}
+            onMove={(status) => move.run({ id: opened.id, status })}
             onDone={close}
           />
         </Sheet>
       )}
-    </>
+    </div>
   );
 }
 
-function Summary({ team, task: { subject, owner, priority, blockedBy } }: { team: Team; task: Task }) {
+function Card({ team, task, ...button }: { team: Team; task: Task } & ComponentProps<"button">) {
+  const { subject, owner, priority, blockedBy } = task;
+  const { emoji, tint } = looksOf(team, owner);
   return (
-    <>
+    <button type="button" className="card task" {...button}>
       <span className="subject">{subject}</span>
       <span className="cluster note">
         {owner && (
           <span className="owner">
-            <Avatar name={owner} size="small">
-              {emojiOf(team, owner)}
-            </Avatar>{" "}
+            <Avatar name={owner} tint={tint}>
+              {emoji}
+            </Avatar>
             {owner}
           </span>
         )}
-        {(priority === "high" || priority === "urgent") && (
-          <Badge tone={priority === "high" ? "warning" : "danger"}>{priorities[priority]}</Badge>
-        )}
+        {priority === "high" && <Badge tone="warning">{priorities.high}</Badge>}
+        {priority === "urgent" && <Badge tone="danger">{priorities.urgent}</Badge>}
         {blockedBy.length > 0 && <Badge>{t.waitsFor(blockedBy.length)}</Badge>}
       </span>
-    </>
+    </button>
   );
 }

@@ -47,7 +47,7 @@ export function Deploy({ name: template }: { name: string }) {
       </div>
       <Form onSubmit={() => deploy.run()}>
         {roster.length > 0 && (
-          <Section title={t.roster}>
+          <Section title={t.roster} action={<span className="note">{t.rosterHelp}</span>}>
             <List>
               {roster.map((member) => (
                 <Row
@@ -66,8 +66,8 @@ export function Deploy({ name: template }: { name: string }) {
             </List>
           </Section>
         )}
-        <div className="grid">
-          <Input label={t.teamName} placeholder={title} value={name} onChange={setName} />
+        <div className="pair">
+          <Input label={t.teamName} placeholder={template} value={name} onChange={setName} />
           <RuntimePicker label={t.runtimeForAll} unset={t.suggested} value={runtime} onChange={setRuntime} />
         </div>
         <p className="note">{t.deployHelp}</p>

@@ -4,21 +4,24 @@ import { answer, api } from "~/api/client.ts";
 import { useAction } from "~/api/query.ts";
 import { go, href } from "~/route.ts";
 import { Feed } from "~/ui/conversation.tsx";
-import { Avatar, Badge, Button, common, Empty, Form, Input, List, Row, Sheet, TextArea } from "~/ui/index.ts";
+import { Avatar, Badge, Button, common, Empty, Form, Input, List, Row, TextArea } from "~/ui/index.ts";
 import type { Team } from "./team.ts";
 import { t } from "./text.ts";
 
 export function Members({ team }: { team: Team }) {
-  const [isHiring, setHiring] = useState(false);
   return (
     <Feed fromTop label={t.members}>
       {team.members.length ? (
         <List>
-          {team.members.map(({ id, name, emoji, role, isWorking }) => (
+          {team.members.map(({ id, name, emoji, tint, role, isWorking }) => (
             <Row
               key={id}
               href={href("teams", team.id, "agents", id)}
-              lead={<Avatar name={name}>{emoji}</Avatar>}
+              lead={
+                <Avatar name={name} tint={tint}>
+                  {emoji}
+                </Avatar>
+              }
               title={
                 <>
                   {name} {id === team.leaderId && <Badge tone="warning">{t.leader}</Badge>}
@@ -40,19 +43,11 @@ export function Members({ team }: { team: Team }) {
           {t.noMembersHelp}
         </Empty>
       )}
-      <Button icon={UserPlus} onClick={() => setHiring(true)}>
-        {t.hire}
-      </Button>
-      {isHiring && (
-        <Sheet title={t.hire} onClose={() => setHiring(false)}>
-          <Hire teamId={team.id} />
-        </Sheet>
-      )}
     </Feed>
   );
 }
 
-function Hire({ teamId }: { teamId: string }) {
+export function Hire({ teamId }: { teamId: string }) {
   const [name, setName] = useState("");
   const [role, setRole] = useState("");
   const hire = useAction(async () => {

@@ -10,7 +10,7 @@ import { columns, priorities, t } from "./text.ts";
 /** A task is blocked by other tasks or by its own failure, and never by choice. */
 export const destinations: Task["status"][] = ["pending", "in_progress", "completed", "cancelled"];
 
-type DetailProps = { team: Team; id: string; onMove: (task: Task, status: Task["status"]) => void; onDone: () => void };
+type DetailProps = { team: Team; id: string; onMove: (status: Task["status"]) => void; onDone: () => void };
 
 export function TaskDetail({ team, id, onMove, onDone }: DetailProps) {
   const task = useGet("/api/teams/{id}/tasks/{task}", { path: { id: team.id, task: id } });
@@ -42,7 +42,7 @@ export function TaskDetail({ team, id, onMove, onDone }: DetailProps) {
           {destinations
             .filter((status) => status !== task.status)
             .map((status) => (
-              <Button key={status} className="destination" data-status={status} onClick={() => onMove(task, status)}>
+              <Button key={status} className="destination" data-status={status} onClick={() => onMove(status)}>
                 {columns[status]}
               </Button>
             ))}

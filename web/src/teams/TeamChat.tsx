@@ -3,14 +3,14 @@ import { Activity, Flag } from "lucide-react";
 import { api } from "~/api/client.ts";
 import { drafts } from "~/api/live.ts";
 import { get, useAction, useGet } from "~/api/query.ts";
-import { relative } from "~/format.ts";
+import { facts, relative } from "~/format.ts";
 import { href } from "~/route.ts";
 import { Controls } from "~/runs/Controls.tsx";
 import { useSignal } from "~/signal.ts";
 import { Bubble, Composer, Feed, Speech, Writing } from "~/ui/conversation.tsx";
 import { Button, Empty } from "~/ui/index.ts";
 import { Markdown } from "~/ui/Markdown.tsx";
-import { emojiOf, type Team } from "./team.ts";
+import { looksOf, type Team } from "./team.ts";
 import { t } from "./text.ts";
 
 const USER = "user";
@@ -38,8 +38,8 @@ export function TeamChat({ team }: { team: Team }) {
               <Speech
                 key={requestId}
                 author={from}
-                emoji={emojiOf(team, from)}
-                note={[to !== USER && to && t.to(to), relative(timestamp)].filter(Boolean).join(" · ")}
+                {...looksOf(team, from)}
+                note={facts(to !== USER && to && t.to(to), relative(timestamp))}
               >
                 <Markdown text={content} />
               </Speech>
@@ -71,8 +71,8 @@ function AtWork({ team }: { team: Team }) {
   const writing = useSignal(drafts).filter((draft) => draft.team === team.id);
   return team.members
     .filter((member) => member.isWorking)
-    .map(({ id, name, emoji, task }) => (
-      <Speech key={id} author={name} emoji={emoji} note={task}>
+    .map(({ id, name, emoji, tint, task }) => (
+      <Speech key={id} author={name} emoji={emoji} tint={tint} note={task}>
         <Writing text={writing.find(({ agent }) => agent === id)?.text} />
       </Speech>
     ));

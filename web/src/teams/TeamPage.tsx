@@ -1,10 +1,12 @@
-import { Settings2 } from "lucide-react";
-import { lazy, useState } from "react";
+import { Plus, Settings2, UserPlus } from "lucide-react";
+import { type ComponentProps, lazy, useState } from "react";
+import { facts } from "~/format.ts";
 import { href } from "~/route.ts";
 import { Boundary, IconButton, Page, Sheet, Tabs } from "~/ui/index.ts";
 import { Board } from "./Board.tsx";
 import { Brief } from "./Brief.tsx";
-import { Members } from "./Members.tsx";
+import { Hire, Members } from "./Members.tsx";
+import { TaskForm } from "./TaskSheet.tsx";
 import { TeamChat } from "./TeamChat.tsx";
 import { TeamSettings } from "./TeamSettings.tsx";
 import { type Team, useTeam } from "./team.ts";
@@ -22,25 +24,41 @@ const parts = [
 
 export function TeamPage({ id, part }: { id: string; part?: string }) {
   const team = useTeam(id);
-  const [isSetting, setSetting] = useState(false);
+  const [sheet, setSheet] = useState<"settings" | "task" | "member">();
+  const close = () => setSheet(undefined);
   const { path: shown, View } = parts.find(({ path }) => path === part) ?? parts[0];
   const tabs = parts.map(({ path }) => ({ label: t[path], href: href("teams", id, path), current: path === shown }));
   const working = team.members.filter((member) => member.isWorking).length;
+  const primaries: Record<string, ComponentProps<typeof Page>["primary"]> = {
+    board: { label: t.newTask, icon: Plus, onClick: () => setSheet("task") },
+    members: { label: t.hire, icon: UserPlus, onClick: () => setSheet("member") },
+  };
   return (
     <Page
       fill
       title={team.name}
-      subtitle={[t.size(team.members.length), working && t.working(working)].filter(Boolean).join(" · ")}
+      subtitle={facts(t.size(team.members.length), working && t.working(working))}
       back={href("teams")}
-      actions={<IconButton label={t.settings} icon={Settings2} onClick={() => setSetting(true)} />}
+      actions={<IconButton label={t.settings} icon={Settings2} onClick={() => setSheet("settings")} />}
+      primary={primaries[shown]}
       tabs={<Tabs label={t.parts} tabs={tabs} />}
     >
       <Boundary key={shown}>
         <View team={team} />
       </Boundary>
-      {isSetting && (
-        <Sheet title={t.settings} onClose={() => setSetting(false)}>
-          <TeamSettings team={team} onDone={() => setSetting(false)} />
+      {sheet === "task" && (
+        <Sheet title={t.newTask} onClose={close}>
+          <TaskForm team={team} onDone={close} />
+        </Sheet>
+      )}
+      {sheet === "member" && (
+        <Sheet title={t.hire} onClose={close}>
+          <Hire teamId={team.id} />
+        </Sheet>
+      )}
+      {sheet === "settings" && (
+        <Sheet title={t.settings} onClose={close}>
+          <TeamSettings team={team} onDone={close} />
         </Sheet>
       )}
     </Page>

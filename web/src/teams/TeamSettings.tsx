@@ -1,7 +1,7 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "~/api/client.ts";
-import { useAction } from "~/api/query.ts";
+import { useAction, useGet } from "~/api/query.ts";
 import { go, href } from "~/route.ts";
 import { Button, common, confirm, Form, Input, Select, Switch } from "~/ui/index.ts";
 import { type Team, useTeams } from "./team.ts";
@@ -13,11 +13,13 @@ export function TeamSettings({ team, onDone }: { team: Team; onDone: () => void 
   const [name, setName] = useState(team.name);
   const [icon, setIcon] = useState(team.icon);
   const [leader, setLeader] = useState(stored?.leaderAgentId ?? "");
+  const collections = useGet("/api/choices").colours;
+  const [colours, setColours] = useState(stored?.colorCollectionId ?? collections[0]);
   const [isArchived, setArchived] = useState(Boolean(stored?.isArchived));
   const save = useAction(async () => {
     await api.PATCH("/api/teams/{id}", {
       params: { path },
-      body: { name, icon, leaderAgentId: leader || null, isArchived },
+      body: { name, icon, leaderAgentId: leader || null, colorCollectionId: colours, isArchived },
     });
     onDone();
   }, common.saved);
@@ -38,6 +40,11 @@ export function TeamSettings({ team, onDone }: { team: Team; onDone: () => void 
           <option key={id} value={id}>
             {name}
           </option>
+        ))}
+      </Select>
+      <Select label={t.colours} value={colours} onChange={setColours}>
+        {collections.map((name) => (
+          <option key={name}>{name}</option>
         ))}
       </Select>
       <Switch label={t.isArchived} hint={t.archiveHelp} checked={isArchived} onChange={setArchived} />

@@ -14,7 +14,7 @@ import "./teams.css";
 const Atlas = lazy(() => import("~/graph/TeamGraph.tsx"));
 
 export default function Teams() {
-  const [, id, part, agent] = useRoute();
+  const [, id, part, item] = useRoute();
   if (id === "new") return part ? <Deploy key={part} name={part} /> : <Catalogue />;
   if (id === "atlas")
     return (
@@ -22,7 +22,8 @@ export default function Teams() {
         <Atlas />
       </Page>
     );
-  if (id) return agent ? <AgentPage key={agent} team={id} id={agent} /> : <TeamPage id={id} part={part} />;
+  if (id && part === "agents" && item) return <AgentPage key={item} team={id} id={item} />;
+  if (id) return <TeamPage id={id} part={part} />;
   return (
     <Page
       title={t.teams}
@@ -62,12 +63,12 @@ function Cards({ teams }: { teams: ReturnType<typeof useTeams> }) {
   const byTeam = Map.groupBy(useGet("/api/graph").agents, (agent) => agent.teamId);
   return (
     <div className="grid">
-      {teams.map(({ id, name, icon, agentCount }) => {
+      {teams.map(({ id, name, icon, color, agentCount }) => {
         const members = byTeam.get(id) ?? [];
         const working = members.filter((member) => member.isWorking).length;
         return (
           <a key={id} className="card tile" href={href("teams", id)}>
-            <Avatar name={name} size="large">
+            <Avatar name={name} tint={color} size="large">
               {icon}
             </Avatar>
             <div>
@@ -75,8 +76,8 @@ function Cards({ teams }: { teams: ReturnType<typeof useTeams> }) {
               <p className="note">{t.size(agentCount)}</p>
             </div>
             <div className="faces">
-              {members.slice(0, 6).map(({ id, name, emoji }) => (
-                <Avatar key={id} name={name} size="small">
+              {members.slice(0, 6).map(({ id, name, emoji, tint }) => (
+                <Avatar key={id} name={name} tint={tint} size="small">
                   {emoji}
                 </Avatar>
               ))}

@@ -15,6 +15,8 @@ export function useTeam(id: string): Team {
   return { ...(teams[0] as Graph["teams"][number]), members: agents };
 }
 
-export function emojiOf({ members }: Team, name: string) {
-  return members.find((member) => member.name === name)?.emoji;
+/** Tasks and messages name a member, who may have left since. */
+export function looksOf({ members }: Team, name: string) {
+  const member = members.find((member) => member.name === name);
+  return { emoji: member?.emoji, tint: member?.tint };
 }

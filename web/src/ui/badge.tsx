@@ -14,12 +14,13 @@ export function hue(name: string) {
   return (hash >>> 0) % 360;
 }
 
-type AvatarProps = { name: string; children?: ReactNode; size?: "small" | "large" };
+type AvatarProps = { name: string; children?: ReactNode; size?: "small" | "large"; tint?: string | null };
 
-/** A tile in the name's own colour, with an emoji or icon, or else the name's first letter. */
-export function Avatar({ name, children, size }: AvatarProps) {
+/** A tile in its tint or else the name's own colour, with an emoji or icon, or else the name's first letter. */
+export function Avatar({ name, children, size, tint }: AvatarProps) {
+  const style = { "--tint": tint || `oklch(0.65 0.16 ${hue(name)})` } as CSSProperties;
   return (
-    <span className={`avatar ${size ?? ""}`} style={{ "--hue": hue(name) } as CSSProperties} aria-hidden>
+    <span className={`avatar ${size ?? ""}`} style={style} aria-hidden>
       {children || [...name][0]?.toUpperCase()}
     </span>
   );

@@ -22,13 +22,13 @@ export function Bubble({ children }: { children: ReactNode }) {
   return <div className="bubble verbatim">{children}</div>;
 }
 
-type SpeechProps = { author: string; emoji?: string; note?: ReactNode; children: ReactNode };
+type SpeechProps = { author: string; emoji?: string; tint?: string | null; note?: ReactNode; children: ReactNode };
 
 /** What an agent said, under its name. */
-export function Speech({ author, emoji, note, children }: SpeechProps) {
+export function Speech({ author, emoji, tint, note, children }: SpeechProps) {
   return (
     <article className="speech">
-      <Avatar name={author} size="small">
+      <Avatar name={author} tint={tint} size="small">
         {emoji}
       </Avatar>
       <header>
@@ -98,7 +98,7 @@ export function Composer({ label, onSend, onStop, hasMore, disabled, above, befo
           onKeyDown={onKeyDown}
         />
         {onStop && !hasContent ? (
-          <IconButton kind="plain" label={common.stop} icon={Square} onClick={onStop} />
+          <IconButton className="stop" label={common.stop} icon={Square} onClick={onStop} />
         ) : (
           <IconButton
             kind="primary"

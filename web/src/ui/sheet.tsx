@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { createPortal } from "react-dom";
 import { signal, useSignal } from "~/signal.ts";
 import { Button, IconButton } from "./button.tsx";
 import { Boundary } from "./state.tsx";
@@ -16,6 +17,9 @@ export function Sheet({ title, onClose, wide, children }: Props) {
     const dialog = ref.current;
     if (!dialog) return;
     dialog.showModal();
+    // Not the close button, and on a phone no field either, whose keyboard would cover the sheet.
+    const field = matchMedia("(pointer: fine)").matches && dialog.querySelector<HTMLElement>("[required]");
+    (field || dialog).focus();
     dialogs.set([...dialogs.get(), dialog]);
     return () => {
       dialogs.set(dialogs.get().filter((other) => other !== dialog));
@@ -23,10 +27,11 @@ export function Sheet({ title, onClose, wide, children }: Props) {
       dialog.close();
     };
   }, []);
-  return (
+  return createPortal(
     // biome-ignore lint/a11y/useKeyWithClickEvents: the click is on the backdrop, and its key is Escape, which cancels.
     <dialog
       ref={ref}
+      tabIndex={-1}
       className={wide ? "sheet wide" : "sheet"}
       aria-labelledby={id}
       onCancel={(event) => event.target === ref.current && onClose()}
@@ -39,7 +44,8 @@ export function Sheet({ title, onClose, wide, children }: Props) {
       <div className="stack">
         <Boundary>{children}</Boundary>
       </div>
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }
 
