@@ -10,7 +10,7 @@ import { useSignal } from "./signal.ts";
 import { language } from "./text.ts";
 import { applyTheme } from "./theme.ts";
 import { Confirmation } from "./ui/sheet.tsx";
-import { Loading } from "./ui/state.tsx";
+import { Boundary, Loading } from "./ui/state.tsx";
 import { Toasts } from "./ui/toast.tsx";
 
 function App() {
@@ -28,7 +28,9 @@ addEventListener("hashchange", signInFromAddress);
 
 createRoot(document.getElementById("app") as HTMLElement).render(
   <QueryClientProvider client={queries}>
-    <App />
+    <Boundary>
+      <App />
+    </Boundary>
     <Confirmation />
     <Toasts />
   </QueryClientProvider>,

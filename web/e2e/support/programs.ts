@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 
 /** The debug build, which has the app in it. With `CARAVAN_CANVAS_DIR`, it serves that folder instead. */
-export const caravan = process.env.CARAVAN_BINARY ?? join(import.meta.dirname, "../../../target/debug/caravan");
+export const caravan =
+  process.env.CARAVAN_BINARY ??
+  resolve(import.meta.dirname, "../../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/caravan");
 
 export function chromium() {
   const folders = process.env.PATH?.split(delimiter) ?? [];

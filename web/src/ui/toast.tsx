@@ -3,7 +3,7 @@ import { createPortal } from "react-dom";
 import { signal, useSignal } from "~/signal.ts";
 
 const shown = signal<{ id: number; message: string; tone: "success" | "danger" } | null>(null);
-/** The open dialogs. All outside the last is inert, so a screen reader would not hear of a toast there. */
+/** The open dialogs. All outside the last is dimmed and inert, so a toast is shown inside it. */
 export const dialogs = signal<HTMLElement[]>([]);
 let timer = 0;
 
@@ -14,22 +14,13 @@ export function toast(message: string, tone: "success" | "danger" = "success") {
   shown.set({ id: timer, message, tone });
 }
 
-// As a popover, it is not clipped by the dialog that it is in. That dialog may have just gone.
-const raise = (element: HTMLElement | null) => void (element?.isConnected && element.showPopover?.());
-
 export function Toasts() {
   const toast = useSignal(shown);
   const host = useSignal(dialogs).at(-1) ?? document.body;
   return createPortal(
     <div role="status">
       {toast && (
-        <div
-          key={toast.id}
-          ref={raise}
-          popover="manual"
-          role={toast.tone === "danger" ? "alert" : undefined}
-          className={`toast ${toast.tone}`}
-        >
+        <div key={toast.id} role={toast.tone === "danger" ? "alert" : undefined} className={`toast ${toast.tone}`}>
           {toast.tone === "danger" ? <CircleAlert /> : <CircleCheck />}
           {toast.message}
         </div>
