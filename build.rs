@@ -11,8 +11,9 @@ const FIRST_GLIBC: (u32, u32) = (2, 36);
 const FIRST_NODE: u32 = 26;
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 const LOCK_FILE: &str = "package-lock.json";
-/// What working in `web/` leaves there. The app is not made from it, so a change in it must not cause a build.
-const LITTER: [&str; 5] = ["node_modules", "dist", "test-results", "playwright-report", "screenshots"];
+/// The app is not made from what has such a name, so a change there must not cause a build.
+const UNUSED: [&str; 6] = ["node_modules", "dist", "e2e", "bench", "test-results", "playwright-report"];
+const UNUSED_ENDINGS: [&str; 3] = [".test.ts", ".test.tsx", ".d.ts"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
@@ -20,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(var_os("OUT_DIR").ok_or("Cargo has not set OUT_DIR")?);
     let mut table = String::new();
     if let Some(built) = build_canvas(&out.join("web"))? {
-        for file in files_in(&built)? {
+        for file in files_in(&built, &|_| true)? {
             let name = file.strip_prefix(&built)?.to_string_lossy().replace('\\', "/");
             writeln!(table, "({name:?}, include_bytes!({file:?})),")?;
         }
@@ -49,7 +50,7 @@ fn build_canvas(copy: &Path) -> Result<Option<PathBuf>, Box<dyn Error>> {
         println!("cargo::rerun-if-env-changed=PATH");
         println!("cargo::warning=The canvas is left out: {lack}. All else works.");
         println!(
-            "cargo::warning=To have it, install Node.js {FIRST_NODE} or later, run `cargo clean -p caravan`, and build again."
+            "cargo::warning=Install Node.js {FIRST_NODE} or later, run `cargo clean -p caravan`, and build again."
         );
         return Ok(None);
     }
@@ -79,13 +80,13 @@ fn mirror(sources: &Path, copy: &Path) -> Result<(), Box<dyn Error>> {
     for old in entries(copy)?.iter().filter(|old| !old.ends_with("node_modules")) {
         if old.is_dir() { fs::remove_dir_all(old) } else { fs::remove_file(old) }?;
     }
-    for source in entries(sources)?.iter().filter(|source| !LITTER.iter().any(|litter| source.ends_with(litter))) {
-        println!("cargo::rerun-if-changed={}", source.display());
-        for file in files_in(source)? {
-            let target = copy.join(file.strip_prefix(sources)?);
-            fs::create_dir_all(target.parent().unwrap_or(copy))?;
-            fs::write(target, fs::read(file)?)?;
-        }
+    let is_used = |name: &str| !UNUSED.contains(&name) && !UNUSED_ENDINGS.iter().any(|end| name.ends_with(end));
+    for file in files_in(sources, &is_used)? {
+        // A new file matters only once one of these names it.
+        println!("cargo::rerun-if-changed={}", file.display());
+        let target = copy.join(file.strip_prefix(sources)?);
+        fs::create_dir_all(target.parent().unwrap_or(copy))?;
+        fs::write(target, fs::read(file)?)?;
     }
     Ok(())
 }
@@ -110,9 +111,12 @@ fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn files_in(path: &Path) -> io::Result<Vec<PathBuf>> {
-    match path.is_dir() {
-        true => Ok(entries(path)?.iter().map(|entry| files_in(entry)).collect::<io::Result<Vec<_>>>()?.concat()),
-        false => Ok(vec![path.to_owned()]),
+fn files_in(folder: &Path, is_wanted: &dyn Fn(&str) -> bool) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in entries(folder)? {
+        if is_wanted(&path.file_name().unwrap_or_default().to_string_lossy()) {
+            files.extend(if path.is_dir() { files_in(&path, is_wanted)? } else { vec![path] });
+        }
     }
+    Ok(files)
 }

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use url::Url;
 
 pub use self::files::Files;
+use crate::addresses;
 use crate::config::CanvasSettings;
 use crate::tunnel::Tunnel;
 
@@ -27,5 +28,12 @@ impl Canvas {
     /// Where the canvas can be reached from anywhere, for as long as it can.
     pub fn public_url(&self) -> Option<Url> {
         self.tunnel.state().url().cloned()
+    }
+
+    /// A listener on all of the machine's addresses goes by the first name that the operator has given it.
+    fn local_url(&self) -> Option<Url> {
+        let address = *self.local.get()?;
+        let name = self.tunnel.settings.hosts.first().filter(|_| address.ip().is_unspecified());
+        name.map_or_else(|| addresses::own(address), |name| format!("http://{name}:{}", address.port())).parse().ok()
     }
 }

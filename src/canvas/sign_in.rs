@@ -2,7 +2,6 @@
 
 use url::{Url, form_urlencoded};
 
-use crate::addresses;
 use crate::denial::{Denial, Granted};
 use crate::people::{self, credentials, sign_ins};
 use crate::services::Services;
@@ -31,9 +30,8 @@ pub async fn link(services: &Services, person: OwnerId, language: Language, page
         return Err(Denial::Conflict(lack));
     }
     let (is_public, code) = (public.is_some(), secret("", language)?);
-    let mut url = public
-        .or_else(|| addresses::own(*canvas.local.get()?).parse().ok())
-        .ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
+    let mut url =
+        public.or_else(|| canvas.local_url()).ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
     let pairs = [("code", code.as_str())].into_iter().chain(page.map(|page| ("next", page)));
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
     url.set_fragment(Some(&format!("/sign-in?{query}")));

@@ -108,9 +108,7 @@ impl FromRequestParts<Arc<Api>> for Acting {
         let Parameters(User { user_id }) = Parameters::from_request_parts(parts, api).await?;
         let origin = api.services.store.read(|reader| sessions::origin(reader, caller.owner, None)).await?;
         let mut acting = Self { api: Arc::clone(api), caller, origin, user: None }.naming(user_id).await?;
-        // The canvas names its one language. A browser's own list of them changes nothing.
-        let shown = parts.headers.get(ACCEPT_LANGUAGE).and_then(|name| Language::named(name.to_str().ok()?));
-        acting.origin.language = shown.unwrap_or(acting.origin.language);
+        acting.origin.language = shown_language(&parts.headers).unwrap_or(acting.origin.language);
         Ok(acting)
     }
 }
@@ -134,6 +132,11 @@ impl Acting {
     pub fn user(&self) -> String {
         self.user.clone().unwrap_or_else(|| self.origin.sender.name.clone())
     }
+}
+
+/// The canvas names its one language. A browser's own list of them changes nothing.
+pub fn shown_language(headers: &HeaderMap) -> Option<Language> {
+    Language::named(headers.get(ACCEPT_LANGUAGE)?.to_str().ok()?)
 }
 
 /// Where a stream's client has left off.

@@ -113,7 +113,15 @@ impl Doorman {
         }
     }
 
-    pub fn is_trusted(&self, secret: &str) -> bool {
+    /// Whether it is the operator's key or the internal token, with nothing added, or a session of the operator's.
+    pub async fn is_trusted(&self, services: &Services, secret: Option<&str>) -> bool {
+        let Some(secret) = secret else { return false };
+        if secret.starts_with(sign_ins::TOKEN_PREFIX) {
+            return self
+                .identify(services, Some(secret), &Claims::default())
+                .await
+                .is_ok_and(|caller| caller.is_trusted);
+        }
         [&self.api_key, &self.internal_token].into_iter().any(|known| after(known.as_deref(), secret) == Some(""))
     }
 

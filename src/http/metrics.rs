@@ -34,7 +34,7 @@ impl Responses {
 /// Prometheus's counts, for the operator's key.
 #[utoipa::path(get, path = "/metrics", responses((status = OK, body = String, content_type = "text/plain")))]
 pub async fn show(State(api): State<Arc<Api>>, headers: HeaderMap) -> Result<Response, ApiError> {
-    if !auth::bearer(&headers).is_some_and(|secret| api.doorman.is_trusted(secret)) {
+    if !api.doorman.is_trusted(&api.services, auth::bearer(&headers)).await {
         return Err(ApiError::new(StatusCode::UNAUTHORIZED, "invalid_api_key", tell!("api-operator-key")));
     }
     let mut registry = Registry::with_prefix("caravan");

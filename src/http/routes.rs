@@ -99,8 +99,7 @@ struct Trigger {
 /// Leaves a message for a session, with the internal token.
 #[utoipa::path(post, path = "/system_trigger", request_body = Trigger, responses((status = OK, body = Receipt)))]
 pub async fn trigger(State(api): State<Arc<Api>>, headers: HeaderMap, body: Body) -> Result<Json<Receipt>, ApiError> {
-    let token = auth::token(&headers);
-    if !token.is_some_and(|token| api.doorman.is_trusted(token)) {
+    if !api.doorman.is_trusted(&api.services, auth::token(&headers)).await {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "invalid_token", tell!("api-internal-token")));
     }
     let Trigger { user_id, text, session_id } = parse(body).await?;

@@ -130,3 +130,29 @@ fn bar_return(tx: &mut Tx, person: OwnerId) -> store::Result<()> {
 pub fn is_barred(reader: &impl Reader, person: OwnerId, second: i64) -> store::Result<bool> {
     Ok(LAST_ENDED.get(reader, person, "")?.is_some_and(|ended| second < ended.as_second()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::people::{credentials, meet};
+    use crate::store::Store;
+
+    #[tokio::test]
+    async fn a_code_and_a_session_are_worthless_once_their_time_is_up() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&folder.path().join("store")).unwrap();
+        let check = |tx: &mut Tx| {
+            let owner = meet(tx, &credentials::user("ann"), "ann")?.id;
+            issue_code(tx, owner, "code")?;
+            begin(tx, owner, "token", Way::Link, None)?;
+            let work =
+                |tx: &Tx| Ok::<_, store::Error>([code_holder(tx, "code")?.is_some(), holder(tx, "token")?.is_some()]);
+            let (before, expires_at) = (work(tx)?, Timestamp::now() - SignedDuration::from_secs(1));
+            let aged = SignIn { expires_at, ..list(tx, owner)?.remove(0) };
+            SIGN_INS.put(tx, &fingerprint("token"), &aged)?;
+            CODES.put(tx, &fingerprint("code"), &Code { owner, expires_at })?;
+            Ok((before, work(tx)?, list(tx, owner)?.len()))
+        };
+        assert_eq!(store.write(check).await.unwrap(), ([true; 2], [false; 2], 0));
+    }
+}

@@ -73,7 +73,8 @@ pub async fn press(call: &Call, press: Press) -> Granted<()> {
 /// Whoever opens a link is signed in as its person, so a group never sees one.
 async fn answer_in_private(call: &Call) -> Granted<()> {
     let person = call.chats.store.read(|reader| people::known(reader, call.entry.actor)).await?;
-    let Some(route) = person.route().filter(|_| !call.entry.sender.is_anonymous) else {
+    let is_running = |route: &Route| call.chats.bots.named(&route.bot).is_some();
+    let Some(route) = person.route().filter(is_running) else {
         return Err(Denial::Forbidden(say!(call.language(), "canvas-in-private")));
     };
     let letter = invitation(call, &route, None).await?;

@@ -14,12 +14,12 @@ use utoipa::ToSchema;
 
 use crate::canvas::sign_in;
 use crate::http::Api;
-use crate::http::acting::{Acting, Answer, Problem};
+use crate::http::acting::{Acting, Answer, Problem, shown_language};
 use crate::http::guard::Visitor;
 use crate::people::sign_ins::{self, CODE_MINUTES, SignIn, TOKEN_PREFIX, Way};
 use crate::people::{self, Party};
 use crate::store::{OwnerId, Tx};
-use crate::text::{Language, tell};
+use crate::text::{Language, plain, say};
 
 pub const PATH: &str = "/api/sign-in";
 /// Anyone may send one, so it gets far less room than other bodies.
@@ -42,8 +42,9 @@ pub struct SignedIn {
     token: String,
 }
 
-fn refused(detail: String) -> Problem {
-    Problem { status: StatusCode::UNAUTHORIZED, detail }
+/// `reason` is Markdown.
+fn refusal(status: StatusCode, reason: String) -> Problem {
+    Problem { status, detail: plain(&reason) }
 }
 
 /// Turns the code of a link, a Telegram Mini App's `initData`, or a name and its password into a session.
@@ -54,28 +55,30 @@ pub async fn sign_in(
     headers: HeaderMap,
     body: Body,
 ) -> Answer<SignedIn> {
+    let language = shown_language(&headers).unwrap_or_else(Language::of_system);
     let proof =
         axum::body::to_bytes(body, LARGEST_PROOF).await.ok().and_then(|body| serde_json::from_slice(&body).ok());
-    let (services, proof) = (&api.services, proof.ok_or_else(|| Problem::malformed(tell!("sign-in-how")))?);
-    let spent = || refused(tell!("sign-in-code", minutes = CODE_MINUTES));
+    let (services, proof) =
+        (&api.services, proof.ok_or_else(|| refusal(StatusCode::UNPROCESSABLE_ENTITY, say!(language, "sign-in-how")))?);
+    let spent = || refusal(StatusCode::UNAUTHORIZED, say!(language, "sign-in-code", minutes = CODE_MINUTES));
     let (person, way) = match &proof {
         Proof::Link { code } => {
             (services.store.read(|reader| sign_ins::code_holder(reader, code)).await?.ok_or_else(spent)?, Way::Link)
         }
-        Proof::MiniApp { init_data } => (opener(&api, init_data).await?, Way::MiniApp),
+        Proof::MiniApp { init_data } => (opener(&api, init_data, language).await?, Way::MiniApp),
         Proof::Password { name, password } => {
             api.strikes.check(visitor.address)?;
             let Some((person, _)) = api.doorman.check_password(services, name, &[password]).await? else {
                 api.strikes.add(visitor.address);
-                return Err(refused(tell!("sign-in-password")));
+                return Err(refusal(StatusCode::UNAUTHORIZED, say!(language, "sign-in-password")));
             };
             (person, Way::Password)
         }
     };
     if !services.bots.serves(&person) {
-        return Err(not_served());
+        return Err(refusal(StatusCode::FORBIDDEN, say!(language, "canvas-guest")));
     }
-    let (token, device) = (sign_in::secret(TOKEN_PREFIX, Language::of_system())?, device(&headers));
+    let (token, device) = (sign_in::secret(TOKEN_PREFIX, language)?, device(&headers));
     let begin = move |tx: &mut Tx| match &proof {
         Proof::Link { code } if !sign_ins::spend_code(tx, code)? => Ok(None),
         _ => sign_ins::begin(tx, person.id, &token, way, device.clone()).map(|()| Some(token.clone())),
@@ -83,20 +86,18 @@ pub async fn sign_in(
     Ok(Json(SignedIn { token: services.store.write(begin).await?.ok_or_else(spent)? }))
 }
 
-fn not_served() -> Problem {
-    Problem { status: StatusCode::FORBIDDEN, detail: tell!("canvas-guest") }
-}
-
 /// Who has opened the Mini App of one of our bots.
-async fn opener(api: &Api, proof: &str) -> Result<Party, Problem> {
-    let (services, stale) = (&api.services, || refused(tell!("sign-in-app")));
+async fn opener(api: &Api, proof: &str, language: Language) -> Result<Party, Problem> {
+    let (services, stale) = (&api.services, || refusal(StatusCode::UNAUTHORIZED, say!(language, "sign-in-app")));
     let signed = services.bots.0.iter().find_map(|bot| Some((bot, bot.courier.channel().launch(proof)?)));
     let (bot, launch) = signed.ok_or_else(stale)?;
     if Timestamp::now().as_second().abs_diff(launch.at) > OLDEST_PROOF.as_secs().unsigned_abs() {
         return Err(stale());
     }
     let person = services.store.read(|reader| people::find(reader, &bot.gate.person(&launch.user))).await?;
-    let person = person.filter(|person| bot.gate.admits(person)).ok_or_else(not_served)?;
+    let person = person
+        .filter(|person| bot.gate.admits(person))
+        .ok_or_else(|| refusal(StatusCode::FORBIDDEN, say!(language, "canvas-guest")))?;
     let is_barred = services.store.read(|reader| sign_ins::is_barred(reader, person.id, launch.at)).await?;
     if is_barred { Err(stale()) } else { Ok(person) }
 }
@@ -125,10 +126,10 @@ fn device(headers: &HeaderMap) -> Option<String> {
 }
 
 /// A personal key could otherwise make itself a session, which would outlive it and might reach further.
-fn manager(Acting { caller, .. }: &Acting) -> Result<OwnerId, Problem> {
+fn manager(Acting { caller, origin, .. }: &Acting) -> Result<OwnerId, Problem> {
     match caller.sign_in.is_some() || caller.is_trusted {
         true => Ok(caller.owner),
-        false => Err(Problem { status: StatusCode::FORBIDDEN, detail: tell!("sign-in-by-key") }),
+        false => Err(refusal(StatusCode::FORBIDDEN, say!(origin.language, "sign-in-by-key"))),
     }
 }
 
@@ -163,7 +164,7 @@ pub async fn end(acting: Acting, Path(id): Path<String>) -> Result<StatusCode, P
     let (person, id) = (manager(&acting)?, if id == "current" { acting.caller.sign_in } else { id.parse().ok() });
     match acting.services().store.write(move |tx| id.map_or(Ok(false), |id| sign_ins::end(tx, person, id))).await? {
         true => Ok(StatusCode::NO_CONTENT),
-        false => Err(Problem { status: StatusCode::NOT_FOUND, detail: tell!("sign-in-unknown") }),
+        false => Err(refusal(StatusCode::NOT_FOUND, say!(acting.origin.language, "sign-in-unknown"))),
     }
 }
 

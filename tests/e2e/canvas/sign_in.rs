@@ -41,6 +41,8 @@ async fn a_link_signs_its_person_in_once_and_no_preview_spends_it() {
     let mut rivals = futures_util::future::join_all([0; 4].map(|_| redeem(&api, link))).await;
     rivals.sort_by_key(|got| got.status);
     rivals[1..].iter().for_each(|late| late.assert_detail(401, &["has been used", "/canvas"]));
+    let in_chinese = client().post(format!("{}/api/sign-in", api.url)).header("accept-language", "zh");
+    Got::from(in_chinese.json(&json!({"code": ""})).send().await.unwrap()).await.assert_detail(401, &["已被使用"]);
     let token = token(&rivals[0]);
     stage.restart().await;
     let session = stage.api().await.bearing(token);
@@ -60,6 +62,7 @@ async fn only_the_operators_session_has_the_operators_reach() {
         for path in ["/api/tunnel", "/topics?user_id=ann"] {
             assert_eq!(session.get(path).await.status, status, "{path}");
         }
+        assert_eq!(session.post("/system_trigger", json!({"user_id": "ann"})).await.status, status);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Telegram's webhook, behind a fixed public address.
+//! The bots' webhooks, behind the tunnel.
 
 use super::*;
 
@@ -55,4 +55,16 @@ async fn another_programs_webhook_is_left_alone() {
     stage.telegram.set_webhook("https://other.example/hook");
     stage.telegram.private(OPERATOR).sees("This bot has a webhook").await;
     assert_eq!(stage.telegram.webhook().as_deref(), Some("https://other.example/hook"));
+}
+
+#[tokio::test]
+async fn qq_reaches_its_webhook_through_the_tunnel_with_its_signature_alone() {
+    let mut stage = stage().await;
+    stage.with_qq().set("QQ_WEBHOOK", "true").start_api().await;
+    let (url, friend) = (open_tunnel(&stage).await.edge + "/bots/qq", stage.qq.private(qq::FRIEND));
+    let event = friend.message(json!({"content": "hello"})).to_string();
+    for (secret, status) in [("another-secret", 401), (qq::SECRET, 200)] {
+        assert_eq!(qq::signed_call(&url, secret, 0, &event).send().await.unwrap().status(), status);
+    }
+    friend.sees("re: hello").await;
 }
