@@ -69,6 +69,14 @@ fn is_public(address: IpAddr) -> bool {
     }
 }
 
+/// How this machine reaches one of its own listeners.
+pub fn own(mut listener: SocketAddr) -> String {
+    if listener.ip().is_unspecified() {
+        listener.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{listener}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,12 +93,4 @@ mod tests {
                 .for_each(|address| assert_eq!(is_public(address.parse().unwrap()), expected, "{address}"));
         }
     }
-}
-
-/// How this machine reaches one of its own listeners.
-pub fn own(mut listener: SocketAddr) -> String {
-    if listener.ip().is_unspecified() {
-        listener.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    format!("http://{listener}")
 }
