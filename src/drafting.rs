@@ -1,10 +1,12 @@
-//! The policy that writes a workflow or a team from a description: one model call, and a second if the first cannot be run.
+//! The policy that writes a workflow, a team or a world from a description: one model call, and a second if the first cannot be run.
 
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use crate::agent::prompt;
+use crate::denial::Denial;
+use crate::worlds::settings::Draft;
 use crate::models::{Message, Request};
 use crate::oasis::experts::Expert;
 use crate::oasis::language::{self, Setting};
@@ -25,6 +27,7 @@ pub enum Subject {
     /// Of these experts.
     Workflow(Vec<Expert>),
     Team,
+    World,
 }
 
 /// What a draft says of itself.
@@ -54,6 +57,10 @@ impl Drafting {
                     .err()
             }
             Subject::Team => Template::parse(file_in(answer), crate::teams::KIND, language).err(),
+            Subject::World => {
+                let checked = Draft::read(file_in(answer), language).and_then(|draft| draft.check(language));
+                checked.err().map(|trouble| Denial::from(trouble).explain(language))
+            }
         }
     }
 }
@@ -84,6 +91,7 @@ impl Policy for Drafting {
                 prompt!(prompts, "oasis/make", experts = Vec::from_iter(experts.iter().map(line)).join("\n"))
             }
             Subject::Team => prompt!(prompts, "team/make"),
+            Subject::World => prompt!(prompts, "world/make"),
         };
         let mut messages = vec![Message::User(run.brief.goal.clone())];
         for (_, reply) in run.replies() {

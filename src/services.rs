@@ -80,7 +80,7 @@ impl Services {
             openclaw: config.openclaw.clone(),
             canvas: Canvas::new(&config.canvas),
             teams: Teams::new(home, config),
-            worlds: Worlds::default(),
+            worlds: Worlds::new(home),
             store,
             bots,
             outbox,

@@ -37,6 +37,11 @@ pub fn start(tx: &mut Tx, entry: &Entry, command: Command, held: Option<String>)
     keep(tx, entry, command, held, String::new())
 }
 
+/// The sender's next message is taken for what follows `prefix` in the command.
+pub fn expect(tx: &mut Tx, entry: &Entry, command: Command, prefix: String) -> store::Result<()> {
+    keep(tx, entry, command, None, prefix)
+}
+
 fn keep(tx: &mut Tx, entry: &Entry, command: Command, held: Option<String>, prefix: String) -> store::Result<()> {
     let awaited =
         Awaited { command, held, prefix, after: entry.id, was_missed: false, until: Timestamp::now() + PATIENCE };
@@ -74,7 +79,7 @@ pub async fn ask(call: &Call, command: Command) -> store::Result<()> {
 pub async fn ask_after(call: &Call, command: Command, prefix: String, question: String) -> store::Result<()> {
     let letter =
         call.letter(question).with_buttons(vec![vec![Action::Cancel.button(&say!(call.language(), "button-cancel"))]]);
-    call.commit(move |tx, call| keep(tx, &call.entry, command, None, prefix.clone()).map(|()| letter.clone())).await
+    call.commit(move |tx, call| expect(tx, &call.entry, command, prefix.clone()).map(|()| letter.clone())).await
 }
 
 pub async fn cancel(call: &Call) -> store::Result<()> {

@@ -7,7 +7,8 @@ use futures_util::future::OptionFuture;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep_until};
 
-use super::Chats;
+use super::commands::Command;
+use super::{Action, Chats};
 use super::call::Call;
 use super::intent::Intent;
 use crate::bots::Bot;
@@ -80,10 +81,11 @@ impl Conversation {
         let parties =
             store.read(|reader| Ok(people::get(reader, call.owner())?.zip(people::get(reader, call.entry.actor)?)));
         let gate = &self.bot.gate;
-        let Some((owner, actor)) = parties.await?.filter(|(owner, actor)| gate.admits(actor) || gate.admits(owner))
-        else {
+        let Some((owner, actor)) = parties.await? else { return call.dismiss().await };
+        let is_admitted = gate.admits(&actor) || gate.admits(&owner);
+        if !is_admitted && !owner.is_guest() {
             return call.dismiss().await;
-        };
+        }
         let language = people::language(&owner, &actor, &call.entry.sender);
         if (language, owner.id, actor.id) != (call.language(), call.owner(), call.entry.actor) {
             let entry = Arc::make_mut(&mut call.entry);
@@ -93,6 +95,10 @@ impl Conversation {
         let intent = match intent {
             Some(intent) => intent,
             None => store.read(|reader| Intent::of(reader, &call.entry, &self.bot.answerer)).await?,
+        };
+        let intent = match is_admitted || store.read(|reader| intent.is_open_to_guests(reader, owner.id)).await? {
+            true => intent,
+            false => Intent::Action(Action::Do(Command::World), String::new()),
         };
         if self.turn.is_some() && intent.waits_for_turn() {
             if self.waiting.len() >= MOST_WAITING {

@@ -7,16 +7,16 @@ use super::awaiting::Awaited;
 use super::call::Call;
 use super::commands::{
     self, Command, canvas, control, help, jobs, link, memory, model, oasis, offers, people, rule, sessions, settings,
-    status, team,
+    status, team, world,
 };
 use super::conversation::Turn;
 use super::{awaiting, context, pauses, turn};
 use crate::config::Answerer;
 use crate::inbox::Entry;
 use crate::route::Work;
-use crate::runs::{self, RunId};
-use crate::store::{self, Reader};
-use crate::{approvals, cards, outbox};
+use crate::runs::{self, Journal, RunId};
+use crate::store::{self, OwnerId, Reader};
+use crate::{approvals, cards, outbox, worlds};
 
 pub enum Intent {
     /// Group talk that is not for the bot.
@@ -111,6 +111,18 @@ impl Intent {
         })
     }
 
+    /// A guest has their worlds, and the conversations that they hold there.
+    pub fn is_open_to_guests(&self, reader: &impl Reader, guest: OwnerId) -> store::Result<bool> {
+        Ok(match *self {
+            Self::Action(Action::Retry(run) | Action::Posts(run) | Action::File(run), _) | Self::Steer(run, _) => {
+                Journal::load(reader, guest, run)?.is_some_and(|journal| journal.run().brief.kind == worlds::KIND)
+            }
+            Self::Action(Action::Do(command), _) => matches!(command, Command::World | Command::Stop | Command::Steer),
+            Self::Action(Action::World(_) | Action::Stop(_) | Action::Cancel, _) | Self::Nothing => true,
+            _ => false,
+        })
+    }
+
     /// Whatever reads, resets or moves the history takes its turn. All else, `/stop` above all, is done at once.
     pub fn waits_for_turn(&self) -> bool {
         let Self::Action(action, _) = self else { return matches!(self, Self::Turn | Self::Upload) };
@@ -141,6 +153,8 @@ impl Intent {
                 Action::Oasis(press) => call.conclude(Box::pin(oasis::press(call, press)).await).await,
                 Action::Do(Command::Team) => call.conclude(Box::pin(team::perform(call, &text)).await).await,
                 Action::Team(press) => call.conclude(Box::pin(team::press(call, press)).await).await,
+                Action::Do(Command::World) => world::perform(call, &text).await,
+                Action::World(press) => world::press(call, press).await,
                 Action::Offer(id, is_taken) => call.conclude(offers::answer(call, id, is_taken).await).await,
                 Action::Skip(run) => call.conclude(control::command(call, run, runs::Command::Skip).await).await,
                 Action::Decide(run, gate, is_approved) => {

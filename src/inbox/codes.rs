@@ -21,7 +21,10 @@ pub fn redeem(tx: &mut Tx, gate: &Gate, update: &Update, event: &mut Event) -> s
     // One tap opens a link or forwards a message, and that must not be enough to give an account away.
     let is_typed = message.forwarded_from.take().is_none() && !message.text.to_lowercase().starts_with("/start");
     message.addressee = Addressee::Us;
-    "/start".clone_into(&mut message.text);
+    message.text = match &grant {
+        Grant::Guest { world, .. } => format!("/world show {world}"),
+        _ => "/start".to_owned(),
+    };
     let Grant::Link { issuer, claimant } = grant else { return code.redeem(tx, gate, &grant, sender, group) };
     if is_typed {
         message.text = format!("/link {}", code.as_str());

@@ -112,9 +112,11 @@ impl Inbox {
         }
         let (mut event, person) = (update.event.clone(), gate.person(&update.sender.id));
         codes::redeem(tx, gate, update, &mut event)?;
-        if !gate.admits_alias(tx, &person)?
-            && !group.as_ref().map_or(Ok(false), |group| gate.admits_alias(tx, group))?
-        {
+        let has_other_right = |tx: &Tx| match &group {
+            Some(group) => gate.admits_alias(tx, group),
+            None => Ok(people::find(tx, &person)?.is_some_and(|person| person.is_guest())),
+        };
+        if !gate.admits_alias(tx, &person)? && !has_other_right(tx)? {
             self.turn_away(tx, bot, update);
             return Ok(());
         }

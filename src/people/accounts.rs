@@ -22,6 +22,7 @@ pub fn join(tx: &mut Tx, mut kept: Party, joining: Party) -> store::Result<()> {
     kept.own_chat = kept.own_chat.or(joining.own_chat);
     kept.zone = kept.zone.or(joining.zone);
     kept.former_ids.extend(joining.former_ids.into_iter().chain([joining.id]));
+    kept.guest_of.extend(joining.guest_of);
     kept.groups.extend(joining.groups);
     kept.language = kept.language.or(joining.language);
     kept.save(tx)

@@ -1,4 +1,4 @@
-//! One-time codes that admit a person or a group, make their sender the operator, or join two accounts.
+//! One-time codes that admit a person, a group or a guest, make their sender the operator, or join two accounts.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ pub enum Grant {
     Operator { bot: String },
     /// For the sender, or for the group in which it is sent.
     Admission,
+    /// For the sender, to this world alone.
+    Guest { world: String, inviter: OwnerId },
     /// Joins its sender to the owner of the chat where it was made. Whoever sends it first is its claimant.
     Link { issuer: Box<Route>, claimant: Option<OwnerId> },
 }
@@ -64,7 +66,7 @@ impl Code {
         let now = Timestamp::now();
         let is_replaced = |other: &Grant| match (other, &grant) {
             (Grant::Link { issuer: old, .. }, Grant::Link { issuer: new, .. }) => old.owner == new.owner,
-            (other, grant) => other == grant && *grant != Grant::Admission,
+            (other, grant) => other == grant && matches!(grant, Grant::Operator { .. }),
         };
         CODES.retain(tx, |other| other.expires > now && !is_replaced(&other.grant))?;
         let minutes = if matches!(grant, Grant::Link { .. }) { LINK_MINUTES } else { VALID_HOURS * 60 };
@@ -97,6 +99,15 @@ impl Code {
         mut sender: Party,
         group: Option<Party>,
     ) -> store::Result<()> {
+        if let Grant::Guest { world, inviter } = grant {
+            // Only the operator undoes a removal.
+            let is_barred = sender.was_removed && !gate.is_operator(&super::known(tx, *inviter)?);
+            if group.is_some() || is_barred || gate.admits(&sender) || sender.guest_of.contains_key(world) {
+                return Ok(());
+            }
+            sender.guest_of.insert(world.clone(), *inviter);
+            return sender.save(tx).and_then(|()| self.withdraw(tx));
+        }
         if let Grant::Operator { bot } = grant {
             sender.is_operator = true;
             sender.save(tx)?;
@@ -117,6 +128,12 @@ impl Code {
 pub fn link_claimed(reader: &impl Reader, person: OwnerId, sender: OwnerId) -> store::Result<Option<Code>> {
     let is_theirs = |found: &Invitation| matches!(&found.grant, Grant::Link { issuer, claimant } if issuer.owner == person && *claimant == Some(sender));
     Ok(CODES.values(reader)?.into_iter().find(is_theirs).map(|found| Code(found.code)))
+}
+
+/// How many of their invitations to a world can still be used.
+pub fn open_to_guests(reader: &impl Reader, person: OwnerId) -> store::Result<usize> {
+    let is_theirs = |found: &&Invitation| matches!(found.grant, Grant::Guest { inviter, .. } if inviter == person);
+    Ok(CODES.values(reader)?.iter().filter(is_theirs).filter(|found| found.expires > Timestamp::now()).count())
 }
 
 pub(super) fn paired_operators(reader: &impl Reader) -> store::Result<Vec<Party>> {

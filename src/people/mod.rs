@@ -70,6 +70,9 @@ pub struct Party {
     pub groups: BTreeMap<OwnerId, OwnChat>,
     /// Their own choice, which outranks what the platform says.
     pub language: Option<Language>,
+    /// The worlds that they may take part in even if they are not served, each with who let them in.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub guest_of: BTreeMap<String, OwnerId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +103,10 @@ impl Party {
 
     pub fn is_group(&self) -> bool {
         self.aliases.iter().any(|alias| alias.is_group)
+    }
+
+    pub fn is_guest(&self) -> bool {
+        !self.guest_of.is_empty()
     }
 
     /// Whether they have nothing that another could gain by joining them.
@@ -172,6 +179,7 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
                 former_ids: Vec::new(),
                 groups: BTreeMap::new(),
                 language: None,
+                guest_of: BTreeMap::new(),
             }
         }
     };
@@ -181,7 +189,7 @@ pub fn meet(tx: &mut Tx, alias: &Alias, name: &str) -> store::Result<Party> {
 /// They are served no more, unless an allow list names them. Their data stays.
 pub fn dismiss(tx: &mut Tx, id: OwnerId) -> store::Result<()> {
     let Some(party) = get(tx, id)? else { return Ok(()) };
-    Party { admitted_by: BTreeSet::new(), was_removed: true, ..party }.save(tx)?;
+    Party { admitted_by: BTreeSet::new(), guest_of: BTreeMap::new(), was_removed: true, ..party }.save(tx)?;
     sign_ins::end_all(tx, id)
 }
 

@@ -11,7 +11,7 @@ use tokio_util::task::TaskTracker;
 use super::driver::{Control, Driver};
 use super::{Brief, Command, Launch, Refusal, RunId};
 use crate::models::Models;
-use crate::store::{OwnerId, Rider, Store};
+use crate::store::{OwnerId, Rider, Store, Tx};
 
 pub const MOST_RUNS_AT_ONCE: usize = 5;
 
@@ -73,7 +73,7 @@ impl Engine {
         self.live.lock().values().filter(|run| run.owner == owner && !run.brief.cast.is_empty()).count()
     }
 
-    /// Marked whenever the stored log of the run with this id changes, or the records of the team with it.
+    /// Marked whenever the stored log of the run with this id changes, or the records of the team, world or chat request with it.
     pub fn watch(&self, id: RunId) -> watch::Receiver<()> {
         let mut watched = self.watched.lock();
         watched.retain(|_, sender| !sender.is_closed());
@@ -82,6 +82,11 @@ impl Engine {
 
     pub fn announce(&self, id: RunId) {
         self.watched.lock().get(&id).inspect(|sender| sender.send_replace(()));
+    }
+
+    pub fn announce_after(self: &Arc<Self>, tx: &mut Tx, id: RunId) {
+        let engine = Arc::clone(self);
+        tx.after_commit(move || engine.announce(id));
     }
 
     /// For when one owner has been joined to another.

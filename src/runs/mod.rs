@@ -129,6 +129,11 @@ pub trait Playbook: Policy {
         Vec::new()
     }
 
+    /// Whether its result becomes part of the chat's history.
+    fn is_remembered(&self) -> bool {
+        true
+    }
+
     /// What must be committed together with the run's end, wherever it is shown.
     fn closing(&self, _run: &Run) -> Option<Rider> {
         None

@@ -18,7 +18,6 @@ pub mod templates;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use tokio::sync::watch;
 
@@ -70,8 +69,7 @@ impl Team {
 
     /// Once `tx` is committed, its goals and whoever watches it look at its board again.
     pub fn announce(&self, tx: &mut Tx, services: &Services) {
-        let (engine, key) = (Arc::clone(&services.engine), self.key);
-        tx.after_commit(move || engine.announce(key));
+        services.engine.announce_after(tx, self.key);
     }
 }
 

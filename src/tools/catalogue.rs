@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -21,7 +21,8 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn new(prompts: &Prompts) -> Self {
-        Self { core: described(&prompt!(prompts, "tools/core")), more: described(&prompt!(prompts, "tools/more")) }
+        let more = [prompt!(prompts, "tools/more"), prompt!(prompts, "tools/worlds")].join("\n");
+        Self { core: described(&prompt!(prompts, "tools/core")), more: described(&more) }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Tool> {
@@ -29,7 +30,7 @@ impl Catalogue {
     }
 }
 
-/// Each is `## name(needed, optional?, counted: integer)` and then its description.
+/// Each is `## name(needed, optional?, counted: integer, listed: string[])` and then its description.
 pub fn described(markdown: &str) -> Vec<Tool> {
     let tool = |section: &str| {
         let (name, rest) = section.split_once('(')?;
@@ -53,11 +54,16 @@ fn schema(parameters: &str) -> Box<RawValue> {
     #[derive(Serialize)]
     struct Property<'a> {
         r#type: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        items: Option<Box<Self>>,
     }
     let mut object = Object::default();
     for parameter in parameters.split(',').map(str::trim).filter(|parameter| !parameter.is_empty()) {
         let (name, kind) = parameter.split_once(':').unwrap_or((parameter, "string"));
-        object.properties.insert(name.trim_end_matches('?'), Property { r#type: kind.trim() });
+        let single = |r#type| Property { r#type, items: None };
+        let list = |item| Property { r#type: "array", items: Some(Box::new(single(item))) };
+        let property = kind.trim().strip_suffix("[]").map_or(single(kind.trim()), list);
+        object.properties.insert(name.trim_end_matches('?'), property);
         object.required.extend((!name.ends_with('?')).then_some(name));
     }
     raw(&object)
@@ -148,12 +154,16 @@ impl Id {
     }
 }
 
+/// Tells the model what the tool takes.
+pub fn misfit(tool: &Tool, error: serde_json::Error) -> Error {
+    Error::new(error).context(format!("the arguments of {} must be JSON that fits {}", tool.name, tool.parameters))
+}
+
 impl Use {
-    /// The error tells the model what the tool takes.
     pub fn parse(tool: &Tool, arguments: &str) -> Result<Self> {
-        let parsed = serde_json::from_str::<&RawValue>(arguments)
-            .and_then(|arguments| serde_json::from_str(raw(&BTreeMap::from([(&tool.name, arguments)])).get()));
-        parsed.with_context(|| format!("the arguments of {} must be JSON that fits {}", tool.name, tool.parameters))
+        serde_json::from_str::<&RawValue>(arguments)
+            .and_then(|arguments| serde_json::from_str(raw(&BTreeMap::from([(&tool.name, arguments)])).get()))
+            .map_err(|error| misfit(tool, error))
     }
 }
 
@@ -165,7 +175,8 @@ mod tests {
 
     #[test]
     fn each_tool_takes_what_its_schema_says() {
-        for tool in Catalogue::new(&Prompts::default()).all().filter(|tool| tool.name != "call_tool") {
+        let is_a_use = |tool: &&Tool| tool.name != "call_tool" && !tool.name.starts_with(crate::tools::worlds::PREFIX);
+        for tool in Catalogue::new(&Prompts::default()).all().filter(is_a_use) {
             let schema: Value = serde_json::from_str(tool.parameters.get()).unwrap();
             for is_full in [false, true] {
                 let given = schema["properties"].as_object().unwrap().iter();

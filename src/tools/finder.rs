@@ -5,6 +5,7 @@ use futures_util::future::join_all;
 use tokio::task::block_in_place;
 
 use super::kit::{Kit, lines};
+use super::worlds;
 use crate::agent::memory::words_of;
 use crate::agent::prompt;
 use crate::agent::workspace::Workspace;
@@ -61,7 +62,8 @@ pub async fn find(kit: &Kit, query: &str) -> String {
     }
     candidates.retain(|candidate| kit.permits(&candidate.name));
     let workspace = services.memory.workspaces.find(&kit.owner);
-    candidates.extend(block_in_place(|| services.skills.all(workspace.as_ref())).into_iter().map(|skill| Candidate {
+    let skills = block_in_place(|| services.skills.all(workspace.as_ref()));
+    candidates.extend(skills.into_iter().chain(worlds::skills(&services.prompts)).map(|skill| Candidate {
         usage: format!("a skill: call load_skill with the name {}", skill.name),
         name: skill.name,
         description: skill.description,
@@ -102,6 +104,7 @@ fn rank<'a>(candidates: &'a [Candidate], query: &str) -> Vec<&'a Candidate> {
 /// Returns the very text that was approved, whatever has become of the file meanwhile.
 pub async fn load_skill(kit: &Kit, id: CallId, name: &str) -> Result<String> {
     let skill = kit.services.skills.load(kit.services.memory.workspaces.find(&kit.owner).as_ref(), name);
+    let skill = skill.or_else(|| worlds::skills(&kit.services.prompts).find(|skill| skill.name == name.trim()));
     let skill = skill.with_context(|| format!("there is no skill {name}"))?;
     let instructions = shorten(&skill.instructions, LONGEST_SKILL);
     if !skill.is_installed {

@@ -4,7 +4,7 @@ mod forgetting;
 mod index;
 mod meaning;
 pub mod notes;
-mod words;
+pub mod words;
 
 use std::collections::HashMap;
 use std::path::PathBuf;

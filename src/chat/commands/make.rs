@@ -1,4 +1,4 @@
-//! `/oasis make` and `/team new`: a model drafts a workflow or a team, which is then offered for a tap.
+//! `/oasis make`, `/team new` and `/world`: a model drafts a workflow, a team or a world, which is then offered for a tap.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use crate::runs::{Audience, Brief, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Ou
 use crate::store::{Rider, Tx};
 use crate::teams::templates::Template;
 use crate::text::say;
+use crate::worlds::settings::Draft;
 use crate::{assistant, topics};
 
 /// Its entry stays in the inbox until the run ends, so a restart finds both.
@@ -36,7 +37,11 @@ pub async fn start(call: &Call, command: Command, description: &str) -> Granted<
     let (entry, text) = (Arc::clone(&call.entry), LiveText::default());
     chats.store.write(move |tx| awaiting::stop(tx, &entry)).await?;
     chats.outbox.show_answer(call.route(), id, text.subscribe());
-    let subject = if command == Command::Team { Subject::Team } else { Subject::Workflow(experts) };
+    let subject = match command {
+        Command::Team => Subject::Team,
+        Command::World => Subject::World,
+        _ => Subject::Workflow(experts),
+    };
     let policy = Arc::new(Drafting { services: Arc::clone(&chats.services), subject });
     chats.engine.launch(Launch { journal, policy, audience: Box::new(Maker { call: call.clone(), command, text }) });
     Ok(())
@@ -51,6 +56,10 @@ struct Maker {
 fn offer_team(tx: &mut Tx, call: &Call, toml: &str) -> Granted<Letter> {
     let template = Template::parse(toml, crate::teams::KIND, call.language()).map_err(Denial::Invalid)?;
     Ok(offers::offer_team(tx, call.route(), template.without_commands())?)
+}
+
+fn offer_world(tx: &mut Tx, call: &Call, yaml: &str) -> Granted<Letter> {
+    Ok(offers::offer_world(tx, call.route(), Draft::read(yaml, call.language())?)?)
 }
 
 fn offer_workflow(tx: &mut Tx, call: &Call, yaml: &str) -> Granted<Letter> {
@@ -70,7 +79,11 @@ impl Audience for Maker {
 
     fn ended(&self, run: &Run, outcome: &Outcome) -> Rider {
         let (call, outcome, trouble) = (self.call.clone(), outcome.clone(), assistant::without_hint(run, outcome));
-        let offer = if self.command == Command::Team { offer_team } else { offer_workflow };
+        let offer = match self.command {
+            Command::Team => offer_team,
+            Command::World => offer_world,
+            _ => offer_workflow,
+        };
         Arc::new(move |tx| {
             let letter = match &outcome {
                 Outcome::Answered(file) => match offer(tx, &call, file) {

@@ -16,6 +16,7 @@ pub mod sessions;
 pub mod settings;
 pub mod status;
 pub mod team;
+pub mod world;
 
 use caravan_bots::MenuItem;
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,7 @@ use crate::text::{Language, first_word, plain, say};
 pub enum Command {
     Oasis,
     Team,
+    World,
     Canvas,
     Rule,
     Remind,
@@ -49,9 +51,10 @@ pub enum Command {
 }
 
 /// In the menu's order.
-const NAMES: [(&str, Command); 21] = [
+const NAMES: [(&str, Command); 22] = [
     ("oasis", Command::Oasis),
     ("team", Command::Team),
+    ("world", Command::World),
     ("rule", Command::Rule),
     ("remind", Command::Remind),
     ("jobs", Command::Jobs),
@@ -80,6 +83,7 @@ impl Command {
             Self::Oasis => say!(language, "about-oasis"),
             Self::Team => say!(language, "about-team"),
             Self::Canvas => say!(language, "about-canvas"),
+            Self::World => say!(language, "about-world"),
             Self::Rule => say!(language, "about-rule"),
             Self::Remind => say!(language, "about-remind"),
             Self::Jobs => say!(language, "about-jobs"),

@@ -1,11 +1,11 @@
-//! What waits for a tap: a large run, or a drafted workflow or team. Each is taken once.
+//! What waits for a tap: a large run, or a drafted workflow, team or world. Each is taken once.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::oasis::workflows;
-use super::team;
+use super::{team, world};
 use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::denial::{Denial, Granted};
@@ -17,6 +17,8 @@ use crate::store::{self, Log, Tx};
 use crate::teams::templates::Template;
 use crate::text::say;
 use crate::topics::{self, Prepared, Reporting};
+use crate::worlds::Done;
+use crate::worlds::settings::Draft;
 
 const OFFERS: Log<Offer> = Log::new("offers");
 const MOST_OFFERS: usize = 10;
@@ -27,6 +29,7 @@ enum Offer {
     Run(Box<Prepared>),
     Draft(Checked),
     Team(Box<Template>),
+    World(Box<Draft>),
 }
 
 fn offer(tx: &mut Tx, route: &Route, offer: &Offer, text: String, label: &str) -> store::Result<Letter> {
@@ -61,6 +64,11 @@ pub fn offer_team(tx: &mut Tx, route: &Route, template: Template) -> store::Resu
     offer(tx, route, &Offer::Team(Box::new(template)), text, &say!(route.language, "button-deploy"))
 }
 
+pub fn offer_world(tx: &mut Tx, route: &Route, draft: Draft) -> Done<Letter> {
+    let text = world::describe_draft(&draft.clone().check(route.language)?, route.language);
+    Ok(offer(tx, route, &Offer::World(Box::new(draft)), text, &say!(route.language, "button-create"))?)
+}
+
 pub async fn answer(call: &Call, id: u64, is_taken: bool) -> Granted<()> {
     let (owner, language) = (call.owner(), call.language());
     let find = move |offers: Vec<(u64, Offer)>| {
@@ -69,7 +77,7 @@ pub async fn answer(call: &Call, id: u64, is_taken: bool) -> Granted<()> {
     };
     match call.chats.store.try_read(|reader| find(OFFERS.page(reader, owner, "", id, 1)?)).await? {
         Offer::Run(prepared) => call.may_control(prepared.brief.actor).await,
-        Offer::Draft(_) | Offer::Team(_) => call.may_manage().await,
+        Offer::Draft(_) | Offer::Team(_) | Offer::World(_) => call.may_manage().await,
     }
     .map_err(Denial::Forbidden)?;
     call.attempt(move |tx, call| {
@@ -80,6 +88,7 @@ pub async fn answer(call: &Call, id: u64, is_taken: bool) -> Granted<()> {
                 Some(workflows::saved(call, &draft, replaces).at(call.in_place()))
             }
             Offer::Team(template) => Some(team::deploy_here(tx, call, &template)?),
+            Offer::World(draft) => Some(world::create_here(tx, call, *draft)?),
             Offer::Run(mut prepared) => {
                 // Its card answers this tap, since the right to answer the first message may have run out.
                 let agenda: &mut Agenda = Arc::make_mut(&mut prepared.agenda);

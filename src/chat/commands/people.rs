@@ -74,7 +74,7 @@ fn listing(reader: &impl Reader, call: &Call, page: usize) -> store::Result<Lett
     let (language, bots) = (call.language(), &call.chats.bots.0);
     let is_listed = |party: &Party| bots.iter().any(|bot| bot.gate.lists(party));
     let mut parties = people::everyone(reader)?;
-    parties.retain(|party| call.bot.gate.is_operator(party) || !party.admitted_by.is_empty() || is_listed(party));
+    parties.retain(|party| call.bot.gate.is_operator(party) || !party.admitted_by.is_empty() || party.is_guest() || is_listed(party));
     let (mut lines, mut buttons) = (vec![say!(language, "people-heading", count = parties.len())], Vec::new());
     for party in parties.iter().skip(page.saturating_mul(PAGE)).take(PAGE) {
         let name = format!("{} {}", if party.is_group() { "👥" } else { "👤" }, party.name);
@@ -89,7 +89,10 @@ fn listing(reader: &impl Reader, call: &Call, page: usize) -> store::Result<Lett
                 "button-remove",
                 name = party.name
             ))]);
-            say!(language, "people-invited", name = name, id = id)
+            match party.admitted_by.is_empty() {
+                true => say!(language, "people-guest", name = name, id = id),
+                false => say!(language, "people-invited", name = name, id = id),
+            }
         });
     }
     if page < parties.len().saturating_sub(1) / PAGE {
