@@ -26,6 +26,11 @@ pub struct Price {
     pub cache_write: Option<f64>,
 }
 
+impl Price {
+    /// For a model whose price is not known when a limit needs one: about the dearest in common use.
+    pub const ASSUMED: Self = Self { input: 5.0, output: 25.0, cached: Some(0.5), cache_write: None };
+}
+
 /// `None` is not known.
 #[derive(Clone, Default, Deserialize)]
 pub struct Facts {

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Team;
-use crate::store::{self, Queue, Reader, Tx};
+use crate::store::{self, Log, Queue, Reader, Tx};
 
 /// By team, and then by agent.
 const COSTS: Queue<BTreeMap<String, Cost>> = Queue::new("team costs");
+/// By team.
+const REPORTS: Log<Report> = Log::new("team cost reports");
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cost {
@@ -16,6 +19,19 @@ pub struct Cost {
     pub input: u64,
     pub output: u64,
     pub events: u64,
+}
+
+/// What a member says that it has spent.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub agent_name: String,
+    pub provider: String,
+    pub model: String,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_cents: f64,
+    pub reported_at: Timestamp,
 }
 
 impl std::ops::AddAssign for Cost {
@@ -50,6 +66,21 @@ pub fn add(tx: &mut Tx, team: &Team, agent: &str, cost: Cost) -> store::Result<(
     COSTS.put(tx, team.owner, team.key, &costs)
 }
 
+/// The last `most`, oldest first.
+pub fn reports(reader: &impl Reader, team: &Team, most: usize) -> store::Result<Vec<Report>> {
+    Ok(REPORTS.last(reader, team.owner, &team.rows(), most)?.into_iter().map(|(_, report)| report).collect())
+}
+
+/// It is not added to the totals.
+pub(super) fn keep(tx: &mut Tx, team: &Team, report: &Report) -> store::Result<()> {
+    REPORTS.append(tx, team.owner, &team.rows(), report).map(drop)
+}
+
+pub fn report(tx: &mut Tx, team: &Team, report: &Report) -> store::Result<()> {
+    let cost = Cost { cents: report.cost_cents, input: report.input_tokens, output: report.output_tokens, events: 1 };
+    add(tx, team, &report.agent_name, cost).and_then(|()| keep(tx, team, report))
+}
+
 pub fn summary(reader: &impl Reader, team: &Team, only: Option<&str>) -> store::Result<Summary> {
     let (mut costs, mut total) = (by_agent(reader, team)?, Cost::default());
     costs.retain(|agent, _| only.is_none_or(|only| super::is_same(agent, only)));
@@ -71,5 +102,6 @@ pub fn cents_left(reader: &impl Reader, team: &Team) -> store::Result<Option<f64
 }
 
 pub(super) fn clear(tx: &mut Tx, team: &Team) -> store::Result<()> {
+    REPORTS.remove(tx, team.owner, &team.rows(), 0..=u64::MAX)?;
     COSTS.remove(tx, team.owner, team.key)
 }

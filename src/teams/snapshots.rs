@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::board::{Board, Task};
-use super::costs::{self, Cost};
+use super::costs::{self, Cost, Report};
 use super::mail::{self, Message};
 use super::plans::{self, Plan};
 use super::roster::{self, FILE_NAMES};
@@ -45,6 +45,8 @@ struct Bundle {
     unread: Vec<Message>,
     plans: Vec<Plan>,
     costs: BTreeMap<String, Cost>,
+    #[serde(default)]
+    cost_reports: Vec<Report>,
 }
 
 pub fn list(reader: &impl Reader, team: &Team) -> store::Result<Vec<(u64, Heading)>> {
@@ -81,6 +83,7 @@ pub fn take(tx: &mut Tx, team: &Team, language: Language, tag: &str) -> Granted<
         unread: mail::all_unread(tx, team)?,
         plans: plans::all(tx, team)?,
         costs: costs::by_agent(tx, team)?,
+        cost_reports: costs::reports(tx, team, usize::MAX)?,
     };
     let tag = slug(&shorten(tag, LONGEST_TAG));
     let wanted = format!("{}-{tag}", created_at.strftime("%Y%m%dT%H%M%S")).trim_end_matches('-').to_owned();
@@ -126,6 +129,7 @@ pub fn restore(tx: &mut Tx, team: &Team, language: Language, id: &str) -> Grante
     bundle.unread.iter().try_for_each(|message| mail::put(tx, &team, message))?;
     bundle.plans.into_iter().try_for_each(|plan| plans::set(tx, &team, &plan.agent.clone(), Some(plan)))?;
     bundle.costs.into_iter().try_for_each(|(agent, cost)| costs::add(tx, &team, &agent, cost))?;
+    bundle.cost_reports.iter().try_for_each(|report| costs::keep(tx, &team, report))?;
     Ok(heading)
 }
 

@@ -11,6 +11,7 @@ use crate::chat::conversation::Turn;
 use crate::chat::{awaiting, context, turn};
 use crate::denial::{Denial, Granted};
 use crate::runs::{Command, Journal, Outcome, RunId};
+use crate::store::Reader;
 use crate::text::say;
 use crate::topics::Sequel;
 use crate::{assistant, store, teams};
@@ -44,7 +45,20 @@ pub async fn stop(call: &Call, only: Option<RunId>) -> store::Result<()> {
     if only.is_none() && call.chats.store.read(|reader| awaiting::get(reader, &call.entry)).await?.is_some() {
         return awaiting::cancel(call).await;
     }
-    if stopped { Ok(()) } else { call.reply(refusal).await }
+    if stopped {
+        return Ok(());
+    }
+    match call.chats.store.read(|reader| waiting(reader, call, only)).await? {
+        Some(run) => call.conclude(command(call, run, Command::Stop).await).await,
+        None => call.reply(refusal).await,
+    }
+}
+
+/// That run, or else the conversation's latest, if it only waits for someone's approval.
+fn waiting(reader: &impl Reader, call: &Call, only: Option<RunId>) -> store::Result<Option<RunId>> {
+    let run = only.or(call.history().latest(reader)?.map(|(_, exchange)| exchange.run));
+    let journal = run.map_or(Ok(None), |run| Journal::load(reader, call.owner(), run))?;
+    Ok(journal.filter(|journal| journal.run().outcome == Some(Outcome::Waiting)).map(|journal| journal.id))
 }
 
 /// Steers one run, or the conversation's newest.

@@ -31,8 +31,6 @@ const LEAST_ALLOWANCE: u64 = 4096;
 /// A call that could use up all the room takes this share of it, and leaves the rest to others.
 const SHARES: u64 = 3;
 const UNSEEN_TOKENS_PER_SECOND: u64 = 50;
-/// What is reserved for a reseller's model whose price is known only afterwards: about the dearest in common use.
-const ASSUMED_PRICE: Price = Price { input: 5.0, output: 25.0, cached: None, cache_write: None };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -102,7 +100,7 @@ impl Demand<'_> {
     fn rates(&self) -> (Amount, Amount) {
         let input = self.input + self.input / 3;
         let listed = self.model.facts.price(input);
-        let price = listed.or(self.reports_cost.then_some(ASSUMED_PRICE)).unwrap_or_default();
+        let price = listed.or(self.reports_cost.then_some(Price::ASSUMED)).unwrap_or_default();
         let amount = |tokens: u64, rate: f64| Amount {
             money: (tokens as f64 * rate * 1000.0).ceil() as u64,
             tokens: if listed.is_some() { 0 } else { tokens },

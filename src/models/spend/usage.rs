@@ -7,7 +7,7 @@ use caravan_bots::markdown::escape;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::config::facts::Facts;
+use crate::config::facts::{Facts, Price};
 use crate::models::transcript::tokens_in;
 use crate::text::{Language, say};
 
@@ -67,6 +67,12 @@ impl Usage {
             (cost, 0) => escape(&cost.to_string()),
             (cost, count) => say!(language, "cost-and-tokens", cost = cost.to_string(), count = count),
         }
+    }
+
+    /// For tokens that someone else has counted, and given no price.
+    pub fn at(self, price: Price) -> Self {
+        let dollars = Input { total: self.input, cached: self.cached, cache_written: 0 }.dollars(self.output, price);
+        if self.cost.0 == 0 { Self { cost: dollars.into(), unpriced: 0, ..self } } else { self }
     }
 
     pub(super) fn amount(self) -> Amount {
@@ -135,21 +141,23 @@ pub struct Reading {
     pub bytes_written: usize,
 }
 
+impl Input {
+    fn dollars(self, output: u64, price: Price) -> f64 {
+        let parts = [
+            (self.total.saturating_sub(self.cached).saturating_sub(self.cache_written), price.input),
+            (self.cached, price.cached.unwrap_or(price.input)),
+            (self.cache_written, price.cache_write.unwrap_or(price.input)),
+            (output, price.output),
+        ];
+        parts.into_iter().map(|(tokens, rate)| tokens as f64 * rate).sum::<f64>() / 1e6
+    }
+}
+
 impl Reading {
     pub(super) fn usage(&self, estimated_input: u64, least_output: u64, facts: &Facts, trusts_dollars: bool) -> Usage {
-        let Input { total, cached, cache_written } =
-            self.input.unwrap_or(Input { total: estimated_input, ..Input::default() });
+        let input @ Input { total, cached, .. } = self.input.unwrap_or(Input { total: estimated_input, ..Input::default() });
         let output = self.output.unwrap_or(tokens_in(self.bytes_written).max(least_output));
-        let listed = facts.price(total).map(|price| {
-            let fresh = total.saturating_sub(cached).saturating_sub(cache_written);
-            let parts = [
-                (fresh, price.input),
-                (cached, price.cached.unwrap_or(price.input)),
-                (cache_written, price.cache_write.unwrap_or(price.input)),
-                (output, price.output),
-            ];
-            parts.into_iter().map(|(tokens, rate)| tokens as f64 * rate).sum::<f64>() / 1e6
-        });
+        let listed = facts.price(total).map(|price| input.dollars(output, price));
         let dollars = self.dollars.filter(|_| trusts_dollars).or(listed);
         let unpriced = if dollars.is_none() { total.saturating_add(output) } else { 0 };
         Usage { calls: 1, input: total, cached, output, cost: Money::from(dollars.unwrap_or(0.0)), unpriced }

@@ -8,6 +8,7 @@ use crate::denial::{Denial, Granted};
 use crate::models::raw;
 use crate::runs::{Outcome, RunId};
 use crate::store::Tx;
+use crate::teams::board::Board;
 use crate::teams::deploy::{self, AgentChange, Deployed, Wishes};
 use crate::teams::git::Repo;
 use crate::teams::goal::{self, Aim};
@@ -106,7 +107,10 @@ impl Desk {
         let launch = self.services.store.try_write(move |tx| {
             let Deployed { team, members, mut notes } =
                 deploy::team(tx, &desk.services, &desk.origin, &template, &wishes)?;
-            notes.extend(aim.is_none().then(|| say!(desk.language(), "cli-no-goal", name = team.name)));
+            if aim.is_none() {
+                goal::sow(tx, Board(&team, desk.language()), &template)?;
+                notes.push(say!(desk.language(), "cli-no-goal", name = team.name));
+            }
             Ok(started("launched", &team, &members, &notes, desk.open(tx, &team, aim.as_ref())?))
         });
         launch.await

@@ -1,5 +1,6 @@
 //! The verbs of teams. They act as the operator, or as the member whose program has sent them.
 
+mod costs;
 mod goals;
 mod mail;
 mod roster;

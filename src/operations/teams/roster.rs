@@ -1,10 +1,9 @@
-//! `caravan team` and a team's `caravan cost`.
+//! `caravan team`.
 
 use super::Desk;
-use super::verbs::{CostVerb, TeamVerb, Whose};
+use super::verbs::TeamVerb;
 use crate::denial::{Denial, Granted};
 use crate::store::Tx;
-use crate::teams::costs::{self, Cost};
 use crate::teams::mail::{self, Kind, Message, leader};
 use crate::teams::snapshots::{self, Heading};
 use crate::teams::{Member, Team, deploy, goal, overview};
@@ -135,57 +134,6 @@ impl Desk {
         let teams = self.services.store.read(|reader| overview::list(reader, self.origin.owner)).await?;
         self.list(teams, |team| {
             format!("{}  👑 {}  👥 {}  📋 {}  {}", team.name, team.leader, team.members, team.tasks, team.description)
-        })
-    }
-
-    pub(super) async fn cost(&self, verb: CostVerb) -> Granted<String> {
-        let language = self.language();
-        let summary = match verb {
-            CostVerb::Show(Whose { team, agent }) => {
-                self.read(&team, |reader, team| Ok(costs::summary(reader, team, agent.as_deref())?)).await?
-            }
-            CostVerb::Report { cost_cents: cents, .. } if !(0.0..1e12).contains(&cents) => {
-                return Err(Denial::Invalid(say!(language, "team-amount")));
-            }
-            CostVerb::Report {
-                whose: Whose { team, agent },
-                input_tokens: input,
-                output_tokens: output,
-                cost_cents: cents,
-                ..
-            } => {
-                let (agent, cost) = (self.speaker(agent.as_deref())?, Cost { cents, input, output, events: 1 });
-                self.write(team, move |tx, _, team| {
-                    Ok(costs::add(tx, team, &agent, cost).and_then(|()| costs::summary(tx, team, None))?)
-                })
-                .await?
-            }
-            CostVerb::Budget { team, dollars, cents } => {
-                self.as_operator()?;
-                let budget_cents = cents.or(dollars.map(|dollars| dollars * 100.0)).filter(|cents| *cents != 0.0);
-                let set = self.write(team, move |tx, _, team| {
-                    let mut team = Team { budget_cents, ..team.clone() };
-                    team.check(tx, language)?;
-                    Ok(team.save(tx).and_then(|()| costs::summary(tx, &team, None))?)
-                });
-                set.await?
-            }
-        };
-        self.show(&summary, |summary| {
-            let budget = if summary.budget_cents > 0.0 {
-                format!(" / ${:.2}", summary.budget_cents / 100.0)
-            } else {
-                String::new()
-            };
-            let agents = String::from_iter(
-                summary.by_agent.iter().map(|(agent, cents)| format!("\n{agent}  ${:.4}", cents / 100.0)),
-            );
-            format!(
-                "${:.4}{budget}  ↑ {}  ↓ {}{agents}",
-                summary.total_cost_cents / 100.0,
-                summary.total_input_tokens,
-                summary.total_output_tokens
-            )
         })
     }
 }

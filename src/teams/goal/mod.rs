@@ -18,7 +18,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::policy::Crew;
-pub use self::start::{Aim, check_fit, open, open_for_job, start};
+pub use self::start::{Aim, check_fit, open, open_for_job, sow, start};
 use super::board::{Board, Change, Hand, Status, Task};
 use super::git::Worktree;
 use super::runtimes::Pass;

@@ -11,7 +11,7 @@ use crate::route::Origin;
 use crate::runs::{Brief, Journal, MOST_RUNS_AT_ONCE, RunId, Voice};
 use crate::services::Services;
 use crate::store::{self, Reader, Tx};
-use crate::teams::board::{Board, Change, Hand};
+use crate::teams::board::{Board, Change, Hand, Task};
 use crate::teams::mail::{self, Kind, Message};
 use crate::teams::runtimes::{Runtime, Search};
 use crate::teams::templates::{Seed, Template};
@@ -118,7 +118,9 @@ pub fn open(tx: &mut Tx, services: &Arc<Services>, run: RunId, team: &Team, aim:
         phase: Default::default(),
         merges: 0,
     };
-    aim.seeds.iter().try_for_each(|template| goal.sow(tx, Board(team, language), template))?;
+    if let Some(template) = &aim.seeds {
+        goal.take_on(sow(tx, Board(team, language), template)?);
+    }
     // An id picks the operator's models and keys for that agent, so a name that someone else chose must not pass for one.
     let id = |member: &Member| {
         if member.alias.is_some() || is_operator {
@@ -173,40 +175,40 @@ pub fn open_for_job(tx: &mut Tx, services: &Arc<Services>, origin: &Origin, text
     }
 }
 
+/// Puts a template's tasks on the board. A member that has instructions and no task is given those as one.
+/// Each comes with whether another waits for it.
+pub fn sow(tx: &mut Tx, board: Board<'_>, template: &Template) -> Granted<Vec<(Task, bool)>> {
+    let idle = template.agents.iter().filter(|role| {
+        !role.task.trim().is_empty() && template.tasks.iter().all(|task| !is_same(&task.owner, &role.name))
+    });
+    let (subject, lineup) = (say!(board.1, "team-own-part"), board.0.lineup(tx)?);
+    let parts = idle.map(|role| Seed {
+        subject: subject.clone(),
+        description: String::new(),
+        owner: role.name.clone(),
+        after: Vec::new(),
+    });
+    let (seeds, mut made) = (Vec::from_iter(parts.chain(template.tasks.iter().cloned())), Vec::<(Task, bool)>::new());
+    for Seed { subject, description, owner, after } in seeds.iter().cloned() {
+        let blockers = seeds.iter().zip(&made).filter(|(earlier, _)| after.iter().any(|name| is_same(name, &earlier.owner)));
+        let change = Change {
+            subject: Some(subject),
+            description: Some(description),
+            owner: lineup.iter().find(|member| member.goes_by(&owner)).map(|member| member.name.clone()),
+            blocked_by: blockers.map(|(_, (task, _))| task.id.clone()).collect(),
+            ..Change::default()
+        };
+        let is_needed = seeds.iter().flat_map(|other| &other.after).any(|name| is_same(name, &owner));
+        made.push((board.create(tx, &change, &Hand::OURS)?, is_needed));
+    }
+    Ok(made)
+}
+
 impl Goal {
-    /// A member that has instructions and no task is given those as one. What is nobody's comes after what is somebody's.
-    fn sow(&mut self, tx: &mut Tx, board: Board<'_>, template: &Template) -> Granted<()> {
-        let idle = template.agents.iter().filter(|role| {
-            !role.task.trim().is_empty() && template.tasks.iter().all(|task| !is_same(&task.owner, &role.name))
-        });
-        let subject = say!(board.1, "team-own-part");
-        let parts = idle.map(|role| Seed {
-            subject: subject.clone(),
-            description: String::new(),
-            owner: role.name.clone(),
-            after: Vec::new(),
-        });
-        let (seeds, mut made) =
-            (Vec::from_iter(parts.chain(template.tasks.iter().cloned())), Vec::<(String, String)>::new());
-        for Seed { subject, description, owner, after } in seeds.iter().cloned() {
-            let (agent, is_needed) =
-                (self.player(&owner), seeds.iter().flat_map(|other| &other.after).any(|name| is_same(name, &owner)));
-            let blocked_by = made
-                .iter()
-                .filter(|(owner, _)| after.iter().any(|name| is_same(name, owner)))
-                .map(|(_, id)| id.clone())
-                .collect();
-            let name = agent.map(|agent| self.cast[agent].name.clone());
-            let change = Change {
-                subject: Some(subject),
-                description: Some(description),
-                owner: name,
-                blocked_by,
-                ..Change::default()
-            };
-            let task = board.create(tx, &change, &Hand::OURS)?;
-            made.push((owner, task.id.clone()));
-            if agent == self.threads[LEAD].agent && !is_needed {
+    /// What is nobody's comes after what is somebody's.
+    fn take_on(&mut self, sown: Vec<(Task, bool)>) {
+        for (task, is_needed) in sown {
+            if self.player(&task.owner) == self.threads[LEAD].agent && !is_needed {
                 self.own_tasks.push(task.id);
             } else {
                 self.add_thread(&task, Some(LEAD), None);
@@ -217,6 +219,5 @@ impl Goal {
             .iter_mut()
             .filter(|thread| thread.agent.is_none())
             .for_each(|thread| thread.reads.clone_from(&owned));
-        Ok(())
     }
 }

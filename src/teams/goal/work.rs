@@ -12,6 +12,7 @@ use super::ending::Handover;
 use super::orders::Turn;
 use crate::agent::prompt;
 use crate::agent::workspace::Workspace;
+use crate::config::facts::{Facts, Price};
 use crate::models::{Failure, FaultKind, Listener, Reply, Usage};
 use crate::route::Origin;
 use crate::runs::Cut;
@@ -46,7 +47,10 @@ impl Shift {
                 Err(Failure::of_no_model(FaultKind::Program, self.services.teams.settings.masked(why)))
             }
         };
-        (result.map(|reply| Reply { text: self.services.teams.settings.masked(reply.text), ..reply }), work.usage)
+        // A budget must also stop a program that counts its tokens and names no price.
+        let listed = self.turn.model.as_deref().and_then(|model| Facts::of(model).price(0));
+        let usage = listed.or(self.turn.dollars_left.map(|_| Price::ASSUMED)).map_or(work.usage, |price| work.usage.at(price));
+        (result.map(|reply| Reply { text: self.services.teams.settings.masked(reply.text), ..reply }), usage)
     }
 
     async fn attempt(&self, work: &mut Work) -> Result<(), Trouble> {

@@ -67,6 +67,32 @@ struct Call {
     content: Option<Box<RawValue>>,
 }
 
+impl Call {
+    /// What it would do, as a person can read it. What has another shape is shown as it came.
+    fn describe(self) -> String {
+        #[derive(Deserialize)]
+        #[serde(untagged, rename_all_fields = "camelCase")]
+        enum Part {
+            Diff { path: String, new_text: String },
+            Wrapped { content: Box<Part> },
+            Text { text: String },
+        }
+        fn text(part: Part) -> String {
+            match part {
+                Part::Diff { path, new_text } => format!("{path}:\n{new_text}"),
+                Part::Wrapped { content } => text(*content),
+                Part::Text { text } => text,
+            }
+        }
+        let readable = |raw: Box<RawValue>| match serde_json::from_str::<Vec<Part>>(raw.get()) {
+            Ok(parts) => Vec::from_iter(parts.into_iter().map(text)).join("\n"),
+            Err(_) => raw.get().to_owned(),
+        };
+        let detail = self.raw_input.map(|input| input.get().to_owned()).or_else(|| self.content.map(readable));
+        format!("{}\n{}", self.title.unwrap_or_default(), detail.unwrap_or_default()).trim().to_owned()
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Choice {
@@ -207,13 +233,8 @@ impl Client<'_> {
         else {
             return self.send(json!({"jsonrpc": "2.0", "id": id, "error": {"code": NO_SUCH_METHOD, "message": "Method not found"}})).await;
         };
-        let action = format!(
-            "{}\n{}",
-            call.title.unwrap_or_default(),
-            call.raw_input.or(call.content).as_deref().map_or("", RawValue::get)
-        );
         let is_allowed = self.program.skips_permissions
-            || self.errand.pass.is_allowed(self.errand.services, action.trim().to_owned()).await;
+            || self.errand.pass.is_allowed(self.errand.services, call.describe()).await;
         // Never `allow_always`, which would answer later questions in the operator's place.
         let chosen = options.iter().find(|option| option.kind == if is_allowed { "allow_once" } else { "reject_once" });
         let outcome = chosen.map_or_else(

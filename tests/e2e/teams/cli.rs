@@ -139,6 +139,26 @@ async fn an_imported_template_is_launched_in_its_order_with_no_gateway() {
 }
 
 #[tokio::test]
+async fn a_launch_with_no_goal_makes_the_tasks_and_each_cost_report_is_kept() {
+    let stage = stage().await;
+    stage.write("templates/crew.toml", CREW);
+    stage.cli(&words("launch crew -t t")).await;
+    let tasks = read(&stage, "task list t").await;
+    assert_eq!([column(&tasks, "owner"), column(&tasks, "status")], [["scout", "scribe"], ["pending", "blocked"]]);
+    assert!(stage.model.asked().is_empty());
+
+    let report = "cost report t --agent scout --input-tokens 7 --cost-cents 1.5 --provider acme --model big";
+    let made = read(&stage, report).await;
+    let expected = json!({"agentName": "scout", "provider": "acme", "model": "big", "inputTokens": 7, "costCents": 1.5});
+    assert_eq!(with(made.clone(), expected), made);
+    let snapshot = read(&stage, "team snapshot t").await["id"].take();
+    assert_eq!(column(&read(&stage, report).await["reports"], "model"), ["big", "big"]);
+    stage.cli(&["team", "restore", "t", snapshot.as_str().unwrap()]).await;
+    let shown = read(&stage, "cost show t").await;
+    assert_eq!((&shown["totalCostCents"], column(&shown["reports"], "provider")), (&json!(1.5), vec!["acme".to_owned()]));
+}
+
+#[tokio::test]
 async fn a_bad_template_and_a_missing_program_leave_nothing_behind() {
     let stage = stage().await;
     let faults = [

@@ -11,7 +11,7 @@ say() { echo "{\"jsonrpc\":\"2.0\",$1}"; }
 expect '"protocolVersion":1'; say '"id":1,"result":{"protocolVersion":1}'
 expect "\"cwd\":\"$PWD\""; say '"id":2,"result":{"sessionId":"s"}'
 expect '"sessionId":"s"'
-say '"id":"q","method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"c","title":"rm old.txt"},"options":[{"optionId":"ever","name":"","kind":"allow_always"},{"optionId":"go","name":"","kind":"allow_once"},{"optionId":"halt","name":"","kind":"reject_once"}]}'
+say '"id":"q","method":"session/request_permission","params":{"sessionId":"s","toolCall":{"toolCallId":"c","title":"rm old.txt","content":[{"type":"diff","path":"new.txt","oldText":null,"newText":"Fresh"}]},"options":[{"optionId":"ever","name":"","kind":"allow_always"},{"optionId":"go","name":"","kind":"allow_once"},{"optionId":"halt","name":"","kind":"reject_once"}]}'
 read -r line; choice=${line##*optionId\":\"}
 say "\"method\":\"session/update\",\"params\":{\"sessionId\":\"s\",\"update\":{\"sessionUpdate\":\"agent_message_chunk\",\"content\":{\"type\":\"text\",\"text\":\"I was told: ${choice%%\"*}\"}}}"
 say '"id":3,"result":{"stopReason":"end_turn"}'; read -r line"#;
@@ -29,7 +29,7 @@ async fn an_acp_agents_question_becomes_buttons() {
     let mut stage = stage().await;
     install(&stage, "helper-acp", ACP_AGENT);
     let user = with_member(&mut stage, "helper-acp").await;
-    user.press(&user.ask("@risk-mapper tidy up", "rm old.txt").await, "Deny");
+    user.press(&user.ask("@risk-mapper tidy up", "rm old.txt\nnew.txt:\nFresh").await, "Deny");
     user.sees("I was told: halt").await;
     user.say("@risk-mapper tidy up");
     user.sees_times("rm old.txt", 2).await;
@@ -93,6 +93,19 @@ async fn what_a_coding_cli_reports_counts_against_the_budget() {
     let flags = std::fs::read_to_string(stage.path("flags")).unwrap();
     assert!(flags.contains("--max-budget-usd 0.2000") && !flags.contains("skip-permissions"), "{flags}");
     assert_eq!(stage.cli_json(&words("cost show strategy-room")).await["byAgent"]["risk-mapper"], 25.0);
+    user.ask("@risk-mapper again", "has spent its budget").await;
+}
+
+#[tokio::test]
+async fn a_budget_also_stops_a_program_that_counts_tokens_and_names_no_price() {
+    let mut stage = stage().await;
+    let lines = r#"{"type":"item.completed","item":{"type":"agent_message","text":"Fixed."}}
+{"type":"turn.completed","usage":{"input_tokens":30000,"cached_input_tokens":20000,"output_tokens":4000}}"#;
+    install(&stage, "codex", &format!("cat >/dev/null; echo '{lines}'"));
+    let user = with_member(&mut stage, "codex").await;
+    user.ask("/team set budget 0.1", "of 0.10").await;
+    user.ask("@risk-mapper fix it", "Fixed.").await;
+    assert_eq!(stage.cli_json(&words("cost show strategy-room")).await["byAgent"]["risk-mapper"], 16.0);
     user.ask("@risk-mapper again", "has spent its budget").await;
 }
 
