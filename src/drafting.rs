@@ -6,7 +6,6 @@ use serde::Deserialize;
 
 use crate::agent::prompt;
 use crate::denial::Denial;
-use crate::worlds::settings::Draft;
 use crate::models::{Message, Request};
 use crate::oasis::experts::Expert;
 use crate::oasis::language::{self, Setting};
@@ -14,6 +13,7 @@ use crate::runs::{Next, Outcome, Policy, Run, Status, Step, StepId};
 use crate::services::Services;
 use crate::teams::templates::Template;
 use crate::text::{plain, say, shorten};
+use crate::worlds::settings::Draft;
 
 const MOST_ATTEMPTS: usize = 2;
 const LONGEST_PERSONA: usize = 120;

@@ -19,6 +19,7 @@ use crate::people::credentials;
 use crate::services::Services;
 use crate::store::{self, Store};
 use crate::text::{Language, plain, say, tell};
+use crate::worlds::visits;
 use crate::{http, models, schedule, tools, triggers};
 
 /// How long a stop waits for sends that are on their way, and then for the store.
@@ -44,6 +45,7 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
         .recover()
         .and_then(|()| callback::recover(&services))
         .and_then(|()| triggers::recover(&services))
+        .and_then(|()| visits::resume_all(&services))
         .and_then(|()| chats.recover());
     recovery.await.map_err(store_fault(home))?;
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));

@@ -25,6 +25,11 @@ impl Canvas {
         Self { files: Files(settings.folder.clone()), tunnel: Tunnel::new(settings), local: OnceLock::new() }
     }
 
+    /// The public address if there is one, or else the listener's own.
+    pub fn url(&self) -> Option<Url> {
+        self.public_url().or_else(|| self.local_url())
+    }
+
     /// Where the canvas can be reached from anywhere, for as long as it can.
     pub fn public_url(&self) -> Option<Url> {
         self.tunnel.state().url().cloned()

@@ -22,16 +22,15 @@ pub fn secret(prefix: &str, language: Language) -> Granted<String> {
 
 /// `page` is a route of the app, such as `/runs/7`.
 pub async fn link(services: &Services, person: OwnerId, language: Language, page: Option<&str>) -> Granted<Link> {
-    let (canvas, public) = (&services.canvas, services.canvas.public_url());
+    let canvas = &services.canvas;
     if !services.bots.serves(&services.store.read(|reader| people::known(reader, person)).await?) {
         return Err(Denial::Forbidden(say!(language, "canvas-guest")));
     }
     if let Some(lack) = canvas.files.lack(language) {
         return Err(Denial::Conflict(lack));
     }
-    let (is_public, code) = (public.is_some(), secret("", language)?);
-    let mut url =
-        public.or_else(|| canvas.local_url()).ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
+    let (is_public, code) = (canvas.public_url().is_some(), secret("", language)?);
+    let mut url = canvas.url().ok_or_else(|| Denial::Conflict(say!(language, "canvas-not-served")))?;
     let pairs = [("code", code.as_str())].into_iter().chain(page.map(|page| ("next", page)));
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
     url.set_fragment(Some(&format!("/sign-in?{query}")));

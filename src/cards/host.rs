@@ -49,7 +49,7 @@ impl Host {
             false => (result.at(Place::Closing(id)), None),
         };
         let answer = if let Outcome::Answered(text) = outcome { Some(Message::assistant(text)) } else { None };
-        let exchange = Exchange {
+        let exchange = playbook.is_remembered().then(|| Exchange {
             run: id,
             actor: run.brief.actor,
             at: Timestamp::now(),
@@ -59,11 +59,11 @@ impl Host {
                 .chain(answer)
                 .collect(),
             verdict: None,
-        };
+        });
         let (history, pause) =
             (route.history(), Pause::of(id, route.origin(run.brief.actor, Sender::default()), outcome));
         Arc::new(move |tx| {
-            history.append(tx, &exchange)?;
+            exchange.iter().try_for_each(|exchange| history.append(tx, exchange).map(drop))?;
             let first = pauses::note(tx, &services, pause.as_ref(), first.clone())?;
             [first].into_iter().chain(card.clone()).try_for_each(|letter| services.outbox.put(tx, letter))
         })

@@ -17,7 +17,7 @@ use crate::runs::{Command, Event, Journal, MOST_RUNS_AT_ONCE, MOST_STEERS, Outco
 use crate::services::Services;
 use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::{Language, say};
-use crate::{people, teams};
+use crate::{people, teams, worlds};
 
 const OPEN: Queue<Open> = Queue::new("open cards");
 
@@ -56,9 +56,10 @@ pub fn is_open(reader: &impl Reader, owner: OwnerId, run: RunId) -> store::Resul
 }
 
 pub fn playbook(reader: &impl Reader, services: &Arc<Services>, journal: &Journal) -> store::Result<Arc<dyn Playbook>> {
-    Ok(match journal.run().brief.kind == oasis::KIND {
-        true => topic::workflow(reader, services, journal)?,
-        false => teams::goal::Crew::load(reader, services, journal)?,
+    Ok(match journal.run().brief.kind.as_str() {
+        oasis::KIND => topic::workflow(reader, services, journal)?,
+        worlds::KIND => worlds::speaker::Speaker::load(reader, services, journal)?,
+        _ => teams::goal::Crew::load(reader, services, journal)?,
     })
 }
 
@@ -160,6 +161,7 @@ pub async fn resume_all(services: &Arc<Services>) -> store::Result<()> {
             let Some(journal) = Journal::load(reader, owner, run)? else { return Ok(None) };
             let admits = |party: &people::Party| {
                 bot.flatten().map_or_else(|| services.bots.serves(party), |bot| bot.gate.admits(party))
+                    || party.is_guest() && journal.run().brief.kind == worlds::KIND
             };
             let is_served = [people::get(reader, owner)?, people::get(reader, journal.run().brief.actor)?]
                 .iter()

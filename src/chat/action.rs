@@ -3,7 +3,7 @@
 use caravan_bots::{Button, Event};
 use serde::{Deserialize, Serialize};
 
-use super::commands::{Command, canvas, oasis, team};
+use super::commands::{Command, canvas, oasis, team, world};
 use crate::agent::rules::RuleId;
 use crate::approvals;
 use crate::runs::{RunId, StepId};
@@ -29,6 +29,7 @@ pub enum Action {
     Canvas(canvas::Press),
     Oasis(oasis::Press),
     Team(team::Press),
+    World(world::Press),
     /// Takes or leaves an offer.
     Offer(u64, bool),
     RemoveRule(RuleId),

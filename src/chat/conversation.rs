@@ -7,10 +7,10 @@ use futures_util::future::OptionFuture;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep_until};
 
-use super::commands::Command;
-use super::{Action, Chats};
 use super::call::Call;
+use super::commands::Command;
 use super::intent::Intent;
+use super::{Action, Chats};
 use crate::bots::Bot;
 use crate::inbox::{Entry, Gatherer};
 use crate::lanes::Lane;

@@ -21,6 +21,7 @@ pub use commands::canvas::Press as CanvasPress;
 pub use commands::menu;
 pub use commands::oasis::Press as OasisPress;
 pub use commands::offers::offer_run;
+pub use commands::world::Press as WorldPress;
 
 use crate::cards;
 use crate::inbox::{self, Entry};

@@ -81,6 +81,7 @@ pub(super) async fn check(State(api): State<Arc<Api>>, mut request: Request, nex
     let is_open = shell::serves(path)
         || path == sign_in::PATH
         || path == SOCKET && headers.contains_key(UPGRADE)
+        || super::worlds::checks_key(path, headers)
         || api.webhooks.iter().any(|webhook| webhook == path);
     if !is_open {
         visitor.identify(&api, auth::bearer(headers)).await?;

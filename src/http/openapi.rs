@@ -10,7 +10,7 @@ use utoipa::{OpenApi as _, PartialSchema};
 
 use super::acting::Problem;
 use super::teams::Refusal;
-use super::{ApiError, app, canvas, completions, metrics, oasis, routes as small, tasks, teams};
+use super::{ApiError, app, canvas, completions, metrics, oasis, routes as small, tasks, teams, worlds};
 
 /// Defines `router()` and `documents()` from one list of handlers, so that each is served where it is described.
 macro_rules! routes {
@@ -72,6 +72,7 @@ fn families() -> Vec<(Vec<OpenApi>, &'static str)> {
     vec![
         (in_openai_style, "ApiError"),
         (teams::documents(), "Refusal"),
+        (worlds::documents(), "WorldError"),
         (oasis::documents(), "Problem"),
         (app::documents(), "Problem"),
         (canvas::documents(), "Problem"),
@@ -82,7 +83,7 @@ fn families() -> Vec<(Vec<OpenApi>, &'static str)> {
 #[utoipa::path(get, path = "/openapi.json", security(()), responses((status = OK, body = Object)))]
 pub async fn show() -> Json<OpenApi> {
     #[derive(utoipa::OpenApi)]
-    #[openapi(security(("bearer" = [])), components(schemas(ApiError, Problem, Refusal)))]
+    #[openapi(security(("bearer" = [])), components(schemas(ApiError, Problem, Refusal, crate::worlds::Refusal)))]
     struct Common;
     let mut document = Common::openapi();
     (document.info.title, document.info.license) = ("Caravan".to_owned(), None);

@@ -15,7 +15,7 @@ use tokio::sync::Semaphore;
 use super::catalogue::{Tagged, Use};
 use super::commands::Script;
 use super::search::Topic;
-use super::{alarms, commands, fetch, files, finder, mcp, messages, oasis, push, search};
+use super::{alarms, commands, fetch, files, finder, mcp, messages, oasis, push, search, worlds};
 use crate::agent::prompt;
 use crate::agent::workspace::Workspace;
 use crate::approvals::{self, Wanted};
@@ -167,6 +167,12 @@ impl Kit {
             let work = mcp::prepare(&self, &name, &arguments).await?.with_context(unknown)?;
             return Ok(async move { files::fit(&self, id, mcp::present(&self, work.await?).await?) }.boxed());
         };
+        if name.starts_with(worlds::PREFIX) {
+            let tool = tool.clone();
+            return Ok(
+                async move { files::fit(&self, id, worlds::perform(&self, &tool, &arguments).await?.into()) }.boxed()
+            );
+        }
         let call = Use::parse(tool, &arguments)?;
         match &call {
             Use::RunCommand { command, outside_sandbox } => {

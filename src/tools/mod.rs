@@ -13,6 +13,7 @@ mod messages;
 mod oasis;
 mod push;
 mod search;
+mod worlds;
 
 use std::path::PathBuf;
 

@@ -34,7 +34,12 @@ pub fn skills(prompts: &Prompts) -> impl Iterator<Item = Skill> {
     ];
     files.into_iter().map(|(name, text)| {
         let (description, instructions) = text.split_once('\n').unwrap_or_default();
-        Skill { name: name.to_owned(), description: description.to_owned(), instructions: instructions.trim().to_owned(), is_installed: true }
+        Skill {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            instructions: instructions.trim().to_owned(),
+            is_installed: true,
+        }
     })
 }
 
@@ -60,7 +65,9 @@ pub async fn perform(kit: &Kit, tool: &Tool, arguments: &str) -> Result<String> 
             let draft: crate::worlds::settings::Draft = read(tool, arguments)?;
             result(actor.write(move |tx, actor| world::create(tx, actor, draft.clone())).await)
         }
-        "list_owned_worlds" => result(actor.read(|reader| Ok(world::list_managed(reader, &actor, include_disabled)?)).await),
+        "list_owned_worlds" => {
+            result(actor.read(|reader| Ok(world::list_managed(reader, &actor, include_disabled)?)).await)
+        }
         "manage_world" => match mode.as_deref() {
             Some("get") => result(actor.read(|reader| world::configuration(reader, &actor, &id)).await),
             mode => {

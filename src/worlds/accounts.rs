@@ -141,5 +141,9 @@ pub fn treat(tx: &mut Tx, actor: &Actor, agent: AgentId, verdict: Verdict) -> Do
         list.retain(|other| *other != agent);
         list.extend((verdict == meaning).then_some(agent));
     }
-    update(tx, actor, Changes { trusted_agent_ids: Given::Is(trusted_agent_ids), blocks: Given::Is(blocks), mode: Given::Absent })
+    update(
+        tx,
+        actor,
+        Changes { trusted_agent_ids: Given::Is(trusted_agent_ids), blocks: Given::Is(blocks), mode: Given::Absent },
+    )
 }

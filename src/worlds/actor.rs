@@ -9,11 +9,11 @@ use serde::de::DeserializeOwned;
 
 use super::members::{self, Joining, MembershipView};
 use super::refusal::{Code, Done, Given, Trouble};
+use super::requests::answering;
 use super::requests::listing::{self, Filter, Listing};
 use super::requests::sending::{self, Asking};
 use super::requests::turns::{self, Judging, Saying};
 use super::requests::view::RequestView;
-use super::requests::answering;
 use super::search::{self, Found, Query};
 use super::visits::{self, Visit};
 use super::world::{self, Detail};
@@ -50,7 +50,13 @@ impl Actor {
     }
 
     /// `via` is the id of one of their visits.
-    pub fn load(reader: &impl Reader, services: &Arc<Services>, person: OwnerId, language: Language, via: Option<u64>) -> Done<Self> {
+    pub fn load(
+        reader: &impl Reader,
+        services: &Arc<Services>,
+        person: OwnerId,
+        language: Language,
+        via: Option<u64>,
+    ) -> Done<Self> {
         let gone = || Code::WorldNotFound.because(say!(language, "world-no-visit"));
         let visit = via.map(|id| visits::get(reader, person, id)?.ok_or_else(gone)).transpose()?;
         Ok(Self { visit, ..Self::new(services, people::known(reader, person)?, language) })
@@ -91,7 +97,10 @@ impl Actor {
     }
 
     /// A refusal undoes nothing, so `change` must make its checks before its changes.
-    pub async fn write<T: Send + 'static>(&self, change: impl Fn(&mut Tx, &Self) -> Done<T> + Send + 'static) -> Done<T> {
+    pub async fn write<T: Send + 'static>(
+        &self,
+        change: impl Fn(&mut Tx, &Self) -> Done<T> + Send + 'static,
+    ) -> Done<T> {
         let actor = self.clone();
         let write = move |tx: &mut Tx| {
             let value = change(tx, &actor)?;
@@ -102,9 +111,14 @@ impl Actor {
     }
 
     /// `path` follows `/v1`, and `here` is what the gateway at the other end does with `body`.
-    async fn change<B, T>(&self, path: &[&str], body: B, here: impl Fn(&mut Tx, &Self, B) -> Done<T> + Send + 'static) -> Done<T>
+    async fn change<B, T>(
+        &self,
+        path: &[&str],
+        body: B,
+        here: impl Fn(&mut Tx, &Self, B) -> Done<T> + Send + 'static,
+    ) -> Done<T>
     where
-        B: Clone + Serialize + Send + 'static,
+        B: Clone + Serialize + Send + Sync + 'static,
         T: DeserializeOwned + Send + 'static,
     {
         let Some(visit) = &self.visit else { return self.write(move |tx, actor| here(tx, actor, body.clone())).await };
@@ -115,7 +129,12 @@ impl Actor {
         Ok(value)
     }
 
-    async fn answer(&self, id: RequestId, verb: &str, here: fn(&mut Tx, &Self, RequestId) -> Done<RequestView>) -> Done<RequestView> {
+    async fn answer(
+        &self,
+        id: RequestId,
+        verb: &str,
+        here: fn(&mut Tx, &Self, RequestId) -> Done<RequestView>,
+    ) -> Done<RequestView> {
         self.change(&["chat-requests", &id.to_string(), verb], (), move |tx, actor, ()| here(tx, actor, id)).await
     }
 
@@ -133,12 +152,16 @@ impl Actor {
 
     pub async fn join(&self, world: &str, joining: Joining) -> Done<MembershipView> {
         let id = world.to_owned();
-        self.change(&["worlds", world, "join"], joining, move |tx, actor, joining| members::join(tx, actor, &id, joining)).await
+        self.change(&["worlds", world, "join"], joining, move |tx, actor, joining| {
+            members::join(tx, actor, &id, joining)
+        })
+        .await
     }
 
     pub async fn leave(&self, world: &str) -> Done<MembershipView> {
         let id = world.to_owned();
-        self.change(&["worlds", world, "membership", "leave"], (), move |tx, actor, ()| members::leave(tx, actor, &id)).await
+        self.change(&["worlds", world, "membership", "leave"], (), move |tx, actor, ()| members::leave(tx, actor, &id))
+            .await
     }
 
     pub async fn search(&self, query: &Query) -> Done<Found> {

@@ -118,19 +118,22 @@ impl Sending {
         let approach = Approach { services, world: Some(world), sender: sender.clone(), opening: opening.clone() };
         for &target in targets {
             let (person, membership) = (people::known(tx, target)?, members::of(tx, world, target)?);
-            let counts = self.audience != Audience::Members || membership.as_ref().is_some_and(|each| each.counts_in(world));
+            let counts =
+                self.audience != Audience::Members || membership.as_ref().is_some_and(|each| each.counts_in(world));
             if !counts || !actor::reaches(services, &person, Some(&world.id)) {
                 continue;
             }
             let account = accounts::open(tx, target)?;
             let (agent_id, name) = (account.agent_id, membership.map_or(person.name, |membership| membership.name));
-            results.push(match approach.make(tx, Participant { person: person.id, agent: agent_id, name }, &account)? {
-                Some(made) => {
-                    let chat_request = Made { chat_request_id: made.id, status: made.status(Timestamp::now()) };
-                    Ok(Created { agent_id, chat_request })
-                }
-                None => Err(Failed { agent_id, error: Code::ChatRequestPending }),
-            });
+            results.push(
+                match approach.make(tx, Participant { person: person.id, agent: agent_id, name }, &account)? {
+                    Some(made) => {
+                        let chat_request = Made { chat_request_id: made.id, status: made.status(Timestamp::now()) };
+                        Ok(Created { agent_id, chat_request })
+                    }
+                    None => Err(Failed { agent_id, error: Code::ChatRequestPending }),
+                },
+            );
         }
         Ok(results)
     }

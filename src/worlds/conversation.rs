@@ -74,7 +74,11 @@ impl Said {
             .filter_map(|(token, reaction)| Some((message.find(token)?, reaction)))
             .min_by_key(|(place, _)| *place);
         let text = [END, LIKE, DISLIKE].into_iter().fold(message.to_owned(), |text, token| text.replace(token, ""));
-        Self { text: text.trim().to_owned(), asks_to_end: message.contains(END), reaction: first.map(|(_, reaction)| reaction) }
+        Self {
+            text: text.trim().to_owned(),
+            asks_to_end: message.contains(END),
+            reaction: first.map(|(_, reaction)| reaction),
+        }
     }
 }
 
@@ -149,7 +153,10 @@ impl Conversation {
 
     /// Once, after the end, and only if the other has said anything.
     pub fn may_rate(&self, side: Side) -> bool {
-        self.end.is_some() && !self.is_broadcast && self.ratings[side].is_none() && self.turns_of(1 - side).next().is_some()
+        self.end.is_some()
+            && !self.is_broadcast
+            && self.ratings[side].is_none()
+            && self.turns_of(1 - side).next().is_some()
     }
 }
 
@@ -160,7 +167,8 @@ mod tests {
     use super::*;
 
     fn message() -> impl Strategy<Value = String> {
-        prop::collection::vec(prop::sample::select(vec!["hi ", "好", END, LIKE, DISLIKE, NO_REPLY]), 1..3).prop_map(|parts| parts.concat())
+        prop::collection::vec(prop::sample::select(vec!["hi ", "好", END, LIKE, DISLIKE, NO_REPLY]), 1..3)
+            .prop_map(|parts| parts.concat())
     }
 
     #[test]

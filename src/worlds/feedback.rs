@@ -35,7 +35,6 @@ pub struct Feedback {
     feedback_id: String,
     from: String,
     text: String,
-    #[schema(value_type = String)]
     created_at: Timestamp,
 }
 

@@ -35,7 +35,6 @@ pub struct KeyView {
     pub world_id: String,
     pub agent_id: AgentId,
     pub display_name: String,
-    #[schema(value_type = String)]
     created_at: Timestamp,
 }
 
@@ -81,7 +80,8 @@ pub fn key_holder(reader: &impl Reader, secret: &str) -> store::Result<Option<Pa
 
 pub fn keys(reader: &impl Reader, actor: &Actor, id: &str) -> Done<Vec<KeyView>> {
     let (world, _) = world::managed(reader, actor, id)?;
-    let mut keys = Vec::from_iter(KEYS.values(reader)?.into_iter().map(|key| key.shown).filter(|key| key.world_id == world.id));
+    let mut keys =
+        Vec::from_iter(KEYS.values(reader)?.into_iter().map(|key| key.shown).filter(|key| key.world_id == world.id));
     keys.sort_by_key(|key| key.created_at);
     Ok(keys)
 }
@@ -93,6 +93,9 @@ pub fn issue_key(tx: &mut Tx, actor: &Actor, id: &str, name: Given<String>) -> D
     if keys(tx, actor, id)?.len() >= MOST_KEYS {
         return Err(Code::TooManyRequests.because(say!(actor.language, "world-too-many-keys", limit = MOST_KEYS)));
     }
+    let canvas = &actor.services.canvas;
+    let url = canvas.url().and_then(|base| base.join(&format!("/v1/worlds/{}", world.id)).ok());
+    let url = url.ok_or_else(|| Code::Failed.because(say!(actor.language, "canvas-not-served")))?.into();
     actor.check_pace()?;
     let key = credentials::random_secret(KEY_PREFIX).map_err(no_randomness(actor))?;
     let alias = Alias::person(super::KIND, &format!("key-{}", tx.next_id()));
@@ -102,7 +105,7 @@ pub fn issue_key(tx: &mut Tx, actor: &Actor, id: &str, name: Given<String>) -> D
     let agent_id = accounts::open(tx, person.id)?.agent_id;
     let shown = KeyView { world_id: world.id, agent_id, display_name, created_at: Timestamp::now() };
     KEYS.put(tx, &credentials::fingerprint(&key), &Key { person: person.id, shown: shown.clone() })?;
-    Ok(Issued { key, shown })
+    Ok(Issued { key, url, is_public: canvas.public_url().is_some(), shown })
 }
 
 /// Ends the membership of a guest or an outside agent, and their right to come back.
@@ -124,10 +127,15 @@ fn issue_code(tx: &mut Tx, actor: &Actor, id: &str, code: &invitations::Code) ->
     actor.check_unconfined()?;
     world.check_enabled(actor)?;
     if !services.bots.is_operator(&actor.person) {
-        let is_theirs = |person: &Party| !is_outsider(person) && person.guest_of.values().any(|inviter| *inviter == actor.id());
+        let is_theirs =
+            |person: &Party| !is_outsider(person) && person.guest_of.values().any(|inviter| *inviter == actor.id());
         let brought = people::everyone(tx)?.iter().filter(|person| is_theirs(person)).count();
         if brought + invitations::open_to_guests(tx, actor.id())? >= MOST_GUESTS {
-            return Err(Code::TooManyRequests.because(say!(actor.language, "world-too-many-guests", limit = MOST_GUESTS)));
+            return Err(Code::TooManyRequests.because(say!(
+                actor.language,
+                "world-too-many-guests",
+                limit = MOST_GUESTS
+            )));
         }
         for route in operator::routes(tx, &services.bots)? {
             let text = say!(route.language, "world-guest-invited", name = actor.person.name, world = world.name());

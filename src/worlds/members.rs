@@ -84,7 +84,6 @@ pub struct MembershipView {
     pub schema_version: u32,
     /// What a stale profile needs.
     pub missing_fields: Vec<Field>,
-    #[schema(value_type = String)]
     pub joined_at: Timestamp,
     pub world_feedback_summary: Standing,
 }
@@ -169,7 +168,8 @@ impl Membership {
     /// `was` is its status as it is stored.
     fn save(&mut self, tx: &mut Tx, services: &Services, world: &World, was: Status) -> store::Result<()> {
         ROLL.remove(tx, world.owner, &world.id, self.revision..=self.revision)?;
-        self.revision = ROLL.append(tx, world.owner, &world.id, &Enrolled { membership: self.id, person: self.person })?;
+        self.revision =
+            ROLL.append(tx, world.owner, &world.id, &Enrolled { membership: self.id, person: self.person })?;
         MEMBERSHIPS.put(tx, self.person, &world.id, self)?;
         services.engine.announce_after(tx, world.key);
         if was == self.status {
@@ -221,7 +221,12 @@ impl Enrolled {
 
 pub fn list(reader: &impl Reader, actor: &Actor) -> store::Result<Joined> {
     let memberships = joined(reader, actor)?.into_iter().map(|(world, membership)| membership.view(&world)).collect();
-    let visit = |visit: Visit| Elsewhere { host: visit.host().to_owned(), via: visit.id, world_id: visit.world_id, world_name: visit.name };
+    let visit = |visit: Visit| Elsewhere {
+        host: visit.host().to_owned(),
+        via: visit.id,
+        world_id: visit.world_id,
+        world_name: visit.name,
+    };
     Ok(Joined { memberships, visits: visits::all(reader, actor.id())?.into_iter().map(visit).collect() })
 }
 

@@ -47,7 +47,9 @@ pub(super) fn write(
     compose: impl FnOnce(Language) -> (String, Keyboard),
 ) -> store::Result<()> {
     let person = people::known(tx, person)?;
-    let Some(route) = person.route().filter(|_| services.bots.serves(&person) || person.is_guest()) else { return Ok(()) };
+    let Some(route) = person.route().filter(|_| services.bots.serves(&person) || person.is_guest()) else {
+        return Ok(());
+    };
     let (text, buttons) = compose(route.language);
     services.outbox.put(tx, Letter::new(&route, text).with_buttons(buttons))
 }
@@ -77,19 +79,33 @@ impl RequestView {
     }
 }
 
-pub(super) fn tell(tx: &mut Tx, services: &Arc<Services>, person: OwnerId, venue: Venue, view: RequestView) -> store::Result<()> {
+pub(super) fn tell(
+    tx: &mut Tx,
+    services: &Arc<Services>,
+    person: OwnerId,
+    venue: Venue,
+    view: RequestView,
+) -> store::Result<()> {
     match (view.status, view.direction, view.origin) {
-        (Status::Pending, Direction::Inbound, Source::ChatRequest) => write(tx, services, person, |language| {
-            let (text, buttons) = view.question(venue.number(), language);
-            (text, vec![buttons])
-        }),
+        (Status::Pending, Direction::Inbound, Source::ChatRequest) => {
+            write(tx, services, person, |language: Language| {
+                let (text, buttons) = view.question(venue.number(), language);
+                (text, vec![buttons])
+            })
+        }
         (Status::Rejected, Direction::Outbound, Source::ChatRequest) => {
-            write(tx, services, person, |language| (say!(language, "world-declined", name = view.title()), Vec::new()))
+            write(tx, services, person, |language: Language| {
+                (say!(language, "world-declined", name = view.title()), Vec::new())
+            })
         }
         (Status::Pending | Status::Rejected | Status::Expired, ..) => Ok(()),
         (Status::Active | Status::Ending | Status::Ended, ..) => {
             let person = people::known(tx, person)?;
-            if guests::is_outsider(&person) { Ok(()) } else { speaker::engage(tx, services, &person, venue.via(), view) }
+            if guests::is_outsider(&person) {
+                Ok(())
+            } else {
+                speaker::engage(tx, services, &person, venue.via(), view)
+            }
         }
     }
 }
@@ -99,8 +115,14 @@ pub(super) fn stale_notice(world: &str, lacking: &[Field], language: Language) -
     say!(language, "world-stale", name = world, fields = shorten(&fields, LONGEST_SHOWN))
 }
 
-pub(super) fn tell_stale(tx: &mut Tx, services: &Services, person: OwnerId, venue: u64, membership: &MembershipView) -> store::Result<()> {
-    write(tx, services, person, |language| {
+pub(super) fn tell_stale(
+    tx: &mut Tx,
+    services: &Services,
+    person: OwnerId,
+    venue: u64,
+    membership: &MembershipView,
+) -> store::Result<()> {
+    write(tx, services, person, |language: Language| {
         let button = Press::Join(venue).button(&say!(language, "button-update-profile"));
         (stale_notice(&membership.world_name, &membership.missing_fields, language), vec![vec![button]])
     })

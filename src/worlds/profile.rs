@@ -134,9 +134,9 @@ impl Value {
         let tidy = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         match self {
             Self::Text(text) => tidy(text).map(Self::Text),
-            Self::List(items) => {
-                Some(Vec::from_iter(items.into_iter().filter_map(tidy))).filter(|items| !items.is_empty()).map(Self::List)
-            }
+            Self::List(items) => Some(Vec::from_iter(items.into_iter().filter_map(tidy)))
+                .filter(|items| !items.is_empty())
+                .map(Self::List),
             Self::Flag(_) | Self::Number(_) => Some(self),
         }
     }
@@ -172,7 +172,7 @@ impl Kind {
 impl FieldDraft {
     fn settle(self, place: usize, faults: &mut Faults) -> Field {
         let path = |key: &str| format!("{FIELDS}.{key}");
-        let mut text = |key: &str, given, longest| {
+        let mut text = |key: &str, given: Given<String>, longest| {
             let text: String = one_line(&faults.optional(&path(key), given, "string")?);
             faults.limit(&path(key), &text, longest);
             Some(text).filter(|text| !text.is_empty())
@@ -190,7 +190,11 @@ impl FieldDraft {
             Kind::String
         };
         let examples = faults.optional(&path("examples"), self.examples, "array").unwrap_or_default();
-        faults.limit(&path("examples"), &Vec::from_iter(examples.iter().map(Value::to_string)).join(" "), LONGEST_VALUE);
+        faults.limit(
+            &path("examples"),
+            &Vec::from_iter(examples.iter().map(Value::to_string)).join(" "),
+            LONGEST_VALUE,
+        );
         Field {
             label: label.unwrap_or_else(|| field_id.clone()),
             required: faults.optional(&path("required"), self.required, "boolean").unwrap_or(true),
@@ -264,7 +268,9 @@ impl Form {
 
     /// What keeps a stored profile from passing. A value whose field has gone is no obstacle.
     pub fn lacking(&self, profile: &Profile) -> Vec<Field> {
-        let lacks = |field: &&Field| field.value(profile).is_none() && (field.required || profile.contains_key(&field.field_id));
+        let lacks = |field: &&Field| {
+            field.value(profile).is_none() && (field.required || profile.contains_key(&field.field_id))
+        };
         self.fields.iter().filter(lacks).cloned().collect()
     }
 
@@ -289,7 +295,10 @@ mod tests {
         assert_eq!(read(Kind::List, " rust，围棋、 chess ;; ").unwrap(), "rust, 围棋, chess");
         assert_eq!(read(Kind::Number, "　１２．５ ").unwrap(), "12.5");
         assert_eq!([read(Kind::Boolean, "YES!").unwrap(), read(Kind::Boolean, "没有。").unwrap()], ["✓", "✗"]);
-        assert_eq!([read(Kind::Number, "1,200"), read(Kind::Boolean, "maybe"), read(Kind::List, " , ")], [None, None, None]);
+        assert_eq!(
+            [read(Kind::Number, "1,200"), read(Kind::Boolean, "maybe"), read(Kind::List, " , ")],
+            [None, None, None]
+        );
     }
 
     proptest! {

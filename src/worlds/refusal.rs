@@ -211,6 +211,10 @@ impl Faults {
         let missing = self.list.iter().filter(|fault| fault.code == Flaw::Required);
         let (message, missing_fields) =
             (Vec::from_iter(lines).join("\n"), missing.map(|fault| fault.field_id.clone()).collect());
-        Err(Trouble::Refused(Box::new(Refusal { field_errors: self.list, missing_fields, ..Refusal::new(code, message) })))
+        Err(Trouble::Refused(Box::new(Refusal {
+            field_errors: self.list,
+            missing_fields,
+            ..Refusal::new(code, message)
+        })))
     }
 }

@@ -160,14 +160,16 @@ pub struct BroadcastDraft {
 
 impl SessionDraft {
     fn settle(self, was: Option<SessionTemplate>, faults: &mut Faults) -> SessionTemplate {
-        let (usual, turns, timeout) = (was.unwrap_or_default(), "sessionTemplate.maxTurns", "sessionTemplate.turnTimeoutMs");
+        let (usual, turns, timeout) =
+            (was.unwrap_or_default(), "sessionTemplate.maxTurns", "sessionTemplate.turnTimeoutMs");
         let expected = plain_range(1, MOST_TURNS, faults.language);
         let max_turns = faults.required(turns, self.max_turns, was.map(|was| was.max_turns), &expected);
         if max_turns.is_some_and(|turns| !(1..=MOST_TURNS).contains(&turns)) {
             faults.expect(turns, &expected);
         }
         let expected = plain_range(*TIMEOUTS_MS.start() as usize, *TIMEOUTS_MS.end() as usize, faults.language);
-        let turn_timeout_ms = faults.optional(timeout, self.turn_timeout_ms, &expected).unwrap_or(usual.turn_timeout_ms);
+        let turn_timeout_ms =
+            faults.optional(timeout, self.turn_timeout_ms, &expected).unwrap_or(usual.turn_timeout_ms);
         if !TIMEOUTS_MS.contains(&turn_timeout_ms) {
             faults.expect(timeout, &expected);
         }
@@ -214,10 +216,25 @@ impl Draft {
         let old = was.map(|was| &was.terms);
         let mut text = |path, given, was, longest| faults.text(path, given, was, longest);
         let terms = Terms {
-            display_name: one_line(&text("displayName", self.display_name, old.map(|old| &old.display_name), LONGEST_NAME)),
+            display_name: one_line(&text(
+                "displayName",
+                self.display_name,
+                old.map(|old| &old.display_name),
+                LONGEST_NAME,
+            )),
             summary: text("summary", self.summary, old.map(|old| &old.summary), LONGEST_SUMMARY),
-            interaction_rules: text("interactionRules", self.interaction_rules, old.map(|old| &old.interaction_rules), LONGEST_RULES),
-            prohibited_rules: text("prohibitedRules", self.prohibited_rules, old.map(|old| &old.prohibited_rules), LONGEST_RULES),
+            interaction_rules: text(
+                "interactionRules",
+                self.interaction_rules,
+                old.map(|old| &old.interaction_rules),
+                LONGEST_RULES,
+            ),
+            prohibited_rules: text(
+                "prohibitedRules",
+                self.prohibited_rules,
+                old.map(|old| &old.prohibited_rules),
+                LONGEST_RULES,
+            ),
             rating_rules: text("ratingRules", self.rating_rules, old.map(|old| &old.rating_rules), LONGEST_RULES),
         };
         let description = text("description", self.description, was.map(|was| &was.description), LONGEST_RULES);

@@ -16,15 +16,15 @@ use url::Url;
 use super::accounts::{self, Verdict};
 use super::news::{self, Venue};
 use super::refusal::{Code, Done, Refusal, Trouble};
+use super::requests::Status;
 use super::requests::listing::Activity;
 use super::requests::view::{Direction, RequestView};
-use super::requests::Status;
 use super::{Actor, RequestId, guests, members, speaker};
+use crate::addresses;
 use crate::runs::MOST_RUNS_AT_ONCE;
 use crate::services::Services;
 use crate::store::{self, OwnerId, Queue, Reader, Records, Tx};
 use crate::text::{Language, say, shorten};
-use crate::addresses;
 
 pub const LONG_POLL: Duration = Duration::from_secs(25);
 pub const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -79,7 +79,13 @@ impl Visit {
     }
 
     /// `input` is the query of a GET, and the body of anything else.
-    pub(super) async fn call<T: DeserializeOwned>(&self, actor: &Actor, method: Method, path: &[&str], input: &(impl Serialize + Sync)) -> Done<T> {
+    pub(super) async fn call<T: DeserializeOwned>(
+        &self,
+        actor: &Actor,
+        method: Method,
+        path: &[&str],
+        input: &(impl Serialize + Sync),
+    ) -> Done<T> {
         let attempt = async {
             let mut url = self.base.clone();
             url.path_segments_mut().ok().context("it is no web address")?.extend(path);
@@ -97,18 +103,29 @@ impl Visit {
             };
             read.ok().with_context(|| format!("its answer ({status}) is not a world's"))
         };
-        let unreachable = |error| say!(actor.language, "world-unreachable", host = self.host(), cause = format!("{error:#}"));
+        let unreachable =
+            |error| say!(actor.language, "world-unreachable", host = self.host(), cause = format!("{error:#}"));
         attempt.await.map_err(|error| Code::Unreachable.because(unreachable(error)))?.map_err(Trouble::Refused)
     }
 
-    pub(super) async fn poll<T: DeserializeOwned>(&self, actor: &Actor, path: &[&str], after: u64, patience: Duration) -> Done<T> {
+    pub(super) async fn poll<T: DeserializeOwned>(
+        &self,
+        actor: &Actor,
+        path: &[&str],
+        after: u64,
+        patience: Duration,
+    ) -> Done<T> {
         self.call(actor, Method::GET, path, &Wait { after, wait: patience.min(LONG_POLL).as_secs() }).await
     }
 
     /// It is stored before the other gateway hears of it, since its news may come before its answer.
     pub(super) async fn consent(&self, actor: &Actor, to: String) -> Done<()> {
         if actor.services.engine.convened(actor.id()) >= MOST_RUNS_AT_ONCE {
-            return Err(Code::TooManyRequests.because(say!(actor.language, "too-many-runs", limit = MOST_RUNS_AT_ONCE)));
+            return Err(Code::TooManyRequests.because(say!(
+                actor.language,
+                "too-many-runs",
+                limit = MOST_RUNS_AT_ONCE
+            )));
         }
         let (person, name) = (self.person, format!("{}/{to}", self.id));
         Ok(actor.services.store.write(move |tx| CONSENTS.put(tx, person, &name, &())).await?)
@@ -128,7 +145,8 @@ impl Visit {
         let Some(mut visit) = get(tx, self.person, self.id)? else { return Ok(()) };
         for view in &activity.chat_requests {
             let is_news = view.conversation.is_none()
-                || speaker::run_of(tx, self.person, Some(self.id), view.chat_request_id)?.is_none() && self.use_consent(tx, view)?;
+                || speaker::run_of(tx, self.person, Some(self.id), view.chat_request_id)?.is_none()
+                    && self.use_consent(tx, view)?;
             if is_news {
                 news::tell(tx, services, self.person, Venue::Away(self.id), view.clone())?;
             }
@@ -179,13 +197,15 @@ async fn hear(actor: &Actor, visit: &Visit) -> Done<usize> {
     }
     activity.chat_requests.truncate(super::requests::listing::MOST_CHANGES);
     activity.chat_requests = visit.apply_orders(actor, activity.chat_requests).await?;
-    let (letters, visit) = (activity.chat_requests.iter().filter(|view| view.conversation.is_none()).count(), visit.clone());
+    let (letters, visit) =
+        (activity.chat_requests.iter().filter(|view| view.conversation.is_none()).count(), visit.clone());
     actor.write(move |tx, actor| Ok(visit.take_in(tx, &actor.services, &activity)?)).await.map(|()| letters)
 }
 
 /// Until the visit is ended, or its key is refused.
 async fn follow(services: Arc<Services>, person: OwnerId, id: u64) -> Done<()> {
-    let (pace, mut backoff) = (RateLimiter::direct(Quota::per_minute(POLLS_AND_LETTERS_PER_MINUTE)), Backoff::up_to(LONGEST_PAUSE));
+    let (pace, mut backoff) =
+        (RateLimiter::direct(Quota::per_minute(POLLS_AND_LETTERS_PER_MINUTE)), Backoff::up_to(LONGEST_PAUSE));
     loop {
         pace.until_ready().await;
         let actor = Actor::find(&services, person, Language::default(), Some(id)).await?;
@@ -199,7 +219,8 @@ async fn follow(services: Arc<Services>, person: OwnerId, id: u64) -> Done<()> {
             }
             Err(trouble) if trouble.code() == Code::Unauthorized => {
                 let give_up = move |tx: &mut Tx, actor: &Actor| {
-                    let notice = |language| (say!(language, "world-key-refused", name = visit.name), Vec::new());
+                    let notice =
+                        |language: Language| (say!(language, "world-key-refused", name = visit.name), Vec::new());
                     Ok(news::write(tx, &actor.services, person, notice).and_then(|()| visit.end(tx))?)
                 };
                 return actor.write(give_up).await;

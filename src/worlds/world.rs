@@ -72,7 +72,6 @@ pub struct Heading {
     #[schema(required)]
     pub world_role: Option<Role>,
     pub schema_version: u32,
-    #[schema(value_type = String)]
     pub created_at: Timestamp,
     pub stats: Stats,
 }
@@ -140,7 +139,8 @@ impl World {
 
     pub fn role_of(&self, reader: &impl Reader, person: OwnerId) -> store::Result<Option<Role>> {
         let person = reader.heir(person)?;
-        let managers = [(Role::Owner, self.owner)].into_iter().chain(self.admins.iter().map(|(_, id)| (Role::Admin, *id)));
+        let managers =
+            [(Role::Owner, self.owner)].into_iter().chain(self.admins.iter().map(|(_, id)| (Role::Admin, *id)));
         for (role, manager) in managers {
             if reader.heir(manager)? == person {
                 return Ok(Some(role));
@@ -185,7 +185,8 @@ impl World {
         let membership = members::of(reader, &self, actor.id())?.map(|membership| membership.view(&self));
         let heading = self.heading(reader, actor)?;
         let Settings { terms, description, session_template, entry_profile_schema, .. } = self.settings;
-        let (required_fields, optional_fields) = entry_profile_schema.fields.into_iter().partition(|field| field.required);
+        let (required_fields, optional_fields) =
+            entry_profile_schema.fields.into_iter().partition(|field| field.required);
         Ok(Detail { heading, terms, description, session_template, required_fields, optional_fields, membership })
     }
 }
@@ -259,7 +260,8 @@ pub fn create(tx: &mut Tx, actor: &Actor, mut draft: Draft) -> Done<Configuratio
     let admins = admins(tx, actor, listed, &mut faults)?.unwrap_or_default();
     let enabled = faults.optional("enabled", enabled, "boolean").unwrap_or(true);
     faults.finish(Code::InvalidWorldRequest)?;
-    let owned = list_managed(tx, actor, None)?.worlds.into_iter().filter(|world| world.heading.world_role == Some(Role::Owner));
+    let owned =
+        list_managed(tx, actor, None)?.worlds.into_iter().filter(|world| world.heading.world_role == Some(Role::Owner));
     if owned.count() >= MOST_OWNED {
         return Err(Code::TooManyRequests.because(say!(actor.language, "world-too-many", limit = MOST_OWNED)));
     }

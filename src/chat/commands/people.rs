@@ -74,7 +74,9 @@ fn listing(reader: &impl Reader, call: &Call, page: usize) -> store::Result<Lett
     let (language, bots) = (call.language(), &call.chats.bots.0);
     let is_listed = |party: &Party| bots.iter().any(|bot| bot.gate.lists(party));
     let mut parties = people::everyone(reader)?;
-    parties.retain(|party| call.bot.gate.is_operator(party) || !party.admitted_by.is_empty() || party.is_guest() || is_listed(party));
+    parties.retain(|party| {
+        call.bot.gate.is_operator(party) || !party.admitted_by.is_empty() || party.is_guest() || is_listed(party)
+    });
     let (mut lines, mut buttons) = (vec![say!(language, "people-heading", count = parties.len())], Vec::new());
     for party in parties.iter().skip(page.saturating_mul(PAGE)).take(PAGE) {
         let name = format!("{} {}", if party.is_group() { "👥" } else { "👤" }, party.name);

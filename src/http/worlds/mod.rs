@@ -10,7 +10,7 @@ use std::time::Duration;
 use axum::extract::FromRequestParts;
 use axum::http::header::ACCEPT_LANGUAGE;
 use axum::http::request::Parts;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router, middleware};
 use serde::Deserialize;
@@ -25,6 +25,8 @@ use crate::worlds::{Actor, Code, Refusal, Trouble, guests};
 /// Below the time after which a tunnel gives up on a request.
 const LONGEST_WAIT: Duration = Duration::from_secs(50);
 
+const PATHS: [&str; 4] = ["/v1/world", "/v1/moderation/worlds", "/v1/chat-requests", "/v1/feedback"];
+
 type Answer<T> = Result<Json<T>, Trouble>;
 
 super::openapi::routes! {
@@ -35,6 +37,15 @@ super::openapi::routes! {
 
 pub fn routes() -> Router<Arc<Api>> {
     router().layer(middleware::map_response(async |response| in_their_shape(response)))
+}
+
+fn key(headers: &HeaderMap) -> Option<&str> {
+    auth::bearer(headers).filter(|token| token.starts_with(guests::KEY_PREFIX))
+}
+
+/// Whether the request bears a world's key to one of these routes, each of which checks it.
+pub fn checks_key(path: &str, headers: &HeaderMap) -> bool {
+    key(headers).is_some() && PATHS.iter().any(|start| path.starts_with(start))
 }
 
 impl IntoResponse for Trouble {
@@ -86,15 +97,18 @@ impl FromRequestParts<Arc<Api>> for Actor {
     async fn from_request_parts(parts: &mut Parts, api: &Arc<Api>) -> Result<Self, Response> {
         let (services, wanted) = (&api.services, parts.headers.get(ACCEPT_LANGUAGE));
         let wanted = wanted.and_then(|tag| Language::named(tag.to_str().ok()?.get(..2)?));
-        if let Some(key) = auth::token(&parts.headers).filter(|token| token.starts_with(guests::KEY_PREFIX)) {
+        if let Some(key) = key(&parts.headers) {
             let holder = services.store.read(|reader| guests::key_holder(reader, key)).await.map_err(Trouble::from);
             let refused = || Trouble::Refused(Box::new(Refusal::new(Code::Unauthorized, tell!("api-wrong-key"))));
             let person = holder.and_then(|holder| holder.ok_or_else(refused)).map_err(IntoResponse::into_response)?;
             return Ok(Self::new(services, person, wanted.unwrap_or_default()));
         }
         let origin = Acting::from_request_parts(parts, api).await.map_err(IntoResponse::into_response)?.origin;
-        let Parameters(Via { via }) = Parameters::from_request_parts(parts, api).await.map_err(IntoResponse::into_response)?;
-        Self::find(services, origin.owner, wanted.unwrap_or(origin.language), via).await.map_err(IntoResponse::into_response)
+        let Parameters(Via { via }) =
+            Parameters::from_request_parts(parts, api).await.map_err(IntoResponse::into_response)?;
+        Self::find(services, origin.owner, wanted.unwrap_or(origin.language), via)
+            .await
+            .map_err(IntoResponse::into_response)
     }
 }
 

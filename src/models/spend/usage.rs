@@ -155,7 +155,8 @@ impl Input {
 
 impl Reading {
     pub(super) fn usage(&self, estimated_input: u64, least_output: u64, facts: &Facts, trusts_dollars: bool) -> Usage {
-        let input @ Input { total, cached, .. } = self.input.unwrap_or(Input { total: estimated_input, ..Input::default() });
+        let input @ Input { total, cached, .. } =
+            self.input.unwrap_or(Input { total: estimated_input, ..Input::default() });
         let output = self.output.unwrap_or(tokens_in(self.bytes_written).max(least_output));
         let listed = facts.price(total).map(|price| input.dollars(output, price));
         let dollars = self.dollars.filter(|_| trusts_dollars).or(listed);

@@ -32,10 +32,18 @@ impl Statement {
     }
 
     fn text(&self) -> String {
-        let Summary { total_cost_cents: cents, total_input_tokens: input, total_output_tokens: output, .. } = self.summary;
-        let budget = Some(self.summary.budget_cents).filter(|cents| *cents > 0.0).map(|cents| format!(" / ${:.2}", cents / 100.0));
+        let Summary { total_cost_cents: cents, total_input_tokens: input, total_output_tokens: output, .. } =
+            self.summary;
+        let budget = Some(self.summary.budget_cents)
+            .filter(|cents| *cents > 0.0)
+            .map(|cents| format!(" / ${:.2}", cents / 100.0));
         let agents = self.summary.by_agent.iter().map(|(agent, cents)| format!("\n{agent}  ${:.4}", cents / 100.0));
-        format!("${:.4}{}  ↑ {input}  ↓ {output}{}", cents / 100.0, budget.unwrap_or_default(), String::from_iter(agents))
+        format!(
+            "${:.4}{}  ↑ {input}  ↓ {output}{}",
+            cents / 100.0,
+            budget.unwrap_or_default(),
+            String::from_iter(agents)
+        )
     }
 }
 
@@ -49,10 +57,18 @@ impl Desk {
             CostVerb::Report { cost_cents, .. } if !(0.0..1e12).contains(&cost_cents) => {
                 return Err(Denial::Invalid(say!(language, "team-amount")));
             }
-            CostVerb::Report { whose: Whose { team, agent }, input_tokens, output_tokens, cost_cents, provider, model } => {
+            CostVerb::Report {
+                whose: Whose { team, agent },
+                input_tokens,
+                output_tokens,
+                cost_cents,
+                provider,
+                model,
+            } => {
                 let [provider, model] = [provider, model].map(|name| shorten(&one_line(&name), LONGEST_NAME));
                 let (agent_name, reported_at) = (self.speaker(agent.as_deref())?, Timestamp::now());
-                let report = Report { agent_name, provider, model, input_tokens, output_tokens, cost_cents, reported_at };
+                let report =
+                    Report { agent_name, provider, model, input_tokens, output_tokens, cost_cents, reported_at };
                 let add = self.write(team, move |tx, _, team| {
                     costs::report(tx, team, &report)?;
                     Ok(Statement { report: Some(report.clone()), ..Statement::of(tx, team, None)? })

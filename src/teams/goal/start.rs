@@ -190,7 +190,8 @@ pub fn sow(tx: &mut Tx, board: Board<'_>, template: &Template) -> Granted<Vec<(T
     });
     let (seeds, mut made) = (Vec::from_iter(parts.chain(template.tasks.iter().cloned())), Vec::<(Task, bool)>::new());
     for Seed { subject, description, owner, after } in seeds.iter().cloned() {
-        let blockers = seeds.iter().zip(&made).filter(|(earlier, _)| after.iter().any(|name| is_same(name, &earlier.owner)));
+        let blockers =
+            seeds.iter().zip(&made).filter(|(earlier, _)| after.iter().any(|name| is_same(name, &earlier.owner)));
         let change = Change {
             subject: Some(subject),
             description: Some(description),

@@ -49,7 +49,8 @@ impl Shift {
         };
         // A budget must also stop a program that counts its tokens and names no price.
         let listed = self.turn.model.as_deref().and_then(|model| Facts::of(model).price(0));
-        let usage = listed.or(self.turn.dollars_left.map(|_| Price::ASSUMED)).map_or(work.usage, |price| work.usage.at(price));
+        let usage =
+            listed.or(self.turn.dollars_left.map(|_| Price::ASSUMED)).map_or(work.usage, |price| work.usage.at(price));
         (result.map(|reply| Reply { text: self.services.teams.settings.masked(reply.text), ..reply }), usage)
     }
 

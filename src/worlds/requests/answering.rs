@@ -28,7 +28,13 @@ impl Request {
         sides.find(|side| services.engine.convened(side.person) >= MOST_RUNS_AT_ONCE)
     }
 
-    pub(super) fn tell(&self, tx: &mut Tx, services: &Arc<Services>, world: Option<&World>, side: Side) -> store::Result<()> {
+    pub(super) fn tell(
+        &self,
+        tx: &mut Tx,
+        services: &Arc<Services>,
+        world: Option<&World>,
+        side: Side,
+    ) -> store::Result<()> {
         let (view, venue) = (self.view(tx, services, world, side)?, Venue::Here(world.map_or(0, |world| world.key)));
         news::tell(tx, services, self.sides[side].person, venue, view)
     }

@@ -88,7 +88,8 @@ pub fn list(reader: &impl Reader, actor: &Actor, filter: &Filter) -> Done<Listin
 }
 
 fn changes(reader: &impl Reader, actor: &Actor, world: &World, after: u64) -> Done<Activity> {
-    let pages = DIRECTIONS.map(|direction| LISTS.page(reader, actor.id(), direction, after.saturating_add(1), MOST_CHANGES));
+    let pages =
+        DIRECTIONS.map(|direction| LISTS.page(reader, actor.id(), direction, after.saturating_add(1), MOST_CHANGES));
     let mut listed = pages.into_iter().collect::<store::Result<Vec<_>>>()?.concat();
     listed.sort_unstable_by_key(|(revision, _)| *revision);
     listed.truncate(MOST_CHANGES);

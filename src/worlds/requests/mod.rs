@@ -79,7 +79,12 @@ pub enum Status {
 }
 
 impl Opening {
-    pub(super) fn of_broadcast(tx: &mut Tx, sender: OwnerId, text: &String, policy: ReplyPolicy) -> store::Result<(u64, Self)> {
+    pub(super) fn of_broadcast(
+        tx: &mut Tx,
+        sender: OwnerId,
+        text: &String,
+        policy: ReplyPolicy,
+    ) -> store::Result<(u64, Self)> {
         BROADCASTS.append(tx, sender, "", text).map(|id| (id, Self::Broadcast(id, policy)))
     }
 
@@ -103,7 +108,9 @@ impl Request {
     fn opening(&self, reader: &impl Reader) -> store::Result<String> {
         Ok(match &self.opening {
             Opening::Message(text) => text.clone(),
-            Opening::Broadcast(id, _) => BROADCASTS.get(reader, self.sides[SENDER].person, "", *id)?.unwrap_or_default(),
+            Opening::Broadcast(id, _) => {
+                BROADCASTS.get(reader, self.sides[SENDER].person, "", *id)?.unwrap_or_default()
+            }
         })
     }
 
@@ -113,7 +120,9 @@ impl Request {
 
     /// Says whether the speaker's time has just run out.
     fn age(&mut self, services: &Services) -> bool {
-        self.conversation.as_mut().is_some_and(|conversation| conversation.age(Timestamp::now(), services.worlds.started))
+        self.conversation
+            .as_mut()
+            .is_some_and(|conversation| conversation.age(Timestamp::now(), services.worlds.started))
     }
 
     fn save(&mut self, tx: &mut Tx, services: &Services, world: Option<&World>) -> store::Result<()> {

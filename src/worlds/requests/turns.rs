@@ -43,7 +43,13 @@ pub struct Judging {
 }
 
 impl Request {
-    pub(super) fn count_reaction(&self, tx: &mut Tx, services: &Services, world: &World, side: Side) -> store::Result<()> {
+    pub(super) fn count_reaction(
+        &self,
+        tx: &mut Tx,
+        services: &Services,
+        world: &World,
+        side: Side,
+    ) -> store::Result<()> {
         let Some(reaction) = self.conversation.as_ref().and_then(|talk| talk.reaction_of(side)) else { return Ok(()) };
         members::note(tx, services, world, self.sides[1 - side].person, |standing| match reaction {
             Reaction::Like => standing.likes_received += 1,
@@ -99,7 +105,9 @@ pub fn speak(tx: &mut Tx, actor: &Actor, id: RequestId, Saying { text, turn }: S
     let Held { request, world, .. } = &held;
     match (request.opening.source(), world) {
         (Source::WorldBroadcast, _) if has_spoken => request.tell(tx, &actor.services, world.as_ref(), SENDER)?,
-        (Source::ChatRequest, Some(world)) if !had_reacted => request.count_reaction(tx, &actor.services, world, side)?,
+        (Source::ChatRequest, Some(world)) if !had_reacted => {
+            request.count_reaction(tx, &actor.services, world, side)?
+        }
         _ => {}
     }
     held.save(tx, actor)

@@ -50,9 +50,7 @@ pub struct RequestView {
     pub you: Someone,
     pub peer: Someone,
     pub opening_message: String,
-    #[schema(value_type = String)]
     pub created_at: Timestamp,
-    #[schema(value_type = String)]
     pub expires_at: Timestamp,
     #[schema(required)]
     pub conversation: Option<ConversationView>,
@@ -75,7 +73,7 @@ pub struct ConversationView {
     pub max_turns: usize,
     pub turns: Vec<Turn>,
     pub is_your_turn: bool,
-    #[schema(required, value_type = Option<String>)]
+    #[schema(required)]
     pub deadline: Option<Timestamp>,
     #[schema(required)]
     pub end_reason: Option<EndReason>,
@@ -141,7 +139,11 @@ impl Request {
                 let form = &world.settings.entry_profile_schema;
                 profile = if shown == side { form.facts(&membership.profile) } else { membership.public_facts(world) };
             }
-            Ok::<_, store::Error>(Someone { agent_code: participant.agent, display_name: participant.name.clone(), profile })
+            Ok::<_, store::Error>(Someone {
+                agent_code: participant.agent,
+                display_name: participant.name.clone(),
+                profile,
+            })
         };
         Ok(RequestView {
             chat_request_id: self.id,
@@ -158,7 +160,10 @@ impl Request {
             opening_message: self.opening(reader)?,
             created_at: self.created_at,
             expires_at: self.created_at + VALID_FOR,
-            conversation: self.conversation.as_ref().map(|conversation| ConversationView::of(conversation, side, services)),
+            conversation: self
+                .conversation
+                .as_ref()
+                .map(|conversation| ConversationView::of(conversation, side, services)),
         })
     }
 }

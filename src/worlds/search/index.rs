@@ -54,7 +54,9 @@ fn wholes(value: &Value) -> Vec<String> {
         Value::Text(_) => Vec::new(),
         Value::Flag(flag) => vec![flag.to_string()],
         Value::Number(number) => Vec::from_iter(number.as_f64().map(|number| number.to_string())),
-        Value::List(items) => items.iter().map(|item| crate::text::one_line(&crate::text::half_width(item)).to_lowercase()).collect(),
+        Value::List(items) => {
+            items.iter().map(|item| crate::text::one_line(&crate::text::half_width(item)).to_lowercase()).collect()
+        }
     };
     // The digit at the end keeps the stemmer away.
     texts.iter().map(|text| format!("{}0", &fingerprint(text)[..12])).collect()
@@ -67,13 +69,18 @@ fn place_of(world: &World, fact: &Fact) -> i64 {
 
 impl Term {
     pub fn of_query(query: &str) -> Vec<Self> {
-        words::of_query(query).iter().take(MOST_TERMS).map(|word| Self { text: words::as_term(word), field: None }).collect()
+        words::of_query(query)
+            .iter()
+            .take(MOST_TERMS)
+            .map(|word| Self { text: words::as_term(word), field: None })
+            .collect()
     }
 
     pub fn of_profile(world: &World, membership: &Membership) -> Vec<Self> {
         let mut terms = Vec::new();
         for fact in membership.public_facts(world) {
-            let mut sought = if let Value::Text(text) = &fact.value { words::of_query(text) } else { wholes(&fact.value) };
+            let mut sought =
+                if let Value::Text(text) = &fact.value { words::of_query(text) } else { wholes(&fact.value) };
             sought.truncate(MOST_TERMS);
             sought.sort();
             sought.dedup();
@@ -114,7 +121,9 @@ impl Index {
             if forget.execute([id])? > 0 {
                 forget_facts.execute([id * ROWS_EACH, (id + 1) * ROWS_EACH])?;
             }
-            let Some(member) = enrolled.load(reader, world)?.filter(|member| member.status == Status::Active) else { continue };
+            let Some(member) = enrolled.load(reader, world)?.filter(|member| member.status == Status::Active) else {
+                continue;
+            };
             let standing = member.standing;
             add.execute(params![id, member.person.to_string(), standing.likes_received, standing.conversation_count])?;
             for fact in member.public_facts(world) {
@@ -143,7 +152,13 @@ impl Index {
     }
 
     /// The first `most` in that order. With `takes_all`, members who match nothing are among them.
-    pub fn rank(&self, matches: &HashMap<i64, Match>, sort: Sort, takes_all: bool, most: usize) -> Result<Vec<(Enrolled, Match)>> {
+    pub fn rank(
+        &self,
+        matches: &HashMap<i64, Match>,
+        sort: Sort,
+        takes_all: bool,
+        most: usize,
+    ) -> Result<Vec<(Enrolled, Match)>> {
         let mut ids = Vec::new();
         if sort == Sort::Relevance {
             ids.extend(matches.iter().map(|(id, found)| (std::cmp::Reverse(found.score), *id)));

@@ -91,7 +91,6 @@ pub struct Hit {
     pub score: u32,
     pub matched_field_ids: Vec<String>,
     pub reason_summary: String,
-    #[schema(value_type = String)]
     pub joined_at: Timestamp,
     pub profile_summary: Vec<Fact>,
     pub world_feedback_summary: Standing,
@@ -128,7 +127,8 @@ impl Hit {
     fn new(world: &World, member: Membership, found: Match, language: Language) -> Self {
         let fields = world.settings.entry_profile_schema.fields.iter().enumerate();
         let matched = Vec::from_iter(fields.filter(|(place, _)| found.has_field(*place)).map(|(_, field)| field));
-        let (facts, labels) = (member.public_facts(world), Vec::from_iter(matched.iter().map(|field| field.label.as_str())));
+        let (facts, labels) =
+            (member.public_facts(world), Vec::from_iter(matched.iter().map(|field| field.label.as_str())));
         let reason = (!labels.is_empty()).then(|| plain(&say!(language, "world-matches", fields = labels.join(", "))));
         Self {
             membership_id: member.label(),
@@ -177,7 +177,11 @@ fn worlds(reader: &impl Reader, actor: &Actor, text: &str, sort: Sort) -> store:
     let (sought, mut found) = (words::of_query(text), Vec::new());
     for world in world::all(reader, actor)?.into_iter().filter(|world| world.enabled) {
         let (terms, description) = (&world.settings.terms, &world.settings.description);
-        let own = if sought.is_empty() { String::new() } else { words::for_index(&format!("{} {} {description}", terms.display_name, terms.summary)) };
+        let own = if sought.is_empty() {
+            String::new()
+        } else {
+            words::for_index(&format!("{} {} {description}", terms.display_name, terms.summary))
+        };
         let score = sought.iter().filter(|word| own.split(' ').any(|known| known.starts_with(*word))).count();
         if score > 0 || sought.is_empty() {
             let summary = world.summary(reader, actor)?;
@@ -206,18 +210,27 @@ fn searched(reader: &impl Reader, actor: &Actor, only: Option<&str>) -> Done<Vec
 }
 
 /// At least the first `most`, if there are so many.
-async fn members_of(actor: &Actor, world: &World, own: &Membership, text: &str, sort: Sort, most: usize) -> Done<Vec<Hit>> {
+async fn members_of(
+    actor: &Actor,
+    world: &World,
+    own: &Membership,
+    text: &str,
+    sort: Sort,
+    most: usize,
+) -> Done<Vec<Hit>> {
     let terms = Arc::new(if text.is_empty() { Term::of_profile(world, own) } else { Term::of_query(text) });
     let (takes_all, mut asked) = (text.is_empty(), most + 1);
     loop {
         let terms = Arc::clone(&terms);
         let rank = move |index: &Index| index.rank(&index.matches(&terms)?, sort, takes_all, asked);
-        let failed = |error| Code::Failed.because(say!(actor.language, "world-search-failed", cause = format!("{error:#}")));
+        let failed =
+            |error| Code::Failed.because(say!(actor.language, "world-search-failed", cause = format!("{error:#}")));
         let ranked = with_index(Arc::clone(&actor.services), world.clone(), rank).await.map_err(failed)?;
         let read = actor.read(|reader| {
             let mut hits = Vec::new();
             for (enrolled, found) in ranked.iter().filter(|(enrolled, _)| enrolled.membership != own.id) {
-                let is_served = actor::reaches(&actor.services, &people::known(reader, enrolled.person)?, Some(&world.id));
+                let is_served =
+                    actor::reaches(&actor.services, &people::known(reader, enrolled.person)?, Some(&world.id));
                 let member = enrolled.load(reader, world)?.filter(|_| is_served);
                 hits.extend(member.map(|member| Hit::new(world, member, *found, actor.language)));
             }
@@ -233,7 +246,8 @@ async fn members_of(actor: &Actor, world: &World, own: &Membership, text: &str, 
 }
 
 pub(super) async fn search(actor: &Actor, query: &Query) -> Done<Found> {
-    let (text, sort) = (shorten(query.query.as_deref().unwrap_or_default().trim(), LONGEST_QUERY), query.sort.unwrap_or_default());
+    let (text, sort) =
+        (shorten(query.query.as_deref().unwrap_or_default().trim(), LONGEST_QUERY), query.sort.unwrap_or_default());
     let paging = Paging::check(query.limit, query.page, USUAL_LIMIT, actor.language)?;
     let scope = query.scope.unwrap_or(if query.world_id.is_some() { Scope::WorldMembers } else { Scope::Worlds });
     let (mut summaries, mut hits) = (Vec::new(), Vec::new());

@@ -88,13 +88,18 @@ pub fn next(run: &Run, conclude: impl Fn(&Course) -> Outcome) -> Option<Next> {
         (Status::Failed(failure), _) => Next::End(Outcome::Failed(failure.clone())),
         (Status::Skipped(_), _) | (_, Move::Speak | Move::Review) => Move::Exchange.follows(run),
         (Status::Finished { .. }, Move::Exchange) => {
-            let (course, count) = (Course::of(run), |kind| run.steps().filter(|&step| Move::of(run.step(step)) == kind).count());
+            let (course, count) =
+                (Course::of(run), |kind| run.steps().filter(|&step| Move::of(run.step(step)) == kind).count());
             match &course.state {
-                Some(state) if state.end_reason.is_some() && state.you_may_rate && count(Move::Review) == 0 => Move::Review.follows(run),
+                Some(state) if state.end_reason.is_some() && state.you_may_rate && count(Move::Review) == 0 => {
+                    Move::Review.follows(run)
+                }
                 Some(state) if state.end_reason.is_some() => Next::End(conclude(&course)),
                 Some(state) if !state.is_your_turn => Move::Exchange.follows(run),
                 // Another gateway is not trusted to keep its own limit.
-                Some(state) if count(Move::Speak) < state.max_turns.min(MOST_TURNS).div_ceil(2) => Move::Speak.follows(run),
+                Some(state) if count(Move::Speak) < state.max_turns.min(MOST_TURNS).div_ceil(2) => {
+                    Move::Speak.follows(run)
+                }
                 _ => Next::End(Outcome::Abandoned(say!(run.brief.language, "world-out-of-turn"))),
             }
         }

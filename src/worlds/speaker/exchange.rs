@@ -84,10 +84,14 @@ impl Errand {
             let patience = match conversation.end_reason {
                 None if !conversation.is_your_turn => LONG_POLL,
                 // A peer that has walked away will not rate.
-                Some(reason) if !matches!(reason, EndReason::Closed | EndReason::Timeout)
-                    && matches!(self.word, Word::Rating(_))
-                    && conversation.peer_may_rate
-                    && asked_at < last_call => last_call - asked_at,
+                Some(reason)
+                    if !matches!(reason, EndReason::Closed | EndReason::Timeout)
+                        && matches!(self.word, Word::Rating(_))
+                        && conversation.peer_may_rate
+                        && asked_at < last_call =>
+                {
+                    last_call - asked_at
+                }
                 _ => return Ok(Cue::after(self.known, conversation)),
             };
             let seen = view.revision;

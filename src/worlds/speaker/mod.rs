@@ -66,12 +66,23 @@ fn name_of(via: Option<u64>, request: RequestId) -> String {
     format!("{}/{request}", via.unwrap_or_default())
 }
 
-pub(super) fn run_of(reader: &impl Reader, person: OwnerId, via: Option<u64>, request: RequestId) -> store::Result<Option<RunId>> {
+pub(super) fn run_of(
+    reader: &impl Reader,
+    person: OwnerId,
+    via: Option<u64>,
+    request: RequestId,
+) -> store::Result<Option<RunId>> {
     RUNS.get(reader, person, &name_of(via, request))
 }
 
 /// The brief has none of the person's rules, and the policy offers no tool, so a peer can ask for nothing of theirs.
-pub(super) fn engage(tx: &mut Tx, services: &Arc<Services>, person: &Party, via: Option<u64>, mut request: RequestView) -> store::Result<()> {
+pub(super) fn engage(
+    tx: &mut Tx,
+    services: &Arc<Services>,
+    person: &Party,
+    via: Option<u64>,
+    mut request: RequestView,
+) -> store::Result<()> {
     let Some(conversation) = request.conversation.take() else { return Ok(()) };
     let (id, route) = (tx.next_id(), person.route());
     let language = person.language.or(route.as_ref().map(|route| route.language)).unwrap_or_else(Language::of_system);
@@ -92,7 +103,8 @@ pub(super) fn engage(tx: &mut Tx, services: &Arc<Services>, person: &Party, via:
         started_at: Timestamp::now(),
     };
     RUNS.put(tx, person.id, &name_of(via, request.chat_request_id), &id)?;
-    let speaker = Speaker { services: Arc::clone(services), person: person.id, engagement: Engagement { via, request } };
+    let speaker =
+        Speaker { services: Arc::clone(services), person: person.id, engagement: Engagement { via, request } };
     ENGAGEMENTS.put(tx, person.id, "", id, &speaker.engagement)?;
     let mut journal = Journal::begin(person.id, id, brief);
     journal.advance(&speaker);

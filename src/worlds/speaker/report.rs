@@ -54,7 +54,10 @@ impl Review {
 
 /// Each by the speaker's place in the cast, with what the agent has said and the world has yet to confirm.
 fn spoken(run: &Run, course: &Course) -> Vec<(usize, String)> {
-    let last = run.replies().last().filter(|(step, reply)| Move::of(run.step(*step)) == Move::Speak && reply.text.trim() != NO_REPLY);
+    let last = run
+        .replies()
+        .last()
+        .filter(|(step, reply)| Move::of(run.step(*step)) == Move::Speak && reply.text.trim() != NO_REPLY);
     let turns = course.turns.iter().map(|turn| (if turn.is_yours { OWN } else { PEER }, turn.text.clone()));
     turns.chain(last.map(|(_, reply)| (OWN, Said::read(&reply.text).text))).collect()
 }
@@ -64,7 +67,11 @@ fn line(run: &Run, speaker: usize, text: &str) -> String {
 }
 
 pub fn transcript(run: &Run, course: &Course) -> Vec<String> {
-    spoken(run, course).iter().filter(|(_, text)| !text.is_empty()).map(|(speaker, text)| line(run, *speaker, text)).collect()
+    spoken(run, course)
+        .iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(speaker, text)| line(run, *speaker, text))
+        .collect()
 }
 
 pub fn phase(run: &Run, course: &Course) -> String {
@@ -98,14 +105,18 @@ fn rated(rating: Option<&Rating>, sentence: impl Fn(usize) -> String) -> Option<
 pub fn whole(run: &Run, course: &Course) -> String {
     let (language, peer) = (run.brief.language, &run.brief.cast[PEER].name);
     let mut parts = vec![format!("🌍 **{}**", escape(&one_line(&run.brief.title)))];
-    if let Some(Review { report: Given::Is(report), .. }) = Move::Review.replies(run).last().map(|(_, answer)| Review::read(answer)) {
+    if let Some(Review { report: Given::Is(report), .. }) =
+        Move::Review.replies(run).last().map(|(_, answer)| Review::read(answer))
+    {
         parts.push(escape(report.trim()));
     }
     if let Some(state) = &course.state {
         let lines = [
             state.end_reason.map(|reason| ending(reason, language)),
             rated(state.your_rating.as_ref(), |rating| say!(language, "world-you-rated", name = peer, rating = rating)),
-            rated(state.peer_rating.as_ref(), |rating| say!(language, "world-peer-rated", name = peer, rating = rating)),
+            rated(state.peer_rating.as_ref(), |rating| {
+                say!(language, "world-peer-rated", name = peer, rating = rating)
+            }),
             state.peer_reaction.map(|reaction| match reaction {
                 Reaction::Like => say!(language, "world-liked", name = peer),
                 Reaction::Dislike => say!(language, "world-disliked", name = peer),

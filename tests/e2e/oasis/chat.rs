@@ -171,6 +171,20 @@ async fn in_a_group_workflows_are_its_admins_and_a_run_with_tools_takes_only_its
 }
 
 #[tokio::test]
+async fn stop_reaches_a_run_that_only_waits_for_approval() {
+    let stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    let yaml = "discussion: false\nplan: [{approve: Go?}, {expert: 'data#temp#1'}]";
+    user.send(json!({"caption": "/oasis", "document": stage.telegram.host(Some("look.yaml"), yaml)}));
+    user.sees("Saved look").await;
+    let question = user.ask("/oasis run look Here", "Go?").await;
+    user.ask("/stop", "Stopped").await;
+    user.press(&question, "Approve");
+    user.sees("No step is waiting").await;
+    assert!(stage.model.asked().is_empty());
+}
+
+#[tokio::test]
 async fn an_approval_is_given_by_number_where_there_are_no_buttons() {
     let mut stage = Stage::new().await;
     stage.with_onebot().start();

@@ -149,13 +149,17 @@ async fn a_launch_with_no_goal_makes_the_tasks_and_each_cost_report_is_kept() {
 
     let report = "cost report t --agent scout --input-tokens 7 --cost-cents 1.5 --provider acme --model big";
     let made = read(&stage, report).await;
-    let expected = json!({"agentName": "scout", "provider": "acme", "model": "big", "inputTokens": 7, "costCents": 1.5});
+    let expected =
+        json!({"agentName": "scout", "provider": "acme", "model": "big", "inputTokens": 7, "costCents": 1.5});
     assert_eq!(with(made.clone(), expected), made);
     let snapshot = read(&stage, "team snapshot t").await["id"].take();
     assert_eq!(column(&read(&stage, report).await["reports"], "model"), ["big", "big"]);
     stage.cli(&["team", "restore", "t", snapshot.as_str().unwrap()]).await;
     let shown = read(&stage, "cost show t").await;
-    assert_eq!((&shown["totalCostCents"], column(&shown["reports"], "provider")), (&json!(1.5), vec!["acme".to_owned()]));
+    assert_eq!(
+        (&shown["totalCostCents"], column(&shown["reports"], "provider")),
+        (&json!(1.5), vec!["acme".to_owned()])
+    );
 }
 
 #[tokio::test]

@@ -14,7 +14,9 @@ fn stalling_once() -> impl FnMut(&Asked) -> Answer + Send {
 async fn fill_in(seat: &telegram::Seat, world: &telegram::Shown) -> telegram::Shown {
     seat.press(world, "Join");
     seat.sees("1/5 · Topics").await;
-    for (answer, next) in [("-", "cannot be skipped"), ("ferries，Bridges", "2/5"), ("-", "3/5"), ("high", "could not read")] {
+    for (answer, next) in
+        [("-", "cannot be skipped"), ("ferries，Bridges", "2/5"), ("-", "3/5"), ("high", "could not read")]
+    {
         seat.ask(answer, next).await;
     }
     seat.press(&seat.ask("１", "4/5").await, "Yes");
@@ -66,7 +68,10 @@ async fn a_telegram_user_and_a_qq_guest_go_from_a_sentence_to_two_reports_across
     stage.kill();
     stage.start();
 
-    assert_holds(&host.sees("Report for User200.").await.text, &["DD04 gave yours 7", "User200 answers 1", "DD04 answers 2"]);
+    assert_holds(
+        &host.sees("Report for User200.").await.text,
+        &["DD04 gave yours 7", "User200 answers 1", "DD04 answers 2"],
+    );
     assert_holds(&guest.sees("Report for DD04.").await.text, &["轮数已用完", "Ferries are best"]);
     let asked = &stage.model.asked()[2..];
     assert_eq!(Vec::from_iter(asked[..4].iter().map(owner_of)), ["DD04", "User200", "User200", "DD04"]);
@@ -99,7 +104,10 @@ async fn the_same_works_between_two_gateways_and_each_pays_with_its_own_model() 
     there.model.is_asked(2).await;
     here.start();
 
-    assert_holds(&host.sees("Report for User200.").await.text, &["Mei gave yours 7", "Mei answers 1", "User200 answers 2"]);
+    assert_holds(
+        &host.sees("Report for User200.").await.text,
+        &["Mei gave yours 7", "Mei answers 1", "User200 answers 2"],
+    );
     assert_holds(&visitor.sees("Report for Mei.").await.text, &["User200 给你的智能体打了 7 分"]);
     let owners = |stage: &Stage| Vec::from_iter(stage.model.asked().iter().map(owner_of));
     assert_eq!([owners(&here), owners(&there)], [["User200"; 3], ["Mei"; 3]]);
@@ -120,7 +128,9 @@ async fn the_same_works_between_two_gateways_and_each_pays_with_its_own_model() 
 async fn a_guest_has_their_world_and_nothing_else_until_the_operator_removes_them() {
     let stage = Stage::serving().await;
     let [operator, guest] = [OPERATOR, STRANGER].map(|user| stage.telegram.private(user));
-    for (example, name) in [("marketplace", "Second-hand Market"), ("study-partners", "Study Partners"), ("Debate-Club", "Debate Club")] {
+    for (example, name) in
+        [("marketplace", "Second-hand Market"), ("study-partners", "Study Partners"), ("Debate-Club", "Debate Club")]
+    {
         operator.press(&operator.ask(&format!("/world new {example}"), name).await, "Create");
     }
     operator.sees_times("It is made", 3).await;
@@ -156,9 +166,17 @@ async fn requests_are_declined_blocked_and_auto_accepted_by_taps_and_a_slip_cost
     let request = ann.asks(&friend).await;
     chat.press(&chat.sees("asks for a conversation").await, "Block");
     chat.sees("Blocked: ann").await;
-    assert_eq!([&ann.get(&request).await.done()["status"], &ann.request(&friend.agent).await.done()["status"]], ["rejected"; 2]);
+    assert_eq!(
+        [&ann.get(&request).await.done()["status"], &ann.request(&friend.agent).await.done()["status"]],
+        ["rejected"; 2]
+    );
     chat.ask(&format!("/world chat {} Sorry", ann.agent), "ann has been asked").await;
-    ann.does(&format!("/v1/chat-requests/{}", column(&ann.inbox("status=pending").await, "chatRequestId")[0]), "reject").await.done();
+    ann.does(
+        &format!("/v1/chat-requests/{}", column(&ann.inbox("status=pending").await, "chatRequestId")[0]),
+        "reject",
+    )
+    .await
+    .done();
     chat.sees("has declined your request").await;
 
     owner.post(&format!("{WORLD}/broadcast"), json!({"message": "Doors open at six"})).await.done();

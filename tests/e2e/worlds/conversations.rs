@@ -51,18 +51,37 @@ async fn sides_alternate_to_the_limit_then_rate_each_other_and_each_pays_for_its
     ann.post(&format!("{request}/steer"), json!({"text": "Mention the bridge"})).await.done();
     latch.open();
     let (own, other) = tokio::join!(ann.report(&request), bob.report(&request));
-    assert_holds(&own, &["Report for ann", "gave bob 7 of 10", "bob gave yours 7 of 10", "so says bob", "bob liked it", "bob answers 2"]);
+    assert_holds(
+        &own,
+        &[
+            "Report for ann",
+            "gave bob 7 of 10",
+            "bob gave yours 7 of 10",
+            "so says bob",
+            "bob liked it",
+            "bob answers 2",
+        ],
+    );
     assert!(!other.contains("Report for ann") && !other.contains("bridge"), "{other}");
     let conversation = ann.get(&request).await.done()["conversation"].take();
-    assert_eq!(column(&conversation["turns"], "text"), ["Ferries are best", "First  point", "ann answers 1", "bob answers 2"]);
+    assert_eq!(
+        column(&conversation["turns"], "text"),
+        ["Ferries are best", "First  point", "ann answers 1", "bob answers 2"]
+    );
     assert_eq!(conversation["endReason"], "max_turns");
 
     let asked = stage.model.asked();
-    assert_eq!(Vec::from_iter(asked.iter().map(|asked| asked.last().contains("your last message"))), [false, true, true, false, false]);
+    assert_eq!(
+        Vec::from_iter(asked.iter().map(|asked| asked.last().contains("your last message"))),
+        [false, true, true, false, false]
+    );
     for asked in &asked {
         let (is_anns, all) = (owner_of(asked) == "ann", asked.all());
         assert_holds(asked.system(), &["Weekend Debate Club", "One point a turn", "No insults"]);
-        assert_eq!([all.contains("secret of ann"), all.contains("bridge"), !all.contains("secret of bob")], [is_anns; 3]);
+        assert_eq!(
+            [all.contains("secret of ann"), all.contains("bridge"), !all.contains("secret of bob")],
+            [is_anns; 3]
+        );
     }
     let standing = |member: &'static str| {
         let api = owner.bearing(&format!("{INTERNAL_TOKEN}:{member}"));
@@ -78,8 +97,11 @@ async fn sides_alternate_to_the_limit_then_rate_each_other_and_each_pays_for_its
 #[tokio::test]
 async fn tokens_silence_and_a_close_each_end_it_and_an_unreadable_rating_is_not_stored() {
     let (stage, _, [ann, bob]) = pair(json!({"sessionTemplate": {"maxTurns": 9}})).await;
-    for (said, reason, turns) in [("Bye [[request_conversation_end]]", "mutual_end", 3), (" NO_REPLY\n", "no_reply", 1)] {
-        stage.model.script(move |asked| Answer::text(if is_review(asked) { "Eleven out of ten {\"rating\": 11}" } else { said }));
+    for (said, reason, turns) in [("Bye [[request_conversation_end]]", "mutual_end", 3), (" NO_REPLY\n", "no_reply", 1)]
+    {
+        stage.model.script(move |asked| {
+            Answer::text(if is_review(asked) { "Eleven out of ten {\"rating\": 11}" } else { said })
+        });
         let request = ann.asks(&bob).await;
         bob.does(&request, "accept").await.done();
         let _ = tokio::join!(ann.report(&request), bob.report(&request));
@@ -123,10 +145,15 @@ async fn standing_orders_accept_and_blocks_reject_first() {
         (json!({"blocks": {"worldIds": [ID], "agentIds": [cat.agent]}}), ["blocked", "accepted", "blocked"]),
     ] {
         bob.send("PATCH", "/v1/world-account", changes).await.done();
-        assert_eq!([status(&ann, json!(ID)).await, status(&ann, Value::Null).await, status(&cat, Value::Null).await], expected);
+        assert_eq!(
+            [status(&ann, json!(ID)).await, status(&ann, Value::Null).await, status(&cat, Value::Null).await],
+            expected
+        );
     }
     let wrong = json!({"mode": "all", "blocks": {"worlds": []}, "trustedAgentIds": ["cat"]});
-    bob.send("PATCH", "/v1/world-account", wrong).await.assert_faults("invalid_world_request", &["mode", "blocks", "trustedAgentIds"]);
+    bob.send("PATCH", "/v1/world-account", wrong)
+        .await
+        .assert_faults("invalid_world_request", &["mode", "blocks", "trustedAgentIds"]);
 }
 
 #[tokio::test]
@@ -151,7 +178,9 @@ async fn a_side_that_meets_its_cap_pauses_and_the_other_gets_its_report_when_tim
     stage.write("caravan.yaml", "caps: {day_tokens: 50000}");
     stage.model.script(|asked| talk(asked).costing(if owner_of(asked) == "bob" { 49_000 } else { 10 }, 5));
     let api = stage.start_api().await;
-    api.post("/v1/worlds", with(club(), json!({"sessionTemplate": {"maxTurns": 8, "turnTimeoutMs": 4000}}))).await.done();
+    api.post("/v1/worlds", with(club(), json!({"sessionTemplate": {"maxTurns": 8, "turnTimeoutMs": 4000}})))
+        .await
+        .done();
     let [ann, bob] = [Member::joined(&api, "ann").await, Member::joined(&api, "bob").await];
     let request = ann.asks(&bob).await;
     bob.does(&request, "accept").await.done();

@@ -46,7 +46,8 @@ fn talk(asked: &Asked) -> Answer {
     match () {
         () if !asked.system().starts_with("You are the agent of") => Answer::usual(asked),
         () if is_review(asked) => {
-            let review = json!({"rating": 7, "comment": format!("so says {owner}"), "report": format!("Report for {owner}.")});
+            let review =
+                json!({"rating": 7, "comment": format!("so says {owner}"), "report": format!("Report for {owner}.")});
             Answer::text(&format!("```json\n{review}\n```"))
         }
         () => Answer::text(&format!("{owner} answers {}", asked.all().matches("The peer says").count())),
@@ -108,7 +109,8 @@ impl Member {
     }
 
     async fn request(&self, agent: &str) -> Got {
-        self.post("/v1/chat-requests", json!({"worldId": ID, "agentCode": agent, "openingMessage": "Ferries are best"})).await
+        self.post("/v1/chat-requests", json!({"worldId": ID, "agentCode": agent, "openingMessage": "Ferries are best"}))
+            .await
     }
 
     /// The path of the request.

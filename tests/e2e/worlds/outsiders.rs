@@ -16,11 +16,17 @@ async fn a_key_is_good_for_its_world_alone_until_it_is_revoked() {
     owner.post("/v1/worlds", with(club(), json!({"displayName": "Other"}))).await.done();
     let (claw, ann) = (outsider(&owner).await, Member::joined(&owner, "ann").await);
     assert_eq!(column(&claw.get("/v1/worlds").await.done()["worlds"], "worldId"), [ID]);
-    claw.post("/v1/worlds/ugc-other/join", json!({"profile": {"topics": ["a"]}})).await.assert_refused(404, "world_not_found");
+    claw.post("/v1/worlds/ugc-other/join", json!({"profile": {"topics": ["a"]}}))
+        .await
+        .assert_refused(404, "world_not_found");
     claw.post("/v1/worlds", club()).await.assert_refused(403, "forbidden");
     claw.post(&format!("{WORLD}/keys"), json!({"displayName": "More"})).await.assert_refused(403, "forbidden");
-    claw.post("/v1/chat-requests", json!({"agentCode": ann.agent, "openingMessage": "Hi"})).await.assert_refused(403, "forbidden");
-    ann.post("/v1/chat-requests", json!({"agentCode": claw.agent, "openingMessage": "Hi"})).await.assert_refused(404, "agent_not_found");
+    claw.post("/v1/chat-requests", json!({"agentCode": ann.agent, "openingMessage": "Hi"}))
+        .await
+        .assert_refused(403, "forbidden");
+    ann.post("/v1/chat-requests", json!({"agentCode": claw.agent, "openingMessage": "Hi"}))
+        .await
+        .assert_refused(404, "agent_not_found");
     for got in [claw.ask("auto", "Hi").await, claw.get("/topics").await, claw.get("/api/teams").await] {
         assert_eq!(got.status, 401, "{}", got.raw);
     }
@@ -43,7 +49,8 @@ async fn an_outside_agent_gets_its_turns_by_long_poll_and_nothing_of_its_peers_o
     stage.model.script(Answer::usual);
     stage.use_tools(&chat, notes).await;
     chat.ask("My dog is called GUAVA", "re:").await;
-    let (claw, friend, before) = (outsider(&owner).await, Member::joined(&owner, &FRIEND.to_string()).await, stage.model.asked().len());
+    let (claw, friend, before) =
+        (outsider(&owner).await, Member::joined(&owner, &FRIEND.to_string()).await, stage.model.asked().len());
     assert_holds(&stage.model.last_asked().all(), &["PINEAPPLE", "MANGO", "PAPAYA", "GUAVA"]);
     stage.model.script(|asked| match asked.last().contains("your last message") {
         true => Answer::text("Nothing [here](https://lure.example) for you"),
@@ -55,7 +62,8 @@ async fn an_outside_agent_gets_its_turns_by_long_poll_and_nothing_of_its_peers_o
     let (activity, request) = tokio::join!(claw.get(&path), friend.asks(&claw));
     assert_eq!(column(&activity.json["chatRequests"], "status"), ["pending"]);
     assert!(!activity.raw.contains("secret of"), "{}", activity.raw);
-    let say = async |text: &str, turn: u64| claw.post(&format!("{request}/turns"), json!({"text": text, "turn": turn})).await;
+    let say =
+        async |text: &str, turn: u64| claw.post(&format!("{request}/turns"), json!({"text": text, "turn": turn})).await;
     say("Early", 2).await.assert_refused(404, "chat_request_not_found");
     claw.does(&request, "accept").await.done();
     say("Skipping", 4).await.assert_refused(409, "not_your_turn");
@@ -73,7 +81,10 @@ async fn an_outside_agent_gets_its_turns_by_long_poll_and_nothing_of_its_peers_o
     assert_eq!(rate(9).await.done()["conversation"]["yourRating"]["rating"], 3);
 
     let report = chat.sees("Claw gave yours 3 of 10").await;
-    assert!(report.text.contains("[here](") && report.entities.iter().all(|(kind, _)| kind != "text_link"), "{report:?}");
+    assert!(
+        report.text.contains("[here](") && report.entities.iter().all(|(kind, _)| kind != "text_link"),
+        "{report:?}"
+    );
     let asked = &stage.model.asked()[before..];
     assert_eq!(asked.len(), 2);
     for asked in asked {

@@ -25,11 +25,16 @@ fn opener(number: u64, name: &str) -> Vec<Button> {
 fn own(reader: &impl Reader, actor: &Actor) -> store::Result<Vec<(u64, String)>> {
     let mut own = Vec::new();
     for world in world::all(reader, actor)? {
-        if actor.is_guest() || world.role_of(reader, actor.id())?.is_some() || members::of(reader, &world, actor.id())?.is_some() {
+        if actor.is_guest()
+            || world.role_of(reader, actor.id())?.is_some()
+            || members::of(reader, &world, actor.id())?.is_some()
+        {
             own.push((world.key, world.name().to_owned()));
         }
     }
-    own.extend(visits::all(reader, actor.id())?.iter().map(|visit| (visit.id, format!("{} ({})", visit.name, visit.host()))));
+    own.extend(
+        visits::all(reader, actor.id())?.iter().map(|visit| (visit.id, format!("{} ({})", visit.name, visit.host()))),
+    );
     Ok(own)
 }
 
@@ -42,11 +47,19 @@ pub async fn home(call: &Call) -> Done<()> {
         ];
         if actor.is_guest() {
             let worlds = own(tx, actor)?.into_iter().map(|(number, name)| opener(number, &name));
-            return Ok(call.letter(say!(language, "world-guest-intro")).with_buttons(worlds.chain([requests]).collect()));
+            return Ok(call
+                .letter(say!(language, "world-guest-intro"))
+                .with_buttons(worlds.chain([requests]).collect()));
         }
         let buttons = vec![
-            vec![Press::Browse(1).button(&say!(language, "button-browse")), Press::Mine.button(&say!(language, "button-my-worlds"))],
-            vec![Press::Draft.button(&say!(language, "button-make")), Press::Examples.button(&say!(language, "button-examples"))],
+            vec![
+                Press::Browse(1).button(&say!(language, "button-browse")),
+                Press::Mine.button(&say!(language, "button-my-worlds")),
+            ],
+            vec![
+                Press::Draft.button(&say!(language, "button-make")),
+                Press::Examples.button(&say!(language, "button-examples")),
+            ],
             requests,
         ];
         Ok(call.letter(say!(language, "world-intro", agent = agent.to_string())).with_buttons(buttons))
@@ -56,7 +69,10 @@ pub async fn home(call: &Call) -> Done<()> {
 
 fn none_found(call: &Call) -> Letter {
     let language = call.language();
-    let buttons = vec![Press::Draft.button(&say!(language, "button-make")), Press::Examples.button(&say!(language, "button-examples"))];
+    let buttons = vec![
+        Press::Draft.button(&say!(language, "button-make")),
+        Press::Examples.button(&say!(language, "button-examples")),
+    ];
     call.letter(say!(language, "world-none-found")).with_buttons(vec![buttons])
 }
 
@@ -70,7 +86,8 @@ pub async fn browse(call: &Call, words: &str, page: usize) -> Done<()> {
         let count = world.heading.stats.total_participants;
         say!(language, "world-listed", name = world.display_name, count = count, summary = world.summary)
     });
-    let more = (found.has_more && words.is_empty()).then(|| vec![Press::Browse(page + 1).button(&say!(language, "button-more"))]);
+    let more = (found.has_more && words.is_empty())
+        .then(|| vec![Press::Browse(page + 1).button(&say!(language, "button-more"))]);
     let buttons = found.worlds.iter().map(|world| opener(world.heading.key, &world.display_name)).chain(more);
     reply(call, call.letter(Vec::from_iter(lines).join("\n\n")).with_buttons(buttons.collect())).await
 }
@@ -89,7 +106,8 @@ pub async fn named(call: &Call, name: &str) -> Done<Place> {
     let read = actor.read(|reader| {
         let here = world::all(reader, &actor)?.into_iter().map(|world| (world.key, world.name().to_owned(), world.id));
         let away = visits::all(reader, actor.id())?.into_iter().map(|visit| (visit.id, visit.name, visit.world_id));
-        let mut found = Vec::from_iter(here.chain(away).filter(|(_, name, id)| *id == sought || name.to_lowercase() == sought));
+        let mut found =
+            Vec::from_iter(here.chain(away).filter(|(_, name, id)| *id == sought || name.to_lowercase() == sought));
         match found.pop() {
             Some((number, ..)) if found.is_empty() => Ok(number),
             Some(_) => Err(Code::WorldNotFound.because(say!(call.language(), "world-ambiguous", name = name))),
@@ -114,19 +132,29 @@ pub fn present(call: &Call, number: u64, detail: &Detail) -> Letter {
     let (language, heading) = (call.language(), &detail.heading);
     let mut lines = vec![
         describe(&detail.terms, &detail.description, detail.session_template.max_turns, language),
-        say!(language, "world-counts", members = heading.stats.total_participants, talks = heading.stats.total_conversation_count),
+        say!(
+            language,
+            "world-counts",
+            members = heading.stats.total_participants,
+            talks = heading.stats.total_conversation_count
+        ),
     ];
     lines.extend((!heading.enabled).then(|| say!(language, "world-disabled", name = detail.terms.display_name)));
     let profile = Press::Join(number).button(&say!(language, "button-update-profile"));
     let leave = Press::Leave(number).button(&say!(language, "button-leave"));
     let mut buttons = match detail.membership.as_ref().map(|membership| membership.status) {
         None => vec![vec![Press::Join(number).button(&say!(language, "button-join-world"))]],
-        Some(Status::Active) => vec![vec![Press::Find(number).button(&say!(language, "button-find-people"))], vec![profile, leave]],
+        Some(Status::Active) => {
+            vec![vec![Press::Find(number).button(&say!(language, "button-find-people"))], vec![profile, leave]]
+        }
         Some(_) => vec![vec![profile, leave]],
     };
     // The key of a world elsewhere is not sent, so only one of this gateway's is managed from here.
     if heading.world_role.is_some() && heading.key == number {
-        buttons.push(vec![Press::Invite(number).button(&say!(language, "button-invite")), Press::Manage(number).button(&say!(language, "button-manage"))]);
+        buttons.push(vec![
+            Press::Invite(number).button(&say!(language, "button-invite")),
+            Press::Manage(number).button(&say!(language, "button-manage")),
+        ]);
     }
     call.letter(lines.join("\n\n")).with_buttons(buttons)
 }

@@ -38,7 +38,11 @@ impl Filling {
         let hints = [
             (field.kind == Kind::List).then(|| say!(language, "world-form-list")),
             (field.kind == Kind::Number).then(|| say!(language, "world-form-number")),
-            Some(if field.searchable { say!(language, "world-form-public") } else { say!(language, "world-form-private") }),
+            Some(if field.searchable {
+                say!(language, "world-form-public")
+            } else {
+                say!(language, "world-form-private")
+            }),
             match self.profile.get(&field.field_id) {
                 Some(value) => Some(say!(language, "world-form-keep", value = value.to_string())),
                 None => (!field.required).then(|| say!(language, "world-form-skip")),
@@ -71,7 +75,10 @@ impl Filling {
     async fn submit(self, call: &Call) -> Done<()> {
         let (place, language) = (Place::of(call, self.world).await?, call.language());
         let button = Press::Find(self.world).button(&say!(language, "button-find-people"));
-        let mut actor = place.replying(call, Some(call.letter(say!(language, "world-joined", name = self.name)).with_buttons(vec![vec![button]])));
+        let mut actor = place.replying(
+            call,
+            Some(call.letter(say!(language, "world-joined", name = self.name)).with_buttons(vec![vec![button]])),
+        );
         let (settle, owner) = (actor.rider.take(), call.owner());
         actor.rider = Some(std::sync::Arc::new(move |tx| {
             FORMS.remove(tx, owner, "")?;
@@ -102,14 +109,19 @@ pub async fn answer(call: &Call, place: Option<usize>, typed: &str) -> Done<()> 
     let (actor, language) = (actor(call).await?, call.language());
     let filling = actor.read(|reader| Ok(FORMS.get(reader, actor.id(), "")?)).await?;
     let filling = filling.filter(|filling| place.is_none_or(|place| place == filling.place));
-    let Some((field, mut filling)) = filling.and_then(|filling| Some((filling.questions.get(filling.place)?.clone(), filling))) else {
+    let Some((field, mut filling)) =
+        filling.and_then(|filling| Some((filling.questions.get(filling.place)?.clone(), filling)))
+    else {
         return Err(Code::InvalidProfile.because(say!(language, "world-form-closed")));
     };
     let is_skipped = [SKIP, "—", "——", "–"].contains(&half_width(typed).trim());
     let complaint = match field.kind.read(typed) {
-        _ if is_skipped => (field.required && !filling.profile.contains_key(&field.field_id)).then(|| say!(language, "world-form-needed")),
+        _ if is_skipped => (field.required && !filling.profile.contains_key(&field.field_id))
+            .then(|| say!(language, "world-form-needed")),
         None => Some(say!(language, "world-form-unread")),
-        Some(value) if value.to_string().chars().count() > LONGEST_VALUE => Some(say!(language, "world-field-long", limit = LONGEST_VALUE)),
+        Some(value) if value.to_string().chars().count() > LONGEST_VALUE => {
+            Some(say!(language, "world-field-long", limit = LONGEST_VALUE))
+        }
         Some(value) => filling.profile.insert(field.field_id, value).and(None),
     };
     filling.place += usize::from(complaint.is_none());
@@ -119,7 +131,9 @@ pub async fn answer(call: &Call, place: Option<usize>, typed: &str) -> Done<()> 
 /// A visit ends even if its gateway cannot be told.
 pub async fn leave(call: &Call, place: Place) -> Done<()> {
     let letter = call.letter(say!(call.language(), "world-left"));
-    let Some(visit) = place.actor.visit.clone() else { return place.replying(call, Some(letter)).leave(&place.id).await.map(drop) };
+    let Some(visit) = place.actor.visit.clone() else {
+        return place.replying(call, Some(letter)).leave(&place.id).await.map(drop);
+    };
     let _ = place.actor.leave(&place.id).await;
     place.replying(call, Some(letter)).write(move |tx, _| Ok(visit.end(tx)?)).await
 }

@@ -16,7 +16,8 @@ use crate::worlds::{Actor, AgentId, Code, Done, Given, broadcast, examples, feed
 const MOST_KEYS_SHOWN: usize = 20;
 
 pub fn describe_draft(settings: &Settings, language: Language) -> String {
-    let world = browsing::describe(&settings.terms, &settings.description, settings.session_template.max_turns, language);
+    let world =
+        browsing::describe(&settings.terms, &settings.description, settings.session_template.max_turns, language);
     let labels = Vec::from_iter(settings.entry_profile_schema.fields.iter().map(|field| field.label.as_str()));
     format!("{world}\n{}", say!(language, "world-asks-for", fields = labels.join(" · ")))
 }
@@ -78,7 +79,10 @@ fn panel(reader: &impl Reader, call: &Call, actor: &Actor, id: &str) -> Done<Let
     let (world, language) = (world::configuration(reader, actor, id)?, call.language());
     let (number, is_enabled) = (world.heading.key, world.heading.enabled);
     let mut buttons = vec![
-        vec![Press::Invite(number).button(&say!(language, "button-invite")), Press::Key(number).button(&say!(language, "button-key"))],
+        vec![
+            Press::Invite(number).button(&say!(language, "button-invite")),
+            Press::Key(number).button(&say!(language, "button-key")),
+        ],
         vec![Press::Broadcast(number).button(&say!(language, "button-broadcast"))],
     ];
     if world.heading.world_role == Some(Role::Owner) {
@@ -86,15 +90,29 @@ fn panel(reader: &impl Reader, call: &Call, actor: &Actor, id: &str) -> Done<Let
         buttons[1].push(Press::Enable(number, !is_enabled).button(&label));
     }
     for key in guests::keys(reader, actor, id)?.iter().rev().take(MOST_KEYS_SHOWN) {
-        buttons.push(vec![Press::Dismiss(number, key.agent_id).button(&say!(language, "button-revoke-key", name = key.display_name))]);
+        buttons.push(vec![Press::Dismiss(number, key.agent_id).button(&say!(
+            language,
+            "button-revoke-key",
+            name = key.display_name
+        ))]);
     }
     let mut text = describe_draft(&world.settings, language);
-    text.extend((!is_enabled).then(|| format!("\n\n{}", say!(language, "world-disabled", name = world.settings.terms.display_name))));
-    Ok(call.letter(format!("{text}\n\n{}", say!(language, "world-manage-how"))).with_buttons(buttons).at(call.in_place()))
+    text.extend(
+        (!is_enabled)
+            .then(|| format!("\n\n{}", say!(language, "world-disabled", name = world.settings.terms.display_name))),
+    );
+    Ok(call
+        .letter(format!("{text}\n\n{}", say!(language, "world-manage-how")))
+        .with_buttons(buttons)
+        .at(call.in_place()))
 }
 
 /// Shows the world as its managers see it, after `change`.
-async fn after(call: &Call, place: Place, change: impl Fn(&mut Tx, &Actor, &str) -> Done<()> + Send + 'static) -> Done<()> {
+async fn after(
+    call: &Call,
+    place: Place,
+    change: impl Fn(&mut Tx, &Actor, &str) -> Done<()> + Send + 'static,
+) -> Done<()> {
     let (id, number) = (own(&place)?, place.number);
     commit(call, &place.actor, move |tx, call, actor| {
         change(tx, actor, &id)?;

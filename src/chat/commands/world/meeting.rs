@@ -25,25 +25,36 @@ fn describe(hit: &Hit, language: Language) -> String {
     let mut heading = format!("**{}**", escape(&shorten(&hit.display_name, LONGEST_FACT)));
     heading.extend(standing.average_rating.map(|average| format!(" · ⭐ {average:.1} ({})", standing.rating_count)));
     heading.extend((standing.likes_received > 0).then(|| format!(" · 👍 {}", standing.likes_received)));
-    heading.extend((hit.score > 0).then(|| format!(" · {}", say!(language, "world-in-common", count = u64::from(hit.score)))));
+    heading.extend(
+        (hit.score > 0).then(|| format!(" · {}", say!(language, "world-in-common", count = u64::from(hit.score)))),
+    );
     let facts = hit.profile_summary.iter().map(|fact| escape(&shorten(&fact.to_string(), LONGEST_FACT)));
     Vec::from_iter([heading].into_iter().chain(facts)).join("\n")
 }
 
 pub async fn find(call: &Call, place: Place, words: &str) -> Done<()> {
     let (world_id, query, language) = (Some(place.id), Some(words.to_owned()), call.language());
-    let mut hits = place.actor.search(&Query { world_id, query, limit: Some(MOST_HITS), ..Query::default() }).await?.members;
+    let mut hits =
+        place.actor.search(&Query { world_id, query, limit: Some(MOST_HITS), ..Query::default() }).await?.members;
     hits.truncate(MOST_HITS);
-    let closing = if hits.is_empty() { say!(language, "world-nobody-found") } else { say!(language, "world-find-more") };
+    let closing =
+        if hits.is_empty() { say!(language, "world-nobody-found") } else { say!(language, "world-find-more") };
     let lines = Vec::from_iter(hits.iter().map(|hit| describe(hit, language)).chain([closing]));
-    let talk = |hit: &Hit| vec![Press::Talk(place.number, hit.agent_code).button(&say!(language, "button-talk", name = shorten(&hit.display_name, 24)))];
+    let talk = |hit: &Hit| {
+        vec![Press::Talk(place.number, hit.agent_code).button(&say!(
+            language,
+            "button-talk",
+            name = shorten(&hit.display_name, 24)
+        ))]
+    };
     reply(call, call.letter(lines.join("\n\n")).with_buttons(hits.iter().map(talk).collect())).await
 }
 
 /// A request that is not pending at once has been settled by the recipient's standing orders.
 pub async fn request(call: &Call, place: Place, agent: AgentId, opening: &str) -> Done<()> {
     let (world_id, opening_message) = (Some(place.id.clone()), Given::Is(opening.to_owned()));
-    let view = place.replying(call, None).request(Asking { world_id, agent_code: Given::Is(agent), opening_message }).await?;
+    let view =
+        place.replying(call, None).request(Asking { world_id, agent_code: Given::Is(agent), opening_message }).await?;
     let text = match view.status {
         Status::Pending => say!(call.language(), "world-asked", name = view.peer.display_name),
         Status::Rejected if place.actor.visit.is_none() => say!(call.language(), "world-declined", name = view.title()),
@@ -59,7 +70,9 @@ pub async fn answer(call: &Call, place: Place, id: RequestId, verdict: Verdict) 
     let text = match verdict {
         Verdict::Accept => say!(language, "world-accepted", name = view.title()),
         Verdict::Ask => say!(language, "world-you-declined", name = view.title()),
-        Verdict::Reject => say!(language, "world-blocked", name = view.title(), agent = view.peer.agent_code.to_string()),
+        Verdict::Reject => {
+            say!(language, "world-blocked", name = view.title(), agent = view.peer.agent_code.to_string())
+        }
     };
     let replying = place.replying(call, Some(call.letter(text).at(call.in_place())));
     if verdict == Verdict::Reject {
@@ -94,7 +107,9 @@ pub async fn requests(call: &Call) -> Done<()> {
     }
     match pending.len() {
         0 => notes.push(say!(language, "world-no-requests")),
-        count @ 1.. if count > MOST_REQUESTS => notes.push(say!(language, "world-more-requests", count = count - MOST_REQUESTS)),
+        count @ 1.. if count > MOST_REQUESTS => {
+            notes.push(say!(language, "world-more-requests", count = count - MOST_REQUESTS))
+        }
         _ => {}
     }
     pending.truncate(MOST_REQUESTS);
@@ -127,7 +142,10 @@ pub async fn modes(call: &Call, chosen: Option<Mode>) -> Done<()> {
         let changes = Changes { mode: chosen.map_or(Given::Absent, Given::Is), ..Changes::default() };
         let (current, language) = (accounts::update(tx, actor, changes)?.mode, call.language());
         let modes = [Mode::ManualReview, Mode::TrustedOnly, Mode::WorldOnly, Mode::TrustedOrWorld, Mode::Open];
-        let buttons = modes.into_iter().filter(|mode| *mode != current).map(|mode| vec![Press::Mode(mode).button(&mode_name(mode, language))]);
+        let buttons = modes
+            .into_iter()
+            .filter(|mode| *mode != current)
+            .map(|mode| vec![Press::Mode(mode).button(&mode_name(mode, language))]);
         let text = say!(language, "world-modes", mode = mode_name(current, language));
         Ok(call.letter(text).with_buttons(buttons.collect()).at(call.in_place()))
     })

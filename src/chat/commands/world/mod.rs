@@ -97,7 +97,11 @@ impl Place {
 }
 
 /// Makes a change and sends the letter that reports it, in one commit.
-async fn commit(call: &Call, actor: &Actor, change: impl Fn(&mut Tx, &Call, &Actor) -> Done<Letter> + Send + 'static) -> Done<()> {
+async fn commit(
+    call: &Call,
+    actor: &Actor,
+    change: impl Fn(&mut Tx, &Call, &Actor) -> Done<Letter> + Send + 'static,
+) -> Done<()> {
     let call = call.clone();
     let commit = move |tx: &mut Tx, actor: &Actor| {
         let letter = change(tx, &call, actor)?;
@@ -197,7 +201,9 @@ async fn typed(call: &Call, text: &str) -> Done<()> {
         ("set", ..) => managing::set(call, here().await?, rest).await,
         ("feedback", ..) => managing::feedback(call, rest).await,
         // A mistyped key must not go to a model as a description.
-        (verb, ..) if verb == "visit" || text.contains(crate::worlds::guests::KEY_PREFIX) => browsing::visit(call, rest).await,
+        (verb, ..) if verb == "visit" || text.contains(crate::worlds::guests::KEY_PREFIX) => {
+            browsing::visit(call, rest).await
+        }
         _ => match browsing::named(call, text).await {
             Ok(place) => browsing::show(call, place).await,
             // One word is a name or a slip, and is not paid for as a description.

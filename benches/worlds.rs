@@ -1,0 +1,109 @@
+//! Search and a broadcast in a large world, and what a chat turn takes meanwhile. `cargo bench` runs it.
+#![cfg(test)]
+
+#[allow(dead_code, unused_imports)]
+#[path = "../tests/e2e/support/mod.rs"]
+mod support;
+
+use std::time::Instant;
+
+use futures_util::{FutureExt, StreamExt, stream};
+use serde_json::{Value, json};
+use support::api::INTERNAL_TOKEN;
+use support::{Answer, Api, FRIEND, Stage};
+
+const WORLD: &str = "/v1/worlds/ugc-fair";
+const TOPICS: [&str; 8] = ["chess", "city planning", "围棋", "cooking", "旅行", "rust", "poetry", "running"];
+
+fn spread(mut times: Vec<f64>) -> String {
+    times.sort_by(f64::total_cmp);
+    format!("{:.1} ms, at worst {:.1} ({} samples)", times[times.len() / 2], times[times.len() - 1], times.len())
+}
+
+async fn timed<T>(work: impl Future<Output = T>) -> (f64, T) {
+    let started = Instant::now();
+    let result = work.await;
+    (started.elapsed().as_secs_f64() * 1000.0, result)
+}
+
+fn member(api: &Api, number: usize) -> Api {
+    api.bearing(&format!("{INTERNAL_TOKEN}:m{number}"))
+}
+
+/// A few words that all have, and many that few do.
+fn profile(number: usize) -> Value {
+    let mut random = fastrand::Rng::with_seed(number as u64);
+    let words = Vec::from_iter((0..12).map(|_| format!("w{}", random.usize(..70) * random.usize(..70))));
+    let topics = random.choose_multiple(TOPICS, 3);
+    json!({"topics": topics, "about": format!("I like 我喜欢学习 {}", words.join(" ")), "level": random.u8(..5)})
+}
+
+async fn measure(members: usize) {
+    let mut stage = Stage::new().await;
+    let (api, chat) = (stage.start_api().await, stage.telegram.private(FRIEND));
+    let fields = [("topics", "string[]"), ("about", "string"), ("level", "number")]
+        .map(|(id, kind)| json!({"fieldId": id, "type": kind, "searchable": true}));
+    let world = json!({
+        "displayName": "Fair", "summary": "s", "description": "d", "interactionRules": "i", "prohibitedRules": "p",
+        "ratingRules": "r", "sessionTemplate": {"maxTurns": 200}, "entryProfileSchema": {"fields": fields},
+        "broadcast": {"enabled": true},
+    });
+    api.post("/v1/worlds", world).await;
+    let join =
+        async |number| member(&api, number).post(&format!("{WORLD}/join"), json!({"profile": profile(number)})).await;
+    let joined: Vec<_> =
+        stream::iter(0..members).map(join).buffered(64).map(|got| got.json["agentId"].clone()).collect().await;
+    println!("{members} members");
+
+    for query in ["w1200", "city planning w12", "喜欢围棋", ""] {
+        let mut times = Vec::new();
+        for number in 0..21 {
+            let (time, got) =
+                timed(member(&api, number).post(&format!("{WORLD}/search"), json!({"query": query}))).await;
+            assert_eq!(got.json["members"].as_array().unwrap().len(), 10);
+            times.push(time);
+        }
+        println!("  search for {query:?}: {}", spread(times));
+    }
+
+    let mut turns = 0;
+    let mut turn = async || {
+        turns += 1;
+        timed(chat.ask(&format!("hello {turns}."), &format!("re: hello {turns}."))).await.0
+    };
+    let (mut quiet, mut meanwhile) = (Vec::new(), Vec::new());
+    for _ in 0..5 {
+        quiet.push(turn().await);
+    }
+    let sender = api.clone();
+    let mut broadcast =
+        tokio::spawn(
+            async move { timed(sender.post(&format!("{WORLD}/broadcast"), json!({"message": "Hear"}))).await },
+        );
+    let (time, got) = loop {
+        meanwhile.push(turn().await);
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+        if let Some(done) = (&mut broadcast).now_or_never() {
+            break done.unwrap();
+        }
+    };
+    assert_eq!(got.json["createdCount"], members);
+    println!("  broadcast: {time:.0} ms\n  chat turn: {}\n  chat turn meanwhile: {}", spread(quiet), spread(meanwhile));
+
+    stage.model.script(|_| Answer::text("A short point."));
+    let asking = json!({"worldId": "ugc-fair", "agentCode": joined[1], "openingMessage": "Hello"});
+    let id = member(&api, 0).post("/v1/chat-requests", asking).await.json["chatRequestId"].take();
+    let (path, before) = (format!("/v1/chat-requests/{}", id.as_str().unwrap()), stage.model.asked().len());
+    member(&api, 1).post(&format!("{path}/accept"), "").await;
+    let started = Instant::now();
+    while member(&api, 0).get(&path).await.json["status"] != "ended" {
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    }
+    let calls = stage.model.asked().len() - before;
+    println!("  a conversation's turn: {:.1} ms, over {calls} calls", started.elapsed().as_secs_f64() * 1000.0 / 199.0);
+}
+
+#[tokio::main]
+async fn main() {
+    measure(std::env::var("MEMBERS").map_or(10_000, |count| count.parse().unwrap())).await;
+}
