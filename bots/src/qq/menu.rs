@@ -11,6 +11,7 @@ use crate::{Health, Link, MenuItem, SendError};
 /// Panels add up, so ours is found again by this.
 const REMARK: &str = "caravan";
 const WIDEST_DESCRIPTION: usize = 30;
+const MOST_ITEMS: usize = 20;
 const MENU_BUTTONS: usize = 4;
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +63,11 @@ struct Buttons {
 /// Waits until the bot is connected, so that a fault of the connection is reported only as that.
 pub async fn publish(api: &Api, health: &Health, menu: &[MenuItem]) {
     let _ = health.condition().wait_for(|condition| condition.link == Link::Up).await;
-    let items: Vec<&MenuItem> = menu.iter().filter(|item| item.language == Some("zh")).collect();
+    let mut items: Vec<&MenuItem> = menu.iter().filter(|item| item.language == Some("zh")).collect();
+    if items.len() > MOST_ITEMS {
+        // The last is the one that lists them all.
+        items.drain(MOST_ITEMS - 1..items.len() - 1);
+    }
     let panel = Panel { items: items.iter().map(|item| command(item)).collect(), remark: REMARK.to_owned() };
     let mut outcome = set_buttons(api, &items).await;
     for scope in ["c2c", "group", "channel", "dm"] {

@@ -62,7 +62,7 @@ async fn a_telegram_user_and_a_qq_guest_go_from_a_sentence_to_two_reports_across
     stage.model.is_asked(4).await;
     let card = host.sees("turn 3 of 4").await;
     assert_holds(&card.text, &["DD04 answers 1"]);
-    host.settles().await;
+    host.ask("/status", "Running /world").await;
     host.reply(&card, "Be gentle");
     host.sees("Noted").await;
     stage.kill();
@@ -144,13 +144,13 @@ async fn a_guest_has_their_world_and_nothing_else_until_the_operator_removes_the
     guest.ask("/world a world of my own", "A guest can only").await;
     guest.ask("/world join Study Partners", "There is no world").await;
     assert!(!guest.ask("/world list", "Debate Club").await.text.contains("Market"));
-    stage.telegram.in_group(-777, STRANGER).ask("@caravan_bot hello", "private bot").await;
+    stage.telegram.in_group(-777, STRANGER).ask("@caravan_bot hello", "bot is private").await;
     stage.telegram.in_group(GROUP, FRIEND).ask("/world", "private chat").await;
     assert!(stage.model.asked().is_empty());
 
     operator.press(&operator.ask("/people", "guest of a world").await, "User900");
     operator.settles().await;
-    guest.ask("/world", "private bot").await;
+    guest.ask("/world", "bot is private").await;
 }
 
 #[tokio::test]
