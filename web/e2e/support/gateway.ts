@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -8,14 +8,14 @@ import { expect } from "@playwright/test";
 import createClient from "openapi-fetch";
 import type { paths } from "../../src/api/schema.d.ts";
 import { MODEL_KEY, Model } from "./model.ts";
-import { caravan } from "./programs.ts";
+import { caravan, cloudflared } from "./programs.ts";
 import { BOT_TOKEN, GUEST, OPERATOR, Telegram } from "./telegram.ts";
 
 const API_KEY = "the-operators-key-for-tests";
 const SETTINGS =
   "models:\n  atlas-large: { input_price: 3, output_price: 15 }\n  atlas-mini: { input_price: 0.3, output_price: 1 }\n";
 
-/** The real binary, in a home of its own, with stand-ins for a model and for Telegram. */
+/** The real binary, in a home of its own, with stand-ins for a model, Telegram and cloudflared. */
 export class Gateway {
   readonly model = new Model();
   readonly telegram = new Telegram();
@@ -28,6 +28,7 @@ export class Gateway {
   async start(env: Record<string, string> = {}) {
     const model = `${await this.model.start()}/v1`;
     writeFileSync(join(this.home, "caravan.yaml"), SETTINGS);
+    symlinkSync(cloudflared, join(this.home, "cloudflared"));
     this.#env = {
       PATH: process.env.PATH,
       CARAVAN_CANVAS_DIR: process.env.CARAVAN_CANVAS_DIR,
@@ -35,8 +36,7 @@ export class Gateway {
       CARAVAN_HOME: this.home,
       CARAVAN_API_KEY: API_KEY,
       PORT_AGENT: "0",
-      // Never a real one that happens to be installed.
-      CLOUDFLARED: join(this.home, "no-cloudflared"),
+      CLOUDFLARED: join(this.home, "cloudflared"),
       LLM_BASE_URL: model,
       LLM_API_KEY: MODEL_KEY,
       LLM_MODEL: "atlas-large",
@@ -94,6 +94,11 @@ export class Gateway {
     this.telegram.say(words, from);
     await expect.poll(link, { intervals: [50] }).not.toBe("");
     return link();
+  }
+
+  /** The open tunnel's public name, and the address on this machine that stands in for it. */
+  tunnel(): { hostname: string; edge: string } {
+    return JSON.parse(readFileSync(join(this.home, "starts"), "utf8"));
   }
 
   async stop() {

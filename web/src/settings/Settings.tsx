@@ -8,6 +8,7 @@ import { language } from "~/text.ts";
 import { theme } from "~/theme.ts";
 import { Avatar, Badge, Button, List, Page, Row, Section, Segments } from "~/ui/index.ts";
 import { Devices } from "./Devices.tsx";
+import { Tunnel } from "./Tunnel.tsx";
 import { t, themes } from "./text.ts";
 
 function speak(chosen: string) {
@@ -38,6 +39,7 @@ export default function Settings() {
         <Segments label={t.language} options={{ en: "English", zh: "中文" }} value={language} onChange={speak} />
       </Section>
       <Devices />
+      {is_operator && <Tunnel />}
       <div className="actions">
         <Button icon={LogOut} busy={signOut.busy} onClick={() => signOut.run()}>
           {t.signOut}

@@ -27,8 +27,12 @@ export const t = text(
     scan: (minutes: number) =>
       `Scan this with your other device. It signs you in once, within ${minutes} minutes, so show it to nobody else.`,
     local:
-      "This address works only on the gateway’s own machine or network. The operator can open a tunnel with /canvas in chat.",
+      "This address works only on the gateway’s own machine or network. To reach it from anywhere, the operator opens the tunnel.",
     link: "Link",
+    tunnel: "Tunnel",
+    opening: "Opening…",
+    closeTunnel: "Close the tunnel?",
+    closeTunnelHelp: "This page came through it, and will stop working. /canvas on in chat opens another.",
   },
   {
     settings: "设置",
@@ -44,7 +48,11 @@ export const t = text(
     another: "添加设备",
     qr: "链接的二维码",
     scan: (minutes) => `用另一台设备扫码。它在 ${minutes} 分钟内可登录一次，请勿给他人看。`,
-    local: "此地址只能在网关所在的机器或网络中打开。管理者可以在聊天中用 /canvas 开启隧道。",
+    local: "此地址只能在网关所在的机器或网络中打开。如需随处访问，请管理者开启隧道。",
     link: "链接",
+    tunnel: "隧道",
+    opening: "正在开启…",
+    closeTunnel: "关闭隧道？",
+    closeTunnelHelp: "本页面正是通过它访问的，关闭后将无法使用。在聊天中发送 /canvas on 可重新开启。",
   },
 );
