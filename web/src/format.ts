@@ -1,4 +1,6 @@
-import { locale } from "./text.ts";
+import { locale, text } from "./text.ts";
+
+const t = text({ justNow: "just now" }, { justNow: "刚刚" });
 
 /** Cents, or for less than that, two significant digits: a model call often costs a fraction of a cent. */
 export function dollars(amount: number) {
@@ -46,12 +48,12 @@ const units = [
   ["minute", 60],
 ] as const;
 
-/** "5 min. ago", "tomorrow", "now". */
-export function relative(instant: Instant, now = Date.now()) {
-  const seconds = (date(instant).getTime() - now) / 1000;
+/** "5 min. ago", "tomorrow", "just now". */
+export function relative(instant: Instant) {
+  const seconds = (date(instant).getTime() - Date.now()) / 1000;
   const format = new Intl.RelativeTimeFormat(locale, { numeric: "auto", style: "short" });
   const unit = units.find(([, length]) => Math.abs(seconds) >= length);
-  return unit ? format.format(Math.round(seconds / unit[1]), unit[0]) : format.format(0, "second");
+  return unit ? format.format(Math.round(seconds / unit[1]), unit[0]) : t.justNow;
 }
 
 export function size(bytes: number) {

@@ -16,7 +16,7 @@ export function Ask() {
   const [question, setQuestion] = useState("");
   const [workflow, setWorkflow] = useState("");
   const [rounds, setRounds] = useState("3");
-  const plan = { schedule_file: workflow || undefined, max_rounds: Number(rounds) };
+  const plan = workflow ? { schedule_file: workflow } : { panel: true, max_rounds: Number(rounds) };
   const estimate = useQuery({
     queryKey: ["/topics/estimate", plan],
     // The question adds next to nothing, so it is not estimated again at each key.
@@ -38,11 +38,13 @@ export function Ask() {
           </option>
         ))}
       </Select>
-      <Select label={t.rounds} value={rounds} onChange={setRounds}>
-        {ROUNDS.map((number) => (
-          <option key={number}>{number}</option>
-        ))}
-      </Select>
+      {!workflow && (
+        <Select label={t.rounds} value={rounds} onChange={setRounds}>
+          {ROUNDS.map((number) => (
+            <option key={number}>{number}</option>
+          ))}
+        </Select>
+      )}
       {estimate && (
         <p className="note">
           {t.estimate(estimate.calls, estimate.unpriced_tokens ? "" : dollars(estimate.dollars))}{" "}
