@@ -8,7 +8,15 @@ const gateway = `http://127.0.0.1:${process.env.PORT_AGENT ?? 51200}`;
 export default defineConfig({
   plugins: [react(), precompress()],
   resolve: { tsconfigPaths: true },
-  build: { assetsInlineLimit: 0, modulePreload: { polyfill: false }, reportCompressedSize: false },
+  build: {
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    // xyflow has directives for React's compiler, which mean nothing in a bundle.
+    rolldownOptions: {
+      onLog: (level, log, report) => void (log.code === "MODULE_LEVEL_DIRECTIVE" || report(level, log)),
+    },
+  },
   server: { proxy: { "^/(?!$|\\?|@|src/|node_modules/)": { target: gateway, ws: true } } },
   test: { include: ["src/**/*.test.{ts,tsx}"] },
 });

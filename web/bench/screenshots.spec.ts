@@ -1,5 +1,5 @@
 import { test, visit } from "../e2e/fixture.ts";
-import { setScene } from "../e2e/scene.ts";
+import { setScene, tour } from "../e2e/scene.ts";
 
 for (const look of [
   { colorScheme: "light", locale: "en-GB" },
@@ -11,14 +11,16 @@ for (const look of [
     test("screenshots", async ({ page, gateway, open }, { project }) => {
       const shoot = (name: string) =>
         page.screenshot({ path: `test-results/screens/${project.name}-${look.colorScheme}-${name}.png` });
-      const routes = await setScene(gateway);
       await page.goto(gateway.url);
       await shoot("sign-in");
       await open("/");
-      for (const [name, route] of Object.entries(routes)) {
-        await visit(page, route);
-        await shoot(name);
+      for (const screen of ["runs", "teams", "jobs", "memory"]) {
+        await visit(page, `/${screen}`);
+        await shoot(`empty-${screen}`);
       }
+      const routes = await setScene(gateway);
+      await page.reload();
+      await tour(page, routes, shoot);
     });
   });
 }

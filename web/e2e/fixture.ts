@@ -73,6 +73,6 @@ export async function visit(page: Page, route: string) {
   await loaded(page);
 }
 
-async function loaded(page: Page) {
+export async function loaded(page: Page) {
   await page.waitForFunction(() => document.querySelector("h1, main h2") && !document.querySelector(".loading"));
 }

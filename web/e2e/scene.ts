@@ -1,6 +1,7 @@
 /** A bakery's week with Caravan: something on every screen, made through the API with a scripted model. */
 
-import { expect } from "@playwright/test";
+import type { Page } from "@playwright/test";
+import { expect, loaded, visit } from "./fixture.ts";
 import type { Gateway } from "./support/gateway.ts";
 import type { Prompt, Reply } from "./support/model.ts";
 
@@ -172,6 +173,7 @@ export async function setScene(gateway: Gateway) {
     teams: "/teams",
     catalogue: "/teams/new",
     deploy: "/teams/new/trip-plan",
+    goal: `/runs/${(await api.GET("/api/runs", { params: { query: { kind: "team" } } })).data?.runs[0]?.id}`,
     "team-chat": `/teams/${team}/chat`,
     board: `/teams/${team}/board`,
     members: `/teams/${team}/members`,
@@ -183,4 +185,31 @@ export async function setScene(gateway: Gateway) {
     files: "/memory/files",
     settings: "/settings",
   };
+}
+
+/** Stops at each screen of the scene, and then at each of its sheets. */
+export async function tour(
+  page: Page,
+  routes: Awaited<ReturnType<typeof setScene>>,
+  stop: (name: string) => Promise<unknown>,
+) {
+  for (const [name, route] of Object.entries(routes)) {
+    await visit(page, route);
+    await stop(name);
+  }
+  for (const [name, opener] of [
+    ["steps", "atlas-large"],
+    ["deploy", "sights-scout"],
+    ["board", "Find sights"],
+    ["members", /Team settings|团队设置/],
+    ["jobs", /New job|新建任务/],
+    ["files", "december.csv"],
+    ["settings", /Add a device|添加设备/],
+  ] as const) {
+    await visit(page, routes[name]);
+    await page.getByRole("button", { name: opener }).first().click();
+    await expect(page.getByRole("dialog")).toBeVisible();
+    await loaded(page);
+    await stop(`${name}-sheet`);
+  }
 }

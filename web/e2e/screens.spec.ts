@@ -1,5 +1,5 @@
 import { expect, expectAccessible, test, visit } from "./fixture.ts";
-import { setScene } from "./scene.ts";
+import { setScene, tour } from "./scene.ts";
 
 test("axe finds no serious fault on any screen: light on the phone, and dark on the desktop", async ({
   page,
@@ -11,25 +11,10 @@ test("axe finds no serious fault on any screen: light on the phone, and dark on 
   await page.emulateMedia({ colorScheme: isMobile ? "light" : "dark" });
   const routes = await setScene(gateway);
   await open();
-  for (const route of Object.values(routes)) {
-    await visit(page, route);
-    await expect(page.getByText("This didn’t load"), route).toHaveCount(0);
+  await tour(page, routes, async (name) => {
+    await expect(page.getByText("This didn’t load"), name).toHaveCount(0);
     await expectAccessible(page);
-  }
-  for (const [route, opener] of [
-    [routes.steps, "atlas-large"],
-    [routes.deploy, "sights-scout"],
-    [routes.board, "Find sights"],
-    [routes.members, "Team settings"],
-    [routes.jobs, "New job"],
-    [routes.files, "december.csv"],
-    [routes.settings, "Add a device"],
-  ] as const) {
-    await visit(page, route);
-    await page.getByRole("button", { name: opener }).first().click();
-    await expect(page.getByRole("dialog")).toBeVisible();
-    await expectAccessible(page);
-  }
+  });
 });
 
 test("the first screen takes under 150 KB, all from its own host @phone", async ({ page, gateway, open }) => {
