@@ -24,7 +24,7 @@ export function TaskDetail({ team, id, onMove, onDone }: DetailProps) {
   return (
     <>
       <Section title={[columns[task.status], task.owner].filter(Boolean).join(" · ")} action={edit}>
-        {task.description && (
+        {task.description && task.description !== task.subject && (
           <div className="card">
             <Markdown text={task.description} />
           </div>

@@ -13,6 +13,8 @@ type Props = { title: string; onClose: () => void; wide?: boolean; children: Rea
 export function Sheet({ title, onClose, wide, children }: Props) {
   const id = useId();
   const ref = useRef<HTMLDialogElement>(null);
+  // Selecting text can end on the backdrop, which must not throw the form away.
+  const isOnBackdrop = useRef(false);
   useLayoutEffect(() => {
     const dialog = ref.current;
     if (!dialog) return;
@@ -35,7 +37,10 @@ export function Sheet({ title, onClose, wide, children }: Props) {
       className={wide ? "sheet wide" : "sheet"}
       aria-labelledby={id}
       onCancel={(event) => event.target === ref.current && onClose()}
-      onClick={(event) => event.target === ref.current && onClose()}
+      onPointerDown={(event) => {
+        isOnBackdrop.current = event.target === ref.current;
+      }}
+      onClick={(event) => isOnBackdrop.current && event.target === ref.current && onClose()}
     >
       <header>
         <h2 id={id}>{title}</h2>
