@@ -19,15 +19,17 @@ mod teams;
 mod worlds;
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::routing::{delete, get, post};
 use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
+use tower::ServiceExt;
 use url::Url;
 
 use self::auth::Doorman;
@@ -64,6 +66,28 @@ pub fn path_of(bot: &str) -> String {
     format!("/bots/{bot}")
 }
 
+async fn wrong_method() -> ApiError {
+    ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", tell!("api-no-method"))
+}
+
+/// They are many, so they are set up by the first request for one, and not at the start.
+fn features(api: Arc<Api>) -> Router {
+    oasis::routes()
+        .merge(teams::routes())
+        .merge(worlds::routes())
+        .merge(app::routes())
+        .merge(canvas::routes())
+        .route("/system_trigger", post(routes::trigger))
+        .route("/cancel", post(routes::cancel))
+        .route("/tasks", get(tasks::list).post(tasks::create))
+        .route("/tasks/{id}", delete(tasks::remove))
+        .route("/openapi.json", get(openapi::show))
+        .route("/metrics", get(metrics::show))
+        .fallback(async || ApiError::new(StatusCode::NOT_FOUND, "unknown_url", tell!("api-no-route")))
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(api)
+}
+
 /// The error is the main port's. Another that is taken is only logged.
 pub async fn start(
     settings: &HttpSettings,
@@ -74,25 +98,15 @@ pub async fn start(
     let webhooks = channels().filter(|(_, channel)| channel.webhook().is_some()).map(|(path, _)| path).collect();
     let (doorman, (strikes, responses, ports)) = (Doorman::new(settings), Default::default());
     let api = Arc::new(Api { services: Arc::clone(services), doorman, strikes, webhooks, responses, ports });
-    let router = oasis::routes()
-        .merge(teams::routes())
-        .merge(worlds::routes())
-        .merge(app::routes())
-        .merge(canvas::routes())
+    let shared = Arc::clone(&api);
+    let features = Arc::new(LazyLock::new(move || features(shared)));
+    let router = Router::new()
         .route("/v1/chat/completions", post(completions::create))
         .route("/v1/models", get(routes::models))
         .route("/v1/models/{*id}", get(routes::model))
-        .route("/system_trigger", post(routes::trigger))
-        .route("/cancel", post(routes::cancel))
-        .route("/tasks", get(tasks::list).post(tasks::create))
-        .route("/tasks/{id}", delete(tasks::remove))
-        .route("/openapi.json", get(openapi::show))
         .route("/healthz", get(routes::health))
-        .route("/metrics", get(metrics::show))
-        .fallback(async || ApiError::new(StatusCode::NOT_FOUND, "unknown_url", tell!("api-no-route")))
-        .method_not_allowed_fallback(async || {
-            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", tell!("api-no-method"))
-        })
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(async move |request: Request| Router::clone(&features).oneshot(request).await)
         .with_state(Arc::clone(&api));
     let endpoints = channels().filter_map(|(path, channel)| Some((path, channel.webhook().or(channel.endpoint())?)));
     let router = endpoints.fold(router, |router, (path, endpoint)| router.route(&path, endpoint));

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use parking_lot::RwLock;
 use redb::{Database, ReadableDatabase};
 use serde::{Deserialize, Serialize};
@@ -82,11 +83,18 @@ impl Store {
             match attempt {
                 Some(Ok(value)) => return Ok(value),
                 Some(Err(error)) if !error.is_io() => return Err(error),
-                // The writer reopens the file, and answers once it works again.
-                _ => self.write(|_| Ok(())).await?,
+                _ => self.mend().await?,
             }
-            tokio::time::sleep(Duration::from_millis(50)).await;
         }
+    }
+
+    /// The writer reopens the file, and answers once it works again. Boxed, so that no read carries this rare wait.
+    fn mend(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async {
+            self.write(|_| Ok(())).await?;
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            Ok(())
+        })
     }
 
     /// Applies `change` whole or not at all, and returns once it is on disk. Changes that wait together share a
