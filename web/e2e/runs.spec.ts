@@ -29,6 +29,11 @@ test("a panel is asked, steered and watched to its verdict", async ({ page, gate
   await press(page.getByRole("link", { name: "Steps" }));
   await press(page.getByRole("button", { name: "atlas-large" }).last());
   await expect(page.getByRole("dialog")).toContainText("Think of the bakers");
+
+  await press(page.getByRole("button", { name: "Close" }));
+  await page.getByLabel("Ask more").fill("And on holidays?");
+  await press(page.getByRole("button", { name: "Send" }));
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("And on holidays?");
 });
 
 test("a run is approved, tried again after a failure, and stopped @phone", async ({ page, gateway, open, press }) => {

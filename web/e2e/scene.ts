@@ -69,6 +69,8 @@ const never = new Promise<never>(() => {});
 
 function script(prompt: Prompt): Reply | Promise<Reply> {
   const { system, last, all } = prompt;
+  const finding = FINDINGS.find(([instruction]) => last.includes(instruction));
+  if (finding) return finding[1];
   if (system.includes("You chair a panel")) return VERDICT;
   if (system.includes("panel of experts")) return all.includes("second oven") ? never : post(prompt);
   if (system.includes("You lead the team")) return all.includes(", by sights-scout") ? REPORT : DELEGATION;
@@ -82,10 +84,22 @@ function script(prompt: Prompt): Reply | Promise<Reply> {
 const PANEL = `repeat: true
 plan: [{expert: "economist#temp#1"}, {expert: "critical#temp#1"}, {expert: "creative#temp#1"}, {expert: "data#temp#1"}]`;
 
-const APPROVAL = `discussion: false
+const NOTICE = `# Works out a new price, and announces it.
+discussion: false
 plan:
-  - {id: draft, manual: {author: Writer, content: "From 1 March, loaves go up by 20 cents. It is our first rise in two years."}}
-  - {id: ok, depends_on: draft, approve: "Send this notice to the wholesale customers?"}`;
+  - {id: costs, expert: "cost_controller#temp#1", instruction: Find what has gone up}
+  - {id: rivals, expert: "economist#temp#1", instruction: Compare nearby bakeries}
+  - {id: regulars, expert: "common_person#temp#1", instruction: Say what would feel fair}
+  - {id: draft, depends_on: [costs, rivals, regulars], expert: "creative#temp#1", instruction: Write the notice}
+  - {id: ok, depends_on: draft, approve: "Send this to the wholesale customers?"}`;
+
+/** By their instruction. */
+const FINDINGS = Object.entries({
+  "Find what has gone up": "Flour is up 11% and power 6%, which adds 14 cents to a loaf.",
+  "Compare nearby bakeries": "The two nearest charge €4.40 and €4.60, so there is room.",
+  "Say what would feel fair": "Twenty cents is fine, if you tell me before I reach the till.",
+  "Write the notice": "From 1 March, loaves go up by 20 cents. It is our first rise in two years.",
+});
 
 /** Sets the scene, and gives the route of each screen by name. */
 export async function setScene(gateway: Gateway) {
@@ -113,7 +127,8 @@ export async function setScene(gateway: Gateway) {
 
   const panel = await ask("Should the bakery open on Sundays?");
   await settled(panel);
-  const waiting = await ask("Announce the new prices", APPROVAL);
+  await api.POST("/workflows", { body: { name: "price-notice", schedule_yaml: NOTICE } });
+  const waiting = await ask("Announce the new prices", NOTICE);
   await settled(waiting);
 
   await deploy("product-launch", "Easter range");
@@ -169,6 +184,7 @@ export async function setScene(gateway: Gateway) {
     steps: `/runs/${panel}/steps`,
     timeline: `/runs/${panel}/timeline`,
     approval: `/runs/${waiting}`,
+    "workflow-run": `/workflows/price-notice/runs/${waiting}`,
     running: `/runs/${running}`,
     teams: "/teams",
     catalogue: "/teams/new",
