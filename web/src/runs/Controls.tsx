@@ -1,4 +1,4 @@
-import { Check, RotateCw, Square } from "lucide-react";
+import { Check, CircleStop, RotateCw } from "lucide-react";
 import { useAction } from "~/api/query.ts";
 import { Button, common } from "~/ui/index.ts";
 import { Markdown } from "~/ui/Markdown.tsx";
@@ -36,7 +36,7 @@ export function Controls({ run, stop }: { run: Run; stop?: boolean }) {
         </div>
       )}
       {stop && run.can.includes("stop") && (
-        <Button icon={Square} {...does({ command: "stop" })}>
+        <Button icon={CircleStop} {...does({ command: "stop" })}>
           {common.stop}
         </Button>
       )}
