@@ -28,7 +28,11 @@ export function Bots() {
           title={name}
           detail={
             trouble ??
-            [platform !== name && platform, ago(seconds_since_received, t.received), ago(seconds_since_sent, t.sent)]
+            [
+              platform.toLowerCase() !== name && platform,
+              ago(seconds_since_received, t.received),
+              ago(seconds_since_sent, t.sent),
+            ]
               .filter(Boolean)
               .join(" · ")
           }

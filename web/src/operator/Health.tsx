@@ -26,7 +26,7 @@ export function Health() {
               ]
                 .filter(Boolean)
                 .join(" · ")}
-              lead={<Avatar name={provider} />}
+              lead={<Avatar name={model} />}
               trail={<Badge tone={TONES[status]}>{t[status]}</Badge>}
             />
           ))}

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { answer, api } from "~/api/client.ts";
 import { type Got, useAction, useGet } from "~/api/query.ts";
 import { relative } from "~/format.ts";
+import { Copyable } from "~/ui/Copyable.tsx";
 import {
   Avatar,
   Badge,
@@ -18,7 +19,6 @@ import {
   Select,
   Sheet,
 } from "~/ui/index.ts";
-import { Copyable } from "./Copyable.tsx";
 import { t } from "./text.ts";
 
 type Provider = Got<"/api/operator/providers">[number];

@@ -2,8 +2,8 @@ import { UserMinus, UserPlus, Users } from "lucide-react";
 import { Fragment, useState } from "react";
 import { answer, api } from "~/api/client.ts";
 import { useAction, useGet } from "~/api/query.ts";
+import { Copyable } from "~/ui/Copyable.tsx";
 import { Avatar, Badge, Button, common, confirm, IconButton, List, Row, Section, Sheet } from "~/ui/index.ts";
-import { Copyable } from "./Copyable.tsx";
 import { t } from "./text.ts";
 
 const makeInvitation = () => answer(api.POST("/api/operator/invitations"));

@@ -7,9 +7,9 @@ test("days are counted in UTC, across a year's end", () => {
 
 test.each([
   [0, 1],
-  [0.0031, 0.005],
+  [0.0031, 0.004],
   [2, 2],
-  [51, 100],
+  [81, 100],
 ])("the axis for %d ends at %d", (amount, top) => {
   expect(roundUp(amount)).toBeCloseTo(top, 9);
 });

@@ -13,9 +13,9 @@ export function lastDays(count: number, now = Date.now()) {
   );
 }
 
-/** The least of 1, 2 and 5 times a power of ten that is not below the amount: the top of an axis. */
+/** A round number that is not below the amount: the top of an axis. */
 export function roundUp(amount: number) {
   if (amount <= 0) return 1;
   const power = 10 ** Math.floor(Math.log10(amount));
-  return power * ([1, 2, 5].find((factor) => factor * power >= amount) ?? 10);
+  return power * ([1, 2, 3, 4, 6, 8].find((factor) => factor * power >= amount) ?? 10);
 }

@@ -1,6 +1,8 @@
 import { Copy } from "lucide-react";
 import { useAction } from "~/api/query.ts";
-import { common, IconButton, Input } from "~/ui/index.ts";
+import { IconButton } from "./button.tsx";
+import { Input } from "./field.tsx";
+import { common } from "./text.ts";
 
 export function Copyable({ label, value }: { label: string; value: string }) {
   const copy = useAction(() => navigator.clipboard.writeText(value), common.copied);
