@@ -36,10 +36,12 @@ export function isPassing(error: unknown) {
   return error instanceof ApiError && (error.status === 0 || error.status >= 500);
 }
 
-/** Caravan's own routes refuse in OpenAI's shape, and those of panels and teams in the shapes of their originals. */
+/** Caravan's routes refuse in OpenAI's shape, and panels, teams and worlds in the shapes of their originals. */
 async function refusal(response: Response) {
   const body = await response.json().catch(() => null);
-  const message = [body?.error?.message, body?.error, body?.detail].find((each) => typeof each === "string");
+  const message = [body?.error?.message, body?.message, body?.error, body?.detail].find(
+    (each) => typeof each === "string",
+  );
   return new ApiError(response.status, message ?? t.status(response.status));
 }
 

@@ -13,12 +13,12 @@ export type Draft = Update["drafts"][number];
 
 const paths: Record<Area, string[]> = {
   chat: ["/api/sessions", "/api/file"],
-  runs: ["/api/runs", "/topics", "/api/graph", "/api/teams/{id}/messages"],
+  runs: ["/api/runs", "/topics", "/api/graph", "/api/teams/{id}/messages", "/v1/chat-requests/{id}/report"],
   teams: ["/api/team", "/api/agents", "/api/graph", "/api/boo-zero"],
   workflows: ["/workflows", "/experts"],
   jobs: ["/tasks"],
   rules: ["/api/rules", "/api/team-rules"],
-  worlds: ["/api/worlds"],
+  worlds: ["/v1/world", "/v1/moderation", "/v1/chat-requests"],
   spend: ["/api/me", "/api/operator/spend"],
 };
 
