@@ -1,5 +1,8 @@
+import assert from "node:assert";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Page } from "@playwright/test";
 import { expect, expectAccessible, gate, test } from "./fixture.ts";
+import { StandIn } from "./support/server.ts";
 
 const graph = (page: Page) => page.getByRole("application", { name: "Graph" });
 const box = (page: Page, name: string) => graph(page).getByRole("button", { name });
@@ -63,7 +66,7 @@ test("a fan-in workflow is drawn, saved, run and watched to its end", async ({ p
   await expect(box(page, "Synthesis")).toHaveAccessibleName(/Done/);
 });
 
-test("a fault shows on its step, and undo mends it", async ({ page, gateway, open, press }) => {
+test("a fault shows on its step, and undo mends it @phone", async ({ page, gateway, open, press }) => {
   await gateway.api.POST("/workflows", { body: { name: "pair", schedule_yaml: PAIR } });
   await open("/workflows/pair");
   await press(box(page, "Critic"));
@@ -76,7 +79,12 @@ test("a fault shows on its step, and undo mends it", async ({ page, gateway, ope
   await expect(button(page, "Save")).toBeDisabled();
 });
 
-test("the graph and the YAML are one file, and a saved key is never shown", async ({ page, gateway, open, press }) => {
+test("the graph and the YAML are one file, and a saved key is never shown @desktop", async ({
+  page,
+  gateway,
+  open,
+  press,
+}) => {
   await gateway.api.POST("/workflows", { body: { name: "pair", schedule_yaml: PAIR } });
   await open("/workflows/pair");
   await press(box(page, "Creative"));
@@ -119,3 +127,55 @@ test("dragging connects steps and moves them, until they are laid out again @des
   await button(page, "Lay out automatically").click();
   expect(await saved()).not.toContain("position");
 });
+
+const [CLAW_KEY, CLAW_SESSION] = ["openclaw-stand-in", "agent:main:ferries"];
+
+/** It has one session, and answers in that alone. */
+class OpenClaw extends StandIn<{ tool?: string; model?: string }> {
+  protected async serve(
+    { url, headers }: IncomingMessage,
+    body: { tool?: string; model?: string },
+    response: ServerResponse,
+  ) {
+    assert.equal(headers.authorization, `Bearer ${CLAW_KEY}`);
+    if (url === "/tools/invoke" && body.tool === "sessions_list") {
+      return void response.end(JSON.stringify({ result: { details: { sessions: [{ key: CLAW_SESSION }] } } }));
+    }
+    assert.deepEqual(
+      [url, body.model, headers["x-openclaw-session-key"]],
+      ["/v1/chat/completions", "openclaw/main", CLAW_SESSION],
+    );
+    const message = { role: "assistant", content: "The last ferry is at nine." };
+    response.setHeader("Content-Type", "application/json");
+    response.end(JSON.stringify({ choices: [{ index: 0, message, finish_reason: "stop" }] }));
+  }
+}
+
+const withOpenClaw = test.extend({
+  env: async ({ env }, use) => {
+    const openClaw = new OpenClaw();
+    await use({ ...env, OPENCLAW_API_URL: await openClaw.start(), OPENCLAW_API_KEY: CLAW_KEY });
+    openClaw.stop();
+    expect(openClaw.faults).toEqual([]);
+  },
+});
+
+withOpenClaw(
+  "an OpenClaw session fills its step in, and runs once it is approved @phone",
+  async ({ page, open, press }) => {
+    const choose = (name: string) => press(page.getByRole("dialog").getByRole("button", { name }));
+    await open("/workflows/ferries");
+    await press(button(page, "Add the first step"));
+    await choose("Approval");
+    await press(button(page, "New step"));
+    await choose("OpenClaw");
+    await choose(CLAW_SESSION);
+    await expect(page.getByLabel("API key")).toHaveValue("****");
+    await press(button(page, "Run"));
+    await page.getByLabel("Question or task").fill("When is the last ferry?");
+    await choose("Save and run");
+    await expect(box(page, "Approval")).toHaveAccessibleName(/Needs you/);
+    await press(button(page, "Approve"));
+    await expect(page.getByRole("region", { name: "Posts" })).toContainText("The last ferry is at nine.");
+  },
+);

@@ -107,7 +107,13 @@ function OpenClawSessions({ taken, pick }: ListProps) {
           detail={[model, channel].filter(Boolean).join(" · ")}
           lead={<Portrait name={key} kind="openclaw" />}
           onClick={() =>
-            pick("openclaw", { expert, api_url, api_key, model: key, headers: { "x-openclaw-session-key": key } })
+            pick("openclaw", {
+              expert,
+              ...(api_url && { api_url }),
+              ...(api_key && { api_key }),
+              model: key,
+              headers: { "x-openclaw-session-key": key },
+            })
           }
         />
       ))}

@@ -39,7 +39,7 @@ export default function Editor({ name }: { name: string }) {
       <Segments label={t.view} options={{ graph: t.graph, yaml: t.yaml }} value={view} onChange={setView} />
     </>
   );
-  const subtitle = file.isChanged ? t.unsaved : workflow?.description || t.steps(workflow?.steps.length ?? 0);
+  const subtitle = file.isChanged ? t.unsaved : workflow && t.steps(workflow.steps.length);
   return (
     <Page title={name} subtitle={subtitle} back={href("workflows")} actions={actions} fill>
       {view === "yaml" ? (
@@ -56,13 +56,15 @@ export default function Editor({ name }: { name: string }) {
       <div className="toolbar">
         <IconButton label={t.undo} icon={Undo2} disabled={!file.undo} onClick={file.undo} />
         <IconButton label={t.redo} icon={Redo2} disabled={!file.redo} onClick={file.redo} />
-        <IconButton
-          label={t.addStep}
+        <Button
           icon={Plus}
-          kind="plain"
+          className="adding"
+          aria-label={t.addStep}
           disabled={!workflow}
           onClick={() => setOpened({ sheet: "add" })}
-        />
+        >
+          <span>{t.addStep}</span>
+        </Button>
         <Button icon={Check} busy={save.busy} disabled={!file.isChanged} onClick={() => save.run()}>
           {common.save}
         </Button>

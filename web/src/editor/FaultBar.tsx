@@ -12,7 +12,7 @@ export function FaultBar({ fault, onShow }: { fault: Fault | null | undefined; o
         <button type="button" onClick={() => onShow(fault)}>
           <CircleAlert />
           <span>
-            <strong>{t.line(fault.line)}</strong> {fault.message}
+            <strong>{t.line(fault.line)}</strong> · {fault.message}
           </span>
         </button>
       )}

@@ -57,7 +57,10 @@ export default function RunView({ name, topic }: { name: string; topic: string }
   const step = workflow?.steps[place];
 
   const picture =
-    workflow && workflow.steps.length <= MOST_DRAWN && draw(workflow, experts, (...at) => markOf(turnsAt(run, ...at)));
+    workflow &&
+    workflow.steps.length <= MOST_DRAWN &&
+    draw(workflow, experts, (step, place) => markOf(turnsAt(run, step, place)));
+  const watched = String(run.steps.findLast(({ node }) => node !== null)?.node ?? 0);
   const actions = (
     <>
       <RunBadge status={run.status} />
@@ -74,7 +77,7 @@ export default function RunView({ name, topic }: { name: string; topic: string }
     >
       <div className="stage">
         {picture && (
-          <Flow label={t.graph} direction="down" {...picture} selection={selection} onSelect={setSelection} />
+          <Flow label={t.graph} direction="down" {...picture} {...{ selection, watched }} onSelect={setSelection} />
         )}
         {step ? (
           <Inspector key={place} title={faceOfStep(step, experts).name} onClose={() => setSelection(undefined)}>

@@ -1,5 +1,5 @@
 import { Spline, Trash2, UserPlus } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Selection } from "~/graph/Flow.tsx";
 import { Inspector } from "~/graph/Inspector.tsx";
 import { t as graph } from "~/graph/text.ts";
@@ -26,6 +26,11 @@ export function StepPanel({ onSelect, onAddNext, ...subject }: Props) {
     change((root) => removeStep(root, place));
     close();
   };
+  const add = (
+    <Button small icon={UserPlus} onClick={() => setAdding(true)}>
+      {step.kind === "expert" ? t.makeGroup : t.addMember}
+    </Button>
+  );
   const actions = (
     <>
       <Button small icon={Spline} onClick={() => onSelect({ id: String(place), isConnecting: true })}>
@@ -36,12 +41,9 @@ export function StepPanel({ onSelect, onAddNext, ...subject }: Props) {
   );
   return (
     <Inspector title={faceOfStep(step, useExperts()).name} actions={actions} onClose={close}>
+      {step.kind === "parallel" && <Members members={step.members} place={place} change={change} action={add} />}
       <Fields {...subject} />
-      {(step.kind === "expert" || step.kind === "parallel") && (
-        <Button icon={UserPlus} onClick={() => setAdding(true)}>
-          {step.kind === "expert" ? t.makeGroup : t.addMember}
-        </Button>
-      )}
+      {step.kind === "expert" && add}
       <Routes {...{ workflow, step, change, onAddNext }} />
       <Id {...subject} />
       {isAdding && (
@@ -59,15 +61,9 @@ export function StepPanel({ onSelect, onAddNext, ...subject }: Props) {
 function Fields({ step, place, change }: Subject) {
   switch (step.kind) {
     case "expert":
+    case "parallel":
     case "all_experts":
       return <TurnFields turn={step.turn} seat={{ step: place }} change={change} />;
-    case "parallel":
-      return (
-        <>
-          <TurnFields turn={step.turn} seat={{ step: place }} change={change} />
-          <Members members={step.members} place={place} change={change} />
-        </>
-      );
     case "manual": {
       const field = (key: "content" | "author" | "reply_to") => ({
         value: step[key],
@@ -92,12 +88,14 @@ function Fields({ step, place, change }: Subject) {
   }
 }
 
-function Members({ members, place, change }: { members: Turn[]; place: number; change: Change }) {
+type MembersProps = { members: Turn[]; place: number; change: Change; action: ReactNode };
+
+function Members({ members, place, change, action }: MembersProps) {
   const experts = useExperts();
   const [opened, setOpened] = useState(-1);
   const turn = members[opened];
   return (
-    <Section title={t.members}>
+    <Section title={t.members} action={action}>
       <List>
         {members.map((turn, member) => {
           const face = faceOfTurn(turn, experts);

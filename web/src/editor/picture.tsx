@@ -22,16 +22,23 @@ const LONGEST_LABEL = 24;
 export type Mark = { tone: Tone; icon: ReactNode; note?: string };
 
 export function draw(workflow: Workflow, experts: Experts, markOf: (step: Step, place: number) => Mark | undefined) {
-  const boxes = workflow.steps.map((step, place) => boxOf(step, place, experts, markOf(step, place), workflow));
+  const marks = workflow.steps.map(markOf);
+  const boxes = workflow.steps.map((step, place) => boxOf(step, place, experts, marks[place], workflow));
   const places = new Map(workflow.steps.map(({ id }, place) => [id, String(place)])).set(END, END);
   const arrows = new Map<string, Arrow>();
   for (const route of workflow.routes) {
     for (const [target, label] of branches(route)) {
       const [from, to] = [places.get(route.from), places.get(target)];
       if (from === undefined || to === undefined) continue;
+      const isLit = marks[Number(to)]?.tone === "accent";
       // Routes between the same two steps share an arrow.
       const labels = [arrows.get(linkId({ from, to }))?.label, label].filter(Boolean).join(", ");
-      arrows.set(linkId({ from, to }), { from, to, label: shorten(labels), className: labels && "maybe" });
+      arrows.set(linkId({ from, to }), {
+        from,
+        to,
+        label: shorten(labels),
+        className: `${labels && "maybe"} ${isLit ? "lit" : ""}`,
+      });
     }
   }
   if (arrows.values().some(({ to }) => to === END)) {
@@ -60,7 +67,7 @@ function branches(route: Route): [to: string, label: string][] {
 function noteOf(step: Step) {
   if (step.kind === "manual") return step.content;
   if (step.kind === "approve") return step.question;
-  return step.kind === "unknown" ? "" : step.turn.instruction;
+  return step.kind === "unknown" ? "" : step.turn.instruction || step.turn.model;
 }
 
 function boxOf(step: Step, place: number, experts: Experts, mark: Mark | undefined, { shape }: Workflow): Box {

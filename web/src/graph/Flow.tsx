@@ -2,17 +2,18 @@
 
 import "@xyflow/react/base.css";
 import "./flow.css";
-import { Background, MarkerType, ReactFlow, ReactFlowProvider, useReactFlow, ViewportPortal } from "@xyflow/react";
+import { MarkerType, ReactFlow, ReactFlowProvider, useReactFlow, ViewportPortal } from "@xyflow/react";
 import { Minus, Plus, Scan, WandSparkles } from "lucide-react";
-import { type CSSProperties, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { Button, common, IconButton } from "~/ui/index.ts";
-import { boundsOf, useCamera } from "./camera.ts";
-import { arrange, type Direction, linkId, type Point, place } from "./layout.ts";
+import { useCamera } from "./camera.ts";
+import { arrange, boundsOf, course, type Direction, linkId, type Point, place, type Rect } from "./layout.ts";
 import { type Arrow, type ArrowEdge, type Box, type BoxNode, edgeTypes, nodeTypes } from "./parts.tsx";
 import { t } from "./text.ts";
 
 const ORIGIN = { x: 0, y: 0 };
 const HALO_MARGIN = 9;
+const PAPER_MARGIN = 3000;
 const ARROWHEAD = { type: MarkerType.ArrowClosed, color: "var(--muted)", width: 14, height: 14 };
 
 /** A box that is selected. While it `isConnecting`, the next box to be tapped gets an arrow from it. */
@@ -28,6 +29,8 @@ interface Props {
   arrows: Arrow[];
   halos?: Halo[];
   selection: Selection;
+  /** A box to keep in sight while none is selected. */
+  watched?: string;
   onSelect: (selection: Selection) => void;
   onConnect?: (from: string, to: string) => void;
   /** Is given the place of every box, or of none to have them laid out automatically again. */
@@ -42,12 +45,13 @@ export function Flow(props: Props) {
   );
 }
 
-function Canvas({ label, direction, boxes, arrows, halos = [], selection, onSelect, onConnect, onPlace }: Props) {
+function Canvas(props: Props) {
+  const { label, direction, boxes, arrows, halos = [], selection, watched, onSelect, onConnect, onPlace } = props;
   const [dragged, setDragged] = useState<{ id: string; position: Point }>();
   // Laying out is slow, and most changes are to what a box says. So only this text decides when it is done again.
   const shape = JSON.stringify([
     boxes.map(({ id, width, height }) => ({ id, width, height })),
-    arrows.filter((arrow) => !arrow.isAside).map(({ from, to, label }) => ({ from, to, label: label && "…" })),
+    arrows.filter((arrow) => arrow.role !== "aside").map(({ from, to, label }) => ({ from, to, label: label && "…" })),
     direction,
   ]);
   const layout = useMemo(() => arrange(...(JSON.parse(shape) as Parameters<typeof arrange>)), [shape]);
@@ -55,25 +59,30 @@ function Canvas({ label, direction, boxes, arrows, halos = [], selection, onSele
   if (dragged) positions.set(dragged.id, dragged.position);
   const isPlaced = boxes.some((box) => box.position);
 
+  const isTouch = matchMedia("(pointer: coarse)").matches;
   const nodes = boxes.map((box): BoxNode => {
     const { id, width, height } = box;
-    const data = { box, direction, isCurrent: id === selection?.id };
-    return { id, type: "box", position: positions.get(id) ?? ORIGIN, width, height, measured: { width, height }, data };
+    const isCurrent = id === selection?.id;
+    // A finger that pans must not carry off whichever box it happens to land on.
+    const draggable = Boolean(onPlace) && (isCurrent || !isTouch);
+    const frame = { position: positions.get(id) ?? ORIGIN, width, height, measured: { width, height } };
+    return { id, type: "box", draggable, data: { box, direction, isCurrent }, ...frame };
   });
   const rects = new Map(nodes.map(({ position, data: { box } }) => [box.id, { ...box, ...position }]));
-  const reveal = useCamera(rects, `${shape}${isPlaced}`, selection?.id);
+  const reveal = useCamera(rects, `${shape}${isPlaced}`, selection?.id ?? watched);
 
-  const nameOf = (id: string) => rects.get(id)?.name ?? id;
   const hasMoved = (id: string) => {
     const [now, automatic] = [positions.get(id), layout.positions.get(id)];
     return now?.x !== automatic?.x || now?.y !== automatic?.y;
   };
-  const edges = arrows.map((arrow): ArrowEdge => {
-    const { from, to, label, className, isAside } = arrow;
-    const way = isAside || hasMoved(from) || hasMoved(to) ? undefined : layout.ways.get(linkId(arrow));
-    const ariaLabel = [t.arrow(nameOf(from), nameOf(to)), label].filter(Boolean).join(": ");
+  const edges = arrows.flatMap((arrow): ArrowEdge[] => {
+    const { from, to, label, className, role } = arrow;
+    const [source, target] = [rects.get(from), rects.get(to)];
+    if (!source || !target || role === "spacer") return [];
+    const way = hasMoved(from) || hasMoved(to) ? undefined : layout.ways.get(linkId(arrow));
+    const ariaLabel = [t.arrow(source.name, target.name), label].filter(Boolean).join(": ");
     const look = { type: "arrow", label, className, ariaLabel, markerEnd: ARROWHEAD };
-    return { id: linkId(arrow), source: from, target: to, data: { way, direction }, ...look };
+    return [{ id: linkId(arrow), source: from, target: to, data: course(source, target, way, direction), ...look }];
   });
 
   function pick(id: string) {
@@ -100,8 +109,9 @@ function Canvas({ label, direction, boxes, arrows, halos = [], selection, onSele
       }}
       onNodeClick={(_, node) => pick(node.id)}
       onEdgeClick={(_, edge) => onSelect({ id: edge.source })}
+      onKeyDown={({ key }) => key === "Escape" && onSelect(undefined)}
       onPaneClick={() => onSelect(undefined)}
-      nodesDraggable={Boolean(onPlace)}
+      nodesDraggable={false}
       nodeDragThreshold={6}
       onNodeDrag={(_, { id, position }) => setDragged({ id, position })}
       onNodeDragStop={(_, { id, position }) => {
@@ -114,13 +124,18 @@ function Canvas({ label, direction, boxes, arrows, halos = [], selection, onSele
       isValidConnection={({ source, target }) => source !== target}
       onConnect={({ source, target }) => onConnect?.(source, target)}
     >
-      <Background gap={20} size={1.4} />
       <ViewportPortal>
+        <div className="flow-paper" style={around([...rects.values()], PAPER_MARGIN)} />
         {halos.map(({ id, label, tint, boxes }) => {
-          const { x, y, width, height } = boundsOf(boxes.flatMap((box) => rects.get(box) ?? []));
-          const style = { left: x, top: y, width, height, padding: HALO_MARGIN, margin: -HALO_MARGIN, "--tint": tint };
+          const style = {
+            ...around(
+              boxes.flatMap((box) => rects.get(box) ?? []),
+              HALO_MARGIN,
+            ),
+            "--tint": tint,
+          };
           return (
-            <div key={id} className="flow-halo" style={style as CSSProperties}>
+            <div key={id} className="flow-halo" style={style}>
               <span>{label}</span>
             </div>
           );
@@ -129,7 +144,7 @@ function Canvas({ label, direction, boxes, arrows, halos = [], selection, onSele
       <Controls onArrange={isPlaced && onPlace ? () => onPlace({}) : undefined} />
       {selection?.isConnecting && (
         <div className="flow-hint" role="status">
-          <span>{t.pickTarget(nameOf(selection.id))}</span>
+          <span>{t.pickTarget(rects.get(selection.id)?.name ?? "")}</span>
           <Button small onClick={() => onSelect({ id: selection.id })}>
             {common.cancel}
           </Button>
@@ -137,6 +152,11 @@ function Canvas({ label, direction, boxes, arrows, halos = [], selection, onSele
       )}
     </ReactFlow>
   );
+}
+
+function around(rects: Rect[], margin: number) {
+  const { x, y, width, height } = boundsOf(rects);
+  return { left: x - margin, top: y - margin, width: width + 2 * margin, height: height + 2 * margin };
 }
 
 function Controls({ onArrange }: { onArrange: (() => void) | undefined }) {

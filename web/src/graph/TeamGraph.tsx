@@ -29,11 +29,10 @@ export default function TeamGraph({ team }: { team?: string }) {
     queries.setQueryData(get("/api/positions/{name}", params).queryKey, { positions });
     keep.run({ positions });
   }
-  const route = useAction(([from, to]: [Agent, Agent]) => addRoute(from, to), t.routed);
+  const route = useAction(addRoute, t.routed);
   function connect(...ids: [string, string]) {
     const [from, to] = ids.map(find);
-    if (!from || !to || from.routes.includes(to.id)) return;
-    route.run([from, to]);
+    if (from && to) route.run({ from, to });
   }
 
   if (roster.agents.length === 0) {
@@ -63,7 +62,8 @@ export default function TeamGraph({ team }: { team?: string }) {
 }
 
 /** A member's routes are the names that its AGENTS.md mentions. */
-async function addRoute(from: Agent, to: Agent) {
+async function addRoute({ from, to }: { from: Agent; to: Agent }) {
+  if (from.routes.includes(to.id)) return;
   const params = { path: { id: from.id } };
   const { files } = await answer(api.GET("/api/agents/{id}", { params }));
   const notes = `${files?.["AGENTS.md"] ?? ""}\n${t.route(to.name)}`.trim();

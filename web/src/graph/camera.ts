@@ -1,18 +1,12 @@
-import { getViewportForBounds, type Rect, useReactFlow, useViewportStore } from "@xyflow/react";
+import { getViewportForBounds, useReactFlow, useViewportStore } from "@xyflow/react";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { boundsOf, type Rect } from "./layout.ts";
 
 /** Any smaller, and the boxes cannot be read. */
 const LEAST_ZOOM = 0.5;
-const ZOOM_IN_LARGE_GRAPH = 0.8;
-const MARGIN = 24;
+const ZOOM_IN_LARGE_GRAPH = 0.75;
+const MARGIN = 16;
 const PADDING = { x: "16px", top: "60px", bottom: "32px" } as const;
-
-export function boundsOf(rects: Rect[]): Rect {
-  const [x, y] = [Math.min(...rects.map((rect) => rect.x)), Math.min(...rects.map((rect) => rect.y))];
-  const right = Math.max(...rects.map((rect) => rect.x + rect.width));
-  const bottom = Math.max(...rects.map((rect) => rect.y + rect.height));
-  return { x, y, width: right - x, height: bottom - y };
-}
 
 /**
  * Shows the whole graph when its `shape` or the room for it changes, as long as it can then be read, and otherwise
@@ -26,7 +20,7 @@ export function useCamera(rects: Map<string, Rect>, shape: string, current: stri
 
   function reveal(id: string | undefined) {
     const rect = rects.get(id ?? "");
-    if (!rect) return;
+    if (!rect || !hasAimed.current) return;
     const { x, y, zoom } = flow.getViewport();
     const within = (shift: number, start: number, length: number, room: number) =>
       Math.max(MARGIN - start * zoom, Math.min(shift, room - MARGIN - (start + length) * zoom));
@@ -36,22 +30,24 @@ export function useCamera(rects: Map<string, Rect>, shape: string, current: stri
   const aim = useEffectEvent(() => {
     const first = rects.get(current ?? "") ?? rects.values().next().value;
     if (!first || !width || !height) return;
-    const whole = getViewportForBounds(boundsOf([...rects.values()]), width, height, 0, 1, PADDING);
+    const bounds = boundsOf([...rects.values()]);
+    const whole = getViewportForBounds(bounds, width, height, 0, 1, PADDING);
     if (whole.zoom >= LEAST_ZOOM) {
       void flow.setViewport(whole);
     } else if (hasAimed.current) {
       reveal(current);
     } else {
       const zoom = ZOOM_IN_LARGE_GRAPH;
-      void flow.setViewport({
-        x: width / 2 - (first.x + first.width / 2) * zoom,
-        y: 3 * MARGIN - first.y * zoom,
-        zoom,
-      });
+      const centre = (start: number, length: number, room: number) => room / 2 - (start + length / 2) * zoom;
+      const across = bounds.width * zoom <= width ? bounds : first;
+      const y = Math.min(centre(first.y, first.height, height), 4 * MARGIN - bounds.y * zoom);
+      void flow.setViewport({ x: centre(across.x, across.width, width), y, zoom });
     }
     hasAimed.current = true;
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: these are the occasions for it.
   useEffect(() => aim(), [shape, width, height]);
+  const follow = useEffectEvent(reveal);
+  useEffect(() => follow(current), [current]);
   return reveal;
 }

@@ -4,6 +4,7 @@ import { Graph, layout } from "@dagrejs/dagre";
 
 export type Direction = "down" | "right";
 export type Point = { x: number; y: number };
+export type Rect = Point & { width: number; height: number };
 export type Sized = { id: string; width: number; height: number };
 export type Link = { from: string; to: string; label?: string };
 
@@ -22,9 +23,9 @@ export const linkId = ({ from, to }: Link) => `${from}→${to}`;
 export function arrange(boxes: Sized[], links: Link[], direction: Direction): Layout {
   const graph = new Graph().setGraph({ rankdir: direction === "down" ? "TB" : "LR", nodesep: GAP, ranksep: 2 * GAP });
   for (const { id, width, height } of boxes) graph.setNode(id, { width, height });
-  for (const { from, to, label } of links) graph.setEdge(from, to, label ? { ...LABEL } : {});
-  // Without it, boxes side by side come out in the opposite order to the one that they were given in.
-  layout(graph, { disableOptimalOrderHeuristic: links.length < boxes.length });
+  // Dagre puts a box's targets in the opposite order to the one that it is given them in.
+  for (const { from, to, label } of links.toReversed()) graph.setEdge(from, to, label ? { ...LABEL } : {});
+  layout(graph);
   const corner = ({ id, width, height }: Sized) => {
     const { x = 0, y = 0 } = graph.node(id);
     return { x: Math.round(x - width / 2), y: Math.round(y - height / 2) };
@@ -49,32 +50,42 @@ export function place(boxes: (Sized & { position?: Point })[], automatic: Layout
   return positions;
 }
 
-/** An arrow as an SVG path, and the place for its label. One that leads back swings out to the side. */
-export function course(start: Point, end: Point, way: Point[] | undefined, direction: Direction) {
-  // The sums are for a graph that runs down. One that runs right is its mirror image.
-  const turn = ({ x, y }: Point) => (direction === "down" ? { x, y } : { x: y, y: x });
-  const written = (...points: Point[]) => points.map(turn).map(({ x, y }) => `${x},${y}`);
-  const [from, to] = [turn(start), turn(end)];
-  const isBack = to.y < from.y;
-  const middle = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
-  if (isBack && !way) {
-    const swing = direction === "down" ? 220 : 70;
-    const pulls = written({ x: from.x + swing, y: from.y + 110 }, { x: to.x + swing, y: to.y - 110 });
-    return {
-      path: `M${written(from)}C${pulls} ${written(to)}`,
-      label: turn({ ...middle, x: middle.x + 0.75 * swing }),
-    };
-  }
-  const given = way?.map(turn) ?? [];
-  const between = given.slice(1, -1);
-  const stops = isBack ? given : [from, ...between, to];
-  const curves = stops.slice(1).map((next, index) => {
-    const last = stops[index] ?? next;
-    const y = (last.y + next.y) / 2;
-    return `C${written({ x: last.x, y }, { x: next.x, y }, next)}`;
+/** An arrow as an SVG path, and the place for its label. It keeps to its `way`, if it still has one. */
+export function course(from: Rect, to: Rect, way: Point[] | undefined, direction: Direction) {
+  const isDown = direction === "down";
+  const start = isDown ? at(from, 0.5, 1) : at(from, 1, 0.5);
+  const end = isDown ? at(to, 0.5, 0) : at(to, 0, 0.5);
+  const isBack = isDown ? end.y < start.y : end.x < start.x;
+  if (isBack && !way) return detour(at(from, 1, 0.5), at(to, 1, 0.5));
+  const between = way?.slice(1, -1) ?? [];
+  const stops = isBack && way ? way : [start, ...between, end];
+  const curves = stops.map((next, place) => {
+    const last = stops[place - 1];
+    if (!last) return `M${written(next)}`;
+    const { x, y } = midway(last, next);
+    return `C${isDown ? written({ ...last, y }, { ...next, y }, next) : written({ ...last, x }, { ...next, x }, next)}`;
   });
-  return {
-    path: `M${written(stops[0] ?? from)}${curves.join("")}`,
-    label: turn(between[between.length >> 1] ?? middle),
-  };
+  return { path: curves.join(""), label: between[between.length >> 1] ?? midway(start, end) };
+}
+
+/** An arrow that leads back swings out to the right, the further the longer it is. */
+function detour(start: Point, end: Point) {
+  const x = Math.max(start.x, end.x) + GAP + Math.abs(end.y - start.y) / 6;
+  const middle = midway(start, end);
+  const path = `M${written(start)}C${written({ ...start, x }, { ...end, x }, end)}`;
+  return { path, label: { ...middle, x: (middle.x + 3 * x) / 4 } };
+}
+
+const at = ({ x, y, width, height }: Rect, across: number, down: number) => ({
+  x: x + across * width,
+  y: y + down * height,
+});
+const midway = (a: Point, b: Point) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+const written = (...points: Point[]) => points.map(({ x, y }) => `${x},${y}`).join(" ");
+
+export function boundsOf(rects: Rect[]): Rect {
+  const [x, y] = [Math.min(...rects.map((rect) => rect.x)), Math.min(...rects.map((rect) => rect.y))];
+  const right = Math.max(...rects.map((rect) => rect.x + rect.width));
+  const bottom = Math.max(...rects.map((rect) => rect.y + rect.height));
+  return { x, y, width: right - x, height: bottom - y };
 }

@@ -2,7 +2,7 @@
 
 import { BaseEdge, type Edge, type EdgeProps, Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import type { CSSProperties, ReactNode } from "react";
-import { course, type Direction, type Link, type Point, type Sized } from "./layout.ts";
+import type { Direction, Link, Point, Sized } from "./layout.ts";
 
 export interface Box extends Sized {
   name: string;
@@ -18,12 +18,12 @@ export interface Box extends Sized {
 
 export interface Arrow extends Link {
   className?: string;
-  /** It has no say in the layout. */
-  isAside?: boolean;
+  /** An `aside` has no say in the layout, and a `spacer` does nothing else. */
+  role?: "aside" | "spacer";
 }
 
 export type BoxNode = Node<{ box: Box; direction: Direction; isCurrent: boolean }>;
-export type ArrowEdge = Edge<{ way: Point[] | undefined; direction: Direction }>;
+export type ArrowEdge = Edge<{ path: string; label: Point }>;
 
 function BoxView({ data: { box, direction, isCurrent }, isConnectable }: NodeProps<BoxNode>) {
   const [entry, exit] = direction === "down" ? [Position.Top, Position.Bottom] : [Position.Left, Position.Right];
@@ -43,15 +43,14 @@ function BoxView({ data: { box, direction, isCurrent }, isConnectable }: NodePro
   );
 }
 
-function ArrowView({ sourceX, sourceY, targetX, targetY, data, label, markerEnd }: EdgeProps<ArrowEdge>) {
-  const drawn = course({ x: sourceX, y: sourceY }, { x: targetX, y: targetY }, data?.way, data?.direction ?? "down");
+function ArrowView({ data, label, markerEnd }: EdgeProps<ArrowEdge>) {
   return (
     <BaseEdge
-      path={drawn.path}
+      path={data?.path ?? ""}
       markerEnd={markerEnd}
       label={label}
-      labelX={drawn.label.x}
-      labelY={drawn.label.y}
+      labelX={data?.label.x}
+      labelY={data?.label.y}
       labelBgPadding={[8, 3]}
       labelBgBorderRadius={10}
     />

@@ -21,32 +21,39 @@ interface Look {
 
 export function drawRoster({ teams, agents }: Roster, { positions, current, draftOf }: Look) {
   const universal = agents.find((agent) => agent.isUniversal);
-  const arrows: Arrow[] = [];
-  const halos: Halo[] = [];
-  const lead = (from: Agent | undefined, to: Agent) =>
-    from && from !== to && arrows.push({ from: from.id, to: to.id, className: to.isWorking ? "lit" : "" });
-  for (const { id, name, icon, color, leaderId } of teams) {
-    const members = agents.filter((agent) => agent.teamId === id && agent !== universal);
-    const leader = members.find((agent) => agent.id === leaderId);
-    for (const member of members) lead(leader && member !== leader ? leader : universal, member);
-    if (members.length > 0)
-      halos.push({ id, label: `${icon} ${name}`, tint: color, boxes: members.map(({ id }) => id) });
-  }
-  const routes = agents.find(({ id }) => id === current)?.routes ?? [];
-  for (const to of routes) {
-    const isNew = current && !arrows.some((arrow) => arrow.from === current && arrow.to === to);
-    if (isNew && agents.some(({ id }) => id === to))
-      arrows.push({ from: current, to, className: "maybe lit", isAside: true });
-  }
-  const leads = (agent: Agent) => agent === universal || teams.some(({ leaderId }) => leaderId === agent.id);
-  const boxes = agents.map((agent) => ({
-    ...boxOf(agent, leads(agent), draftOf(agent)),
-    position: positions[agent.id],
-  }));
-  return { boxes, arrows, halos };
+  const crews = teams.flatMap((team) => {
+    const members = agents.filter((agent) => agent.teamId === team.id && agent !== universal);
+    return members.length > 0 ? { team, members, leader: members.find(({ id }) => id === team.leaderId) } : [];
+  });
+  const tree = crews.flatMap(({ members, leader }) =>
+    members.flatMap((member): Arrow[] => {
+      const above = leader && member !== leader ? leader : universal;
+      return above ? [{ from: above.id, to: member.id, className: member.isWorking ? "lit" : "" }] : [];
+    }),
+  );
+  // Teams that nothing joins would stand in one long column, which only suits a phone.
+  const rows = universal || innerWidth < innerHeight ? crews.length : Math.round(Math.sqrt(crews.length / 1.5));
+  const spacers = crews.flatMap(({ members }, place) => {
+    const to = crews[place + rows]?.leader?.id;
+    return to ? members.map(({ id }): Arrow => ({ from: id, to, role: "spacer" })) : [];
+  });
+  const isInTree = (...ends: string[]) => tree.some(({ from, to }) => ends.includes(from) && ends.includes(to));
+  const routes = agents
+    .filter(({ id }) => id === current)
+    .flatMap(({ id: from, routes }) => routes.map((to): Arrow => ({ from, to, className: "maybe", role: "aside" })))
+    .filter(({ from, to }) => !isInTree(from, to));
+
+  const leads = (agent: Agent) => agent === universal || crews.some(({ leader }) => leader === agent);
+  return {
+    boxes: agents.map((agent) => ({ ...boxOf(agent, leads(agent), draftOf(agent)), position: positions[agent.id] })),
+    arrows: [...tree, ...spacers, ...routes],
+    halos: crews.map(({ team: { id, icon, name, color }, members }): Halo => {
+      return { id, label: `${icon} ${name}`, tint: color, boxes: members.map(({ id }) => id) };
+    }),
+  };
 }
 
-const LONGEST_DRAFT = 56;
+const LONGEST_DRAFT = 24;
 
 function boxOf({ id, name, emoji, role, runtime, tint, isWorking, task }: Agent, leads: boolean, draft?: string): Box {
   const content = (

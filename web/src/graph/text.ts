@@ -24,7 +24,7 @@ export const t = text(
     skills: "Skills",
     routes: "Hands work to",
     route: (name: string) => `Hand work that suits them to @${name}.`,
-    routed: "Added to its AGENTS.md",
+    routed: "The route is in its AGENTS.md",
     open: "Open",
   },
   {
