@@ -1043,3 +1043,4 @@ world-search-failed = The search index could not be read: { $cause }. Check the 
 world-unreachable = The world at { $host } cannot be reached: { $cause }.
 world-no-visit = You are no longer in that world.
 world-visit-how = Send /world visit, then the world's address, which ends in /v1/worlds/ and its id, and then the key that its owner gave you.
+world-form-private-away = Members will not see it, but the gateway at { $host } will store it.

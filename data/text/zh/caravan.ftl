@@ -1032,3 +1032,4 @@ world-search-failed = 搜索索引无法读取：{ $cause }。请检查磁盘。
 world-unreachable = 无法连接 { $host } 上的世界：{ $cause }。
 world-no-visit = 你已不在那个世界里。
 world-visit-how = 请发送 /world visit，后面跟世界的地址（以 /v1/worlds/ 加编号结尾）和它的主人给你的密钥。
+world-form-private-away = 其他成员看不到，但 { $host } 上的网关会保存它。
