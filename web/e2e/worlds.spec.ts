@@ -2,7 +2,7 @@ import { expect, expectAccessible, gate, test, visit } from "./fixture.ts";
 
 const PASSWORD = "a long enough password";
 
-test("a world is made and joined, and two agents talk, are steered and report @phone", async ({
+test("a world is made, joined and managed, and two agents talk, are steered and report @phone", async ({
   page,
   gateway,
   open,
@@ -73,4 +73,18 @@ test("a world is made and joined, and two agents talk, are steered and report @p
   await expectAccessible(page);
   await press(button("Your agent’s report"));
   await expect(page.getByRole("dialog")).toContainText("Worth a game.");
+
+  await visit(page, "/worlds/ugc-chess-club/manage");
+  await page.getByRole("switch", { name: "Admins may write" }).check();
+  await press(button("Save"));
+  await press(button("Admins"));
+  await press(page.getByRole("switch", { name: "Noor" }));
+  await expect(page.getByRole("switch", { name: "Noor" })).toBeChecked();
+  await press(button("Close"));
+  await press(button("Broadcast"));
+  await page.getByLabel("Message", { exact: true }).fill("Tournament on Friday");
+  await press(button("Send"));
+  await expect(page.getByText("Sent to 1 member")).toBeVisible();
+  await expectAccessible(page);
+  expect((await gateway.api.GET("/v1/worlds/{id}", noor)).data).toMatchObject({ worldRole: "admin", schemaVersion: 1 });
 });

@@ -6,6 +6,7 @@ import { drafts } from "~/api/live.ts";
 import { get, queries, useAction, useGet } from "~/api/query.ts";
 import { href } from "~/route.ts";
 import { useSignal } from "~/signal.ts";
+import { Facts } from "~/ui/Facts.tsx";
 import { Button, Empty, IconButton } from "~/ui/index.ts";
 import { Flow, type Selection } from "./Flow.tsx";
 import { Inspector } from "./Inspector.tsx";
@@ -73,16 +74,11 @@ async function addRoute({ from, to }: { from: Agent; to: Agent }) {
 type DetailsProps = { agent: Agent; roster: Roster; draft?: string; onSelect: (selection: Selection) => void };
 
 function Details({ agent, roster, draft, onSelect }: DetailsProps) {
+  // It must not suspend, which would take the graph with it.
   const skills = useQuery(get("/api/choices")).data?.skills ?? [];
   const team = agent.teamId ?? roster.teams[0]?.id;
-  const facts = [
-    [t.task, agent.task],
-    [t.working, draft],
-    [t.runtime, agent.runtime],
-    [t.model, agent.model ?? t.usualModel],
-    [t.skills, agent.runtime === "native" && skills.map(({ name }) => name).join(", ")],
-    [t.routes, roster.agents.flatMap(({ id, name }) => (agent.routes.includes(id) ? name : [])).join(", ")],
-  ] as const;
+  const routes = roster.agents.filter(({ id }) => agent.routes.includes(id));
+  const names = (named: { name: string }[]) => named.map(({ name }) => name).join(", ");
   const actions = (
     <>
       <Button small icon={Spline} onClick={() => onSelect({ id: agent.id, isConnecting: true })}>
@@ -94,17 +90,16 @@ function Details({ agent, roster, draft, onSelect }: DetailsProps) {
   return (
     <Inspector title={`${agent.emoji} ${agent.name}`} actions={actions} onClose={() => onSelect(undefined)}>
       <p className="muted">{agent.role}</p>
-      <dl className="stack">
-        {facts.map(
-          ([name, fact]) =>
-            fact && (
-              <div key={name}>
-                <dt className="note">{name}</dt>
-                <dd>{fact}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <Facts
+        facts={[
+          [t.task, agent.task],
+          [t.working, draft],
+          [t.runtime, agent.runtime],
+          [t.model, agent.model ?? t.usualModel],
+          [t.skills, agent.runtime === "native" ? names(skills) : null],
+          [t.routes, names(routes)],
+        ]}
+      />
     </Inspector>
   );
 }

@@ -5,9 +5,10 @@ import { api } from "~/api/client.ts";
 import { get, useAction, useGet } from "~/api/query.ts";
 import { href } from "~/route.ts";
 import { Bubble, Composer, Feed, Speech, Writing } from "~/ui/conversation.tsx";
+import { Facts } from "~/ui/Facts.tsx";
 import { Button, Page, Sheet, toast } from "~/ui/index.ts";
 import { Markdown } from "~/ui/Markdown.tsx";
-import { Facts } from "./Facts.tsx";
+import { factsOf } from "./profile.ts";
 import { awaitsMe, isGoing, RequestBadge } from "./Requests.tsx";
 import { t } from "./text.ts";
 
@@ -39,7 +40,7 @@ export function Conversation({ id }: { id: string }) {
       fill
     >
       <Feed label={t.transcript}>
-        {peer.profile.length > 0 && <Facts facts={peer.profile} />}
+        {peer.profile.length > 0 && <Facts facts={factsOf(peer.profile)} />}
         <div className="stack" role="log">
           {turns.map(({ turn, isYours, text }) =>
             isYours ? (

@@ -2,21 +2,9 @@ import { useState } from "react";
 import { api } from "~/api/client.ts";
 import { useAction, useGet } from "~/api/query.ts";
 import { Button, common, Form, Input, Select, Sheet } from "~/ui/index.ts";
-import { spell } from "./Facts.tsx";
+import { READERS, spell } from "./profile.ts";
 import { t } from "./text.ts";
-import type { Field, Value, World } from "./types.ts";
-
-/** From what is typed into a field of each type. */
-const READERS: Record<Field["type"], (text: string) => Value> = {
-  string: String,
-  number: Number,
-  boolean: (text) => text === t.yes,
-  "string[]": (text) =>
-    text
-      .split(/[,，、]/)
-      .map((item) => item.trim())
-      .filter(Boolean),
-};
+import type { Field, World } from "./types.ts";
 
 /** Joins a world, or replaces one's profile in it. */
 export function EntryForm({ world, onClose }: { world: World; onClose: () => void }) {

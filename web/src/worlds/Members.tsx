@@ -3,8 +3,9 @@ import { useState } from "react";
 import { answer, api } from "~/api/client.ts";
 import { useAction, useGet } from "~/api/query.ts";
 import { go, href } from "~/route.ts";
+import { Facts } from "~/ui/Facts.tsx";
 import { Avatar, Badge, Button, Empty, Form, List, Row, SearchBox, Sheet, TextArea } from "~/ui/index.ts";
-import { Facts } from "./Facts.tsx";
+import { factsOf } from "./profile.ts";
 import { useSearch } from "./search.tsx";
 import { t } from "./text.ts";
 import type { Member } from "./types.ts";
@@ -59,7 +60,7 @@ function Asking({ member, onClose }: { member: Member; onClose: () => void }) {
   });
   return (
     <Sheet title={displayName} onClose={onClose}>
-      <Facts facts={profileSummary} />
+      <Facts facts={factsOf(profileSummary)} />
       <Form onSubmit={() => ask.run()}>
         <TextArea
           label={t.openingMessage}

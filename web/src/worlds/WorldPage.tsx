@@ -3,11 +3,12 @@ import { useState } from "react";
 import { api } from "~/api/client.ts";
 import { useAction, useGet } from "~/api/query.ts";
 import { href } from "~/route.ts";
+import { Facts } from "~/ui/Facts.tsx";
 import { Button, common, confirm, Page, Section, Tabs } from "~/ui/index.ts";
 import { EntryForm } from "./EntryForm.tsx";
-import { Facts } from "./Facts.tsx";
 import { Manage } from "./Manage.tsx";
 import { Members } from "./Members.tsx";
+import { spell } from "./profile.ts";
 import { t } from "./text.ts";
 import { RULES, type World } from "./types.ts";
 
@@ -46,10 +47,10 @@ function About({ world, onEdit }: { world: World; onEdit: () => void }) {
       await api.POST("/v1/worlds/{id}/membership/leave", { params: { path: { id } } });
     }
   });
-  const answers = [...world.requiredFields, ...world.optionalFields].flatMap(({ fieldId, label }) => {
-    const value = membership?.profile[fieldId];
-    return value === undefined ? [] : { label, value };
-  });
+  const answers = [...world.requiredFields, ...world.optionalFields].map(({ fieldId, label }): [string, string] => [
+    label,
+    spell(membership?.profile[fieldId]),
+  ]);
   const edit = (
     <Button small onClick={onEdit}>
       {common.edit}
@@ -64,12 +65,12 @@ function About({ world, onEdit }: { world: World; onEdit: () => void }) {
         <p className="verbatim muted">{world.description}</p>
       </div>
       <Section title={t.rules}>
-        <Facts facts={RULES.map((rule) => ({ label: t[rule], value: world[rule] }))} />
+        <Facts facts={RULES.map((rule) => [t[rule], world[rule]])} />
         <p className="note">{t.turnLimit(world.sessionTemplate.maxTurns)}</p>
       </Section>
       {membership && membership.status !== "left" && (
         <Section title={t.profile} action={edit}>
-          <Facts facts={[{ label: t.displayName, value: membership.displayName }, ...answers]} />
+          <Facts facts={[[t.displayName, membership.displayName], ...answers]} />
           <div className="actions">
             <Button kind="danger" onClick={() => leave.run()}>
               {t.leave}
