@@ -40,7 +40,7 @@ export function AddStep({ workflow, isMember, onPick, onClose }: Props) {
       {Choices ? (
         <Choices taken={taken} pick={pick} />
       ) : (
-        <div className="kinds">
+        <div className="pair kinds">
           {(isMember ? SPEAKERS : KINDS).map((kind) => (
             <button key={kind} type="button" className="card" onClick={choose[kind]}>
               <Portrait name={t[kind]} kind={kind} />

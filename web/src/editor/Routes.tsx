@@ -29,7 +29,7 @@ export function Routes({ onAddNext, ...subject }: Subject & { onAddNext: () => v
         // biome-ignore lint/suspicious/noArrayIndexKey: any part of a route may be edited while it has the focus.
         <RouteCard key={place} {...subject} {...{ route, nextChoice }} />
       ))}
-      <div className="halves">
+      <div className="pair">
         <Button icon={Plus} onClick={onAddNext}>
           {t.addNext}
         </Button>

@@ -119,6 +119,7 @@ function Turns({ run, turns, onRerun }: { run: Run; turns: Turn[]; onRerun: (top
           ))}
         </Select>
       )}
+      {(turn.status === "waiting" || turn.status === "failed") && <Controls run={run} />}
       <StepDetail run={run} step={turn} onRerun={onRerun} />
     </>
   );

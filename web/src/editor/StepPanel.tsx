@@ -72,7 +72,7 @@ function Fields({ step, place, change }: Subject) {
       return (
         <>
           <TextArea label={t.content} {...field("content")} />
-          <div className="halves">
+          <div className="pair">
             <Input label={t.author} {...field("author")} />
             <Input label={t.replyTo} inputMode="numeric" {...field("reply_to")} />
           </div>

@@ -31,7 +31,7 @@ export function TurnFields({ turn, seat, change }: Props) {
           <Headers {...{ turn, seat, change }} />
         </>
       )}
-      <div className="halves wide-first">
+      <div className="pair wide-first">
         {isExternal ? (
           <Input label={t.model} placeholder={t.usualModel} autoCapitalize="off" {...field("model")} />
         ) : (

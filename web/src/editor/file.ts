@@ -3,11 +3,11 @@
 import { keepPreviousData, queryOptions, useQuery, useSuspenseQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useState } from "react";
 import { ApiError, answer, api } from "~/api/client.ts";
-import { queries } from "~/api/query.ts";
+import { queries, refresh } from "~/api/query.ts";
 import { unsaved } from "./library.ts";
-import { applyEdit, type Edit } from "./model/edits.ts";
+import { applyEdit, type Edit, withDescription } from "./model/edits.ts";
 import { type History, record, redo, startHistory, undo } from "./model/history.ts";
-import { readWorkflow } from "./model/workflow.ts";
+import { descriptionOf, readWorkflow } from "./model/workflow.ts";
 
 const BLANK = "version: 2\ndiscussion: false\nplan: []\n";
 const PAUSE_BEFORE_CHECK_MS = 250;
@@ -22,7 +22,10 @@ const savedText = (name: string) =>
     queryKey: ["/workflows/{name}", name],
     async queryFn() {
       try {
-        return (await answer(api.GET("/workflows/{name}", { params: { path: { name } } }))).schedule_yaml ?? null;
+        const saved = await answer(api.GET("/workflows/{name}", { params: { path: { name } } }));
+        const text = saved.schedule_yaml ?? BLANK;
+        // A description that was given beside the file would be lost at the next save.
+        return descriptionOf(text) || !saved.description ? text : withDescription(text, saved.description);
       } catch (error) {
         if (error instanceof ApiError && error.status === 404) return null;
         throw error;
@@ -54,8 +57,9 @@ export function useFile(name: string) {
     change: ((edit, field) => update((old) => record(old, applyEdit(old.text, edit), field))) as Change,
     async save() {
       await api.POST("/workflows", { body: { name, schedule_yaml: text } });
-      const stored = await queries.fetchQuery(savedText(name));
-      unsaved.delete(name);
+      await refresh("/workflows");
+      const stored = queries.getQueryData(savedText(name).queryKey);
+      if (unsaved.get(name)?.text === text) unsaved.delete(name);
       // It comes back with its keys masked, and then nothing that can be undone should hold one.
       if (stored !== text) setEdited((old) => (old?.text === text ? undefined : old));
     },

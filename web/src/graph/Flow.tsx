@@ -104,6 +104,8 @@ function Canvas(props: Props) {
       edgesFocusable={false}
       elementsSelectable={false}
       deleteKeyCode={null}
+      selectionKeyCode={null}
+      panActivationKeyCode={null}
       onFocus={({ target }) => {
         if (target.matches(".box:focus-visible")) reveal(target.parentElement?.dataset.id);
       }}
@@ -127,13 +129,8 @@ function Canvas(props: Props) {
       <ViewportPortal>
         <div className="flow-paper" style={around([...rects.values()], PAPER_MARGIN)} />
         {halos.map(({ id, label, tint, boxes }) => {
-          const style = {
-            ...around(
-              boxes.flatMap((box) => rects.get(box) ?? []),
-              HALO_MARGIN,
-            ),
-            "--tint": tint,
-          };
+          const inside = boxes.flatMap((box) => rects.get(box) ?? []);
+          const style = { ...around(inside, HALO_MARGIN), "--tint": tint };
           return (
             <div key={id} className="flow-halo" style={style}>
               <span>{label}</span>

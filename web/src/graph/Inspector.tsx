@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useId, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
 import { Feed } from "~/ui/conversation.tsx";
 import { Boundary, common, IconButton } from "~/ui/index.ts";
 
@@ -25,8 +25,12 @@ export function Inspector({ title, actions, onClose, followsEnd, children }: Pro
       if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
     };
   }, [canClose]);
+  function onKeyDown({ key, nativeEvent }: KeyboardEvent) {
+    // Escape also closes a sheet that was opened from here, and gives up a word in a Chinese input method.
+    if (key === "Escape" && !nativeEvent.isComposing && !document.querySelector("dialog[open]")) onClose?.();
+  }
   return (
-    <aside className="inspector" aria-labelledby={id} onKeyDown={({ key }) => key === "Escape" && onClose?.()}>
+    <aside className="inspector" aria-labelledby={id} onKeyDown={onKeyDown}>
       <header>
         <h2 id={id} ref={heading} tabIndex={-1}>
           {title}

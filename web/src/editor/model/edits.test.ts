@@ -243,4 +243,5 @@ test.each(["plan: [", "- a", "plan: &a [*a]", "plan: *missing"])("%s has no grap
 test("a description replaces the first comment", () => {
   expect(withDescription(DAG, "$1 off")).toBe(DAG.replace("first", () => "$1 off"));
   expect(read(withDescription("plan: []", "New")).description).toBe("New");
+  expect(read(withDescription("```yaml\nplan: []\n```\n", "Unfenced")).description).toBe("Unfenced");
 });

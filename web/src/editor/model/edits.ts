@@ -19,6 +19,7 @@ import {
   remove,
   rewrite,
   textOf,
+  tidy,
   type Value,
   word,
 } from "./tree.ts";
@@ -147,7 +148,6 @@ export function setPositions(root: YAMLMap, positions: Readonly<Record<number, P
   }
 }
 
-/** The description is the comment on the first line. */
 export function withDescription(text: string, description: string): string {
-  return text.replace(/^(\s*#.*\n?)?/, () => (description ? `# ${description}\n` : ""));
+  return tidy(text).replace(/^(\s*#.*\n?)?/, () => (description ? `# ${description}\n` : ""));
 }

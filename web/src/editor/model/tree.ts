@@ -23,7 +23,7 @@ const MERGE = "<<";
 export type Value = string | number | boolean | Value[] | { [key: string]: Value };
 
 /** The gateway also takes `version:1` and a code fence, which are not YAML. */
-function tidy(text: string): string {
+export function tidy(text: string): string {
   return text
     .replace(/^(\s*)```.*/, "$1")
     .replace(/^```.*(\s*)$(?![\s\S])/m, "$1")

@@ -4,7 +4,7 @@ import { isMap } from "yaml";
 import type { Point } from "~/graph/layout.ts";
 import { idsIn, type Shape, shapeOf, stepsIn, switchOf } from "./plan.ts";
 import { type Route, routesIn } from "./routes.ts";
-import { get, has, items, pairs, parse, textOf, word } from "./tree.ts";
+import { get, has, items, pairs, parse, textOf, tidy, word } from "./tree.ts";
 
 export const TURN_KEYS = ["expert", "instruction", "model", "retries", "api_url", "api_key"] as const;
 export type TurnKey = (typeof TURN_KEYS)[number];
@@ -30,13 +30,16 @@ export interface Workflow {
   routes: Route[];
 }
 
+/** The comment on the first line. */
+export const descriptionOf = (text: string) => /^\s*# ?(.*)/.exec(tidy(text))?.[1] ?? "";
+
 /** Nothing, if the text is not a YAML mapping. A blank one is an empty workflow. */
 export function readWorkflow(text: string): Workflow | undefined {
   const root = parse(text)?.contents;
   if (!isMap(root)) return undefined;
   const [ids, steps, routes, shape] = [idsIn(root), stepsIn(root), routesIn(root), shapeOf(root)];
   return {
-    description: /^\s*# ?(.*)/.exec(text)?.[1] ?? "",
+    description: descriptionOf(text),
     shape,
     isDiscussion: switchOf(root, "discussion") ?? true,
     repeats: shape !== "dag" && (switchOf(root, "repeat") ?? false),
