@@ -2,6 +2,7 @@
 
 use caravan_bots::{Chat, MessageId, Sender};
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::agent::history::History;
 use crate::store::{self, OwnerId, Reader};
@@ -71,8 +72,9 @@ impl Origin {
 }
 
 /// What a job does with its text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = JobMode)]
 pub enum Work {
     /// Sends it, with no model call.
     #[default]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::facts::{Facts, Medium};
 use super::layer::{Named, Variables};
@@ -14,8 +15,9 @@ use super::vendors::{Dialect, Habit};
 use super::{BadKey, ToolSettings, likely_meant};
 use crate::text::tell;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = MessageClass)]
 pub enum Class {
     #[default]
     Chat,

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::StatusCode;
 use axum::routing::MethodFilter;
-use utoipa::openapi::path::{HttpMethod, Operation, Parameter, ParameterBuilder, ParameterIn};
+use utoipa::openapi::path::{HttpMethod, Operation, ParameterBuilder, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, OpenApi, Ref, RefOr, Required, ResponseBuilder};
 use utoipa::{OpenApi as _, PartialSchema};
@@ -109,14 +109,13 @@ fn complete(operation: &mut Operation, method: &str, path: &str, error: &str) {
     operation.operation_id = Some(Vec::from_iter([method].into_iter().chain(words)).join("_"));
     operation.tags = None;
 
-    let in_path = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(|name| {
-        let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True);
-        RefOr::T(parameter.schema(Some(String::schema())).build())
-    });
-    let is_in_path =
-        |parameter: &RefOr<Parameter>| matches!(parameter, RefOr::T(own) if own.parameter_in == ParameterIn::Path);
-    let others = operation.parameters.take().into_iter().flatten().filter(|parameter| !is_in_path(parameter));
-    operation.parameters = Some(Vec::from_iter(in_path.chain(others))).filter(|all| !all.is_empty());
+    for name in path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')) {
+        let known = operation.parameters.get_or_insert_default();
+        if !known.iter().any(|parameter| matches!(parameter, RefOr::T(own) if own.name == name)) {
+            let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path).required(Required::True);
+            known.push(parameter.schema(Some(String::schema())).build().into());
+        }
+    }
 
     for (status, response) in &mut operation.responses.responses {
         let reason = status.parse().ok().and_then(|status: StatusCode| status.canonical_reason());

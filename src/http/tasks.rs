@@ -27,8 +27,6 @@ pub struct Task {
     user_id: String,
     cron: String,
     text: String,
-    /// `text`, `turn`, `team` or `oasis`.
-    #[schema(value_type = String)]
     mode: Work,
     /// RFC 3339, in the job's own zone.
     next_run: String,
@@ -53,10 +51,11 @@ pub struct Removed {
 
 impl From<Problem> for ApiError {
     fn from(problem: Problem) -> Self {
-        match problem {
-            Problem::Unclear => Self::bad_request(tell!("api-cron")),
-            problem => Self::bad_request(plain(&problem.explain(Language::of_system()))),
-        }
+        let message = match problem {
+            Problem::Unclear => tell!("api-cron"),
+            problem => plain(&problem.explain(Language::of_system())),
+        };
+        Self::new(StatusCode::BAD_REQUEST, "invalid_request", message)
     }
 }
 
@@ -84,7 +83,6 @@ struct New {
     session_id: Option<String>,
     timezone: Option<String>,
     /// By default `turn`.
-    #[schema(value_type = Option<String>)]
     mode: Option<Work>,
 }
 

@@ -74,8 +74,7 @@ pub struct Routing {
 
 #[derive(Serialize, ToSchema)]
 struct ClassRoute {
-    /// `chat`, `writing`, `reasoning` or `coding`.
-    class: &'static str,
+    class: Class,
     chain: Vec<String>,
     /// It was given here, and outranks the settings.
     is_changed: bool,
@@ -86,7 +85,7 @@ struct ClassRoute {
 pub async fn routing(operator: Operator) -> Json<Routing> {
     let models = &operator.services().models;
     let route = |class: Class| ClassRoute {
-        class: class.name(),
+        class,
         chain: models.chains.of_class(class).iter().map(|member| member.name.clone()).collect(),
         is_changed: models.chains.is_rerouted(class),
     };

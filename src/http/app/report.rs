@@ -270,9 +270,16 @@ pub struct StepPrompt {
 
 #[derive(Serialize, ToSchema)]
 struct PromptMessage {
-    /// `user`, `assistant` or `tool`.
-    role: &'static str,
+    role: PromptRole,
     text: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum PromptRole {
+    User,
+    Assistant,
+    Tool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -289,9 +296,9 @@ impl StepPrompt {
             if run.step(step).deed == Deed::Answer { playbook.request(run, step) } else { Request::default() };
         let said = request.messages.iter().filter(|message| !message.text().is_empty()).map(|message| {
             let role = match message {
-                Message::User(_) | Message::Media(_) => "user",
-                Message::Assistant(_) => "assistant",
-                Message::ToolResult { .. } => "tool",
+                Message::User(_) | Message::Media(_) => PromptRole::User,
+                Message::Assistant(_) => PromptRole::Assistant,
+                Message::ToolResult { .. } => PromptRole::Tool,
             };
             PromptMessage { role, text: message.text().to_owned() }
         });

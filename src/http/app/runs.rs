@@ -94,7 +94,7 @@ pub async fn show(acting: Acting, Path(id): Path<String>) -> Answer<RunDetail> {
 }
 
 /// Shows what a step of a workflow or of a team's goal was told, and what it did.
-#[utoipa::path(get, path = "/api/runs/{id}/steps/{step}", responses((status = OK, body = StepPrompt)))]
+#[utoipa::path(get, path = "/api/runs/{id}/steps/{step}", params(("step" = usize, Path)), responses((status = OK, body = StepPrompt)))]
 pub async fn step(acting: Acting, Path((id, step)): Path<(String, String)>) -> Answer<StepPrompt> {
     let services = acting.services();
     let read = services.store.try_read(|reader| {

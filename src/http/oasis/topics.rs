@@ -32,6 +32,9 @@ pub struct NewTopic {
     schedule_yaml: Option<String>,
     /// The name of a saved workflow. It outranks `schedule_yaml`.
     schedule_file: Option<String>,
+    /// With no workflow, experts are picked for the question, as `/oasis` does in a chat.
+    #[serde(default)]
+    panel: bool,
     /// By default as the workflow says, or else true.
     discussion: Option<bool>,
     early_stop: Option<bool>,
@@ -80,18 +83,17 @@ impl Acting {
         let source = given(&new.schedule_file)
             .map(Source::Saved)
             .or_else(|| given(&new.schedule_yaml).map(|yaml| Source::Text { yaml, is_by_model: false }));
+        let source = source.or(new.panel.then_some(Source::Picked));
+        let source = source.ok_or_else(|| Denial::Invalid(say!(self.origin.language, "api-no-workflow")))?;
+        let usual = Convening::in_words(self.origin.clone(), source, &new.question);
         let convening = Convening {
             max_rounds: new.max_rounds,
-            discussion: new.discussion,
-            early_stop: new.early_stop.unwrap_or(false),
+            discussion: new.discussion.or(usual.discussion),
+            early_stop: new.early_stop.unwrap_or(usual.early_stop),
             enabled_tools: new.bot_enabled_tools.clone(),
             bot_timeout: new.bot_timeout.map(timeout).transpose()?,
             is_trusted: self.caller.is_operator,
-            ..Convening::new(
-                self.origin.clone(),
-                source.ok_or_else(|| Denial::Invalid(say!(self.origin.language, "api-no-workflow")))?,
-                &new.question,
-            )
+            ..usual
         };
         match self.services().store.try_read(|reader| topics::prepare(reader, self.services(), &convening)).await {
             Err(Denial::Missing(why)) => Err(Denial::Invalid(why).into()),

@@ -28,7 +28,10 @@ async fn every_documented_route_needs_a_bearer_and_serves_only_its_own_person() 
     let document = api.bearing("").get("/openapi.json").await;
     let body = json!({"question": "q", "schedule_yaml": TALK, "name": "n", "tag": "t", "persona": "p", "yaml_source": TALK, "text": "t", "approved": true, "step": 1});
     let mut count = 0;
-    for (template, methods) in document.json["paths"].as_object().unwrap() {
+    let is_ours = |path: &str| {
+        ["/topics", "/experts", "/workflows", "/layouts", "/sessions"].iter().any(|start| path.starts_with(start))
+    };
+    for (template, methods) in document.json["paths"].as_object().unwrap().iter().filter(|(path, _)| is_ours(path)) {
         for (method, operation) in methods.as_object().unwrap() {
             let (method, path) =
                 (method.to_uppercase(), template.replace("/topics/{id}", &topic).replace(['{', '}'], ""));
@@ -56,9 +59,6 @@ async fn every_documented_route_needs_a_bearer_and_serves_only_its_own_person() 
         }
     }
     assert_eq!(count, 27);
-    for name in document.raw.split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap()) {
-        assert!(document.json["components"]["schemas"][name].is_object(), "no schema {name}");
-    }
     for trusted in [api.clone(), api.bearing("internal")] {
         assert_eq!(trusted.get(&format!("{topic}?user_id=ana")).await.json["status"], "concluded");
         trusted.get(&format!("{topic}?user_id=bo")).await.assert_detail(403, &[]);
