@@ -127,13 +127,7 @@ async fn failover(services: &Services, operation: Failover) -> Result<String> {
             models.probe_all().await;
             as_json = json;
         }
-        Failover::To { name } => {
-            let agents = || models.chains.agents.iter().map(|agent| agent.id.as_str());
-            let known = || agents().chain(models.chains.shared_labels()).collect::<Vec<_>>().join(", ");
-            let model = || models.chains.model(&name).map(|id| &models.chains.models[id].label);
-            let found = models.chains.agent(&name).map(|agent| &agent.id).or_else(model);
-            models.force(found.with_context(|| tell!("model-not-here", name = name, known = known()))?.clone()).await?;
-        }
+        Failover::To { name } => models.force(models.named(&name, Language::of_system())?.name).await?,
         Failover::Restore => models.restore().await?,
         Failover::Log => {
             // A write, so that it follows the entries that are on their way to the disk.

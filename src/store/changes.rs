@@ -40,10 +40,15 @@ impl Changes {
     }
 
     fn since(&mut self, owner: OwnerId, known: Option<u64>) -> Changed {
-        let trail = self.trails.entry(owner).or_insert(Trail { start: self.commit, tables: BTreeMap::new() });
-        let commit = trail.tables.values().copied().max().unwrap_or(trail.start);
-        let later = |known| trail.tables.iter().filter(|&(_, &at)| at > known).map(|(&table, _)| table).collect();
-        Changed { commit, tables: known.filter(|known| (trail.start..=commit).contains(known)).map(later) }
+        let (mut start, mut tables) = (0, Vec::new());
+        for owner in [owner, OwnerId::GATEWAY] {
+            let trail = self.trails.entry(owner).or_insert(Trail { start: self.commit, tables: BTreeMap::new() });
+            start = start.max(trail.start);
+            tables.extend(trail.tables.iter().map(|(&table, &at)| (table, at)));
+        }
+        let commit = tables.iter().map(|&(_, at)| at).fold(start, u64::max);
+        let later = |known| tables.iter().filter(|&&(_, at)| at > known).map(|&(table, _)| table).collect();
+        Changed { commit, tables: known.filter(|known| (start..=commit).contains(known)).map(later) }
     }
 }
 
@@ -53,6 +58,7 @@ impl Store {
         self.changes.subscribe()
     }
 
+    /// Of the owner's rows, and of those that are nobody's, such as worlds.
     pub fn changed_since(&self, owner: OwnerId, known: Option<u64>) -> Changed {
         let mut changed = Changed { commit: 0, tables: None };
         self.changes.send_if_modified(|changes| {

@@ -11,7 +11,7 @@ use crate::agent::memory::OUTPUTS;
 use crate::agent::workspace::{SHARED, Workspace};
 use crate::agent::{Prompts, prompt};
 use crate::documents;
-use crate::models::Order;
+use crate::models::{Order, ToolCall};
 use crate::runs::{CallId, Output};
 use crate::senses::{self, Percept};
 
@@ -85,6 +85,18 @@ pub fn edit(place: &Workspace, name: &str, old: &str, new: &str) -> io::Result<(
     match text.matches(&old).count() {
         1 => place.write(name, text.replacen(&old, &as_in_file(new), 1).as_bytes()),
         count => Err(io::Error::other(format!("old_text stands there {count} times, and must stand there once"))),
+    }
+}
+
+impl ToolCall {
+    /// The tool's name and the file, if it writes, sends or deletes one.
+    pub fn file(&self) -> Option<(String, String)> {
+        #[derive(serde::Deserialize)]
+        struct Arguments {
+            filename: String,
+        }
+        let (name, arguments) = super::unwrap(self).ok().filter(|(name, _)| name != "read_file")?;
+        Some((name.into_owned(), serde_json::from_str::<Arguments>(&arguments).ok()?.filename))
     }
 }
 

@@ -112,20 +112,12 @@ impl Turn {
     }
 
     fn note_call(&mut self, call: &ToolCall, later: &[Message]) {
-        #[derive(Deserialize)]
-        struct Arguments {
-            filename: String,
+        self.tools.extend(tools::unwrap(call).map(|(name, _)| name.into_owned()));
+        let has_worked = call.result_in(later).is_some_and(|result| !result.starts_with("Error"));
+        if let Some((name, file)) = call.file().filter(|_| has_worked) {
+            self.made.retain(|known| *known != file);
+            self.made.extend(["write_file", "append_file", "edit_file", "send_file"].contains(&&*name).then_some(file));
         }
-        let Ok((name, arguments)) = tools::unwrap(call) else { return };
-        if let Ok(Arguments { filename }) = serde_json::from_str(&arguments)
-            && name != "read_file"
-            && call.result_in(later).is_some_and(|result| !result.starts_with("Error"))
-        {
-            self.made.retain(|known| *known != filename);
-            self.made
-                .extend(["write_file", "append_file", "edit_file", "send_file"].contains(&&*name).then_some(filename));
-        }
-        self.tools.push(name.into_owned());
     }
 }
 

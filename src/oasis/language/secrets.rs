@@ -151,3 +151,33 @@ impl Keyring {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn keys_in(text: &str) -> Vec<String> {
+        let root = tree::parse(text, Language::English).ok();
+        root.iter().flat_map(slots).map(|slot| slot.text.to_owned()).collect()
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_key_is_hidden_and_comes_back_however_either_is_quoted(
+            key in "[a-z0-9][ -~é]{0,24}[!-~]",
+            quote in prop::sample::select(vec!["\"", "'"]),
+            returned_in in prop::sample::select(vec!["", "\"", "'"]),
+        ) {
+            let workflow = |key: &str| format!("plan: [{{expert: a#ext#1, api_url: 'http://a', api_key: {key}}}]");
+            let saved = workflow(&format!("{quote}{}{quote}", spelt(&key, quote.chars().next())));
+            prop_assert_eq!(mask(&saved, Language::English).ok(), Some(workflow(&format!("{quote}{}{quote}", mask_of(&key)))));
+            let returned = workflow(&format!("{returned_in}{}{returned_in}", mask_of(&key)));
+            let restored = Keyring::of(&[saved]).unmask(&returned, Language::English).ok();
+            prop_assert_eq!(restored.as_deref().map(keys_in), Some(vec![key]));
+        }
+    }
+}

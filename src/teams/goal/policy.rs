@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::dispatch::{self, Ended, News};
@@ -16,7 +15,9 @@ use super::{Goal, LEAD, ending};
 use crate::agent::prompt;
 use crate::assistant::{self, Asking};
 use crate::config::OPENCLAW;
-use crate::models::{Failure, FaultKind, Listener, Message, Outsider, Reply, Request, Usage, Wish, raw, routing};
+use crate::models::{
+    Failure, FaultKind, Listener, Message, Outsider, Reply, Request, ToolCall, Usage, Wish, raw, routing,
+};
 use crate::oasis::language::completions_url;
 use crate::route::Origin;
 use crate::runs::{
@@ -71,20 +72,10 @@ fn thread(run: &Run, step: StepId) -> Vec<(StepId, Turn)> {
 
 /// The files that a step's tools have written, and not sent.
 fn files_written(run: &Run, step: StepId) -> Vec<String> {
-    #[derive(Deserialize)]
-    struct Arguments {
-        filename: String,
-    }
     let mut files = Vec::new();
-    for (name, arguments) in
-        run.rounds(step).iter().flat_map(Round::succeeded).filter_map(|call| tools::unwrap(call).ok())
-    {
-        if let Ok(Arguments { filename }) = serde_json::from_str(&arguments)
-            && name != "read_file"
-        {
-            files.retain(|known| *known != filename);
-            files.extend(["write_file", "append_file", "edit_file"].contains(&&*name).then_some(filename));
-        }
+    for (name, file) in run.rounds(step).iter().flat_map(Round::succeeded).filter_map(ToolCall::file) {
+        files.retain(|known| *known != file);
+        files.extend(["write_file", "append_file", "edit_file"].contains(&&*name).then_some(file));
     }
     files
 }
