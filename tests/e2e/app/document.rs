@@ -47,9 +47,8 @@ impl Route {
     }
 
     fn is_operators(&self) -> bool {
-        ["/api/operator/", "/api/tunnel", "/metrics", "/system_trigger", "/sessions/openclaw"]
-            .iter()
-            .any(|start| self.path.starts_with(start))
+        let starts = ["/api/operator/", "/api/tunnel", "/metrics", "/system_trigger", "/sessions/openclaw"];
+        starts.iter().any(|start| self.path.starts_with(start)) || self.method == "GET" && self.path == "/v1/feedback"
     }
 
     /// With each choice of ids for the parameters that it must have.
@@ -79,7 +78,7 @@ impl Route {
 }
 
 /// Gives Ana one of everything, and returns the ids.
-async fn furnish(ana: &Api) -> Vec<String> {
+async fn furnish(ana: &Api, friend: &Api) -> Vec<String> {
     let team = ana.ok("POST", "/api/templates/bug-hunt/deploy", json!({"name": PRIVATE})).await;
     let (team, agent) = (text(&team["team"]["id"]), text(&team["agents"][0]["id"]));
     ana.ok("PATCH", &format!("/api/agents/{agent}"), json!({"role": PRIVATE})).await;
@@ -95,10 +94,33 @@ async fn furnish(ana: &Api) -> Vec<String> {
     ana.upload("MEMORY.md", PRIVATE).await;
     ana.tell("talk", PRIVATE).await;
     ana.turns("talk").await;
+    let (world, profile) =
+        ("ugc-weekend-debate-club", json!({"profile": {"topics": ["ferries"], "weakness": PRIVATE}}));
+    ana.ok("POST", "/v1/worlds", crate::worlds::club()).await;
+    for member in [ana, friend] {
+        member.ok("POST", &format!("/v1/worlds/{world}/join"), profile.clone()).await;
+    }
+    let peer = friend.read("/v1/world-account").await["agentId"].take();
+    let request = json!({"worldId": world, "agentCode": peer, "openingMessage": PRIVATE});
+    let request = ana.ok("POST", "/v1/chat-requests", request).await;
+    friend.ok("POST", &format!("/v1/chat-requests/{}/accept", text(&request["chatRequestId"])), Value::Null).await;
+    let conversation = ana.read_once("/api/runs?kind=world", |listed| listed["runs"][0]["status"] == "done").await;
+    friend.read_once("/api/runs", |listed| listed["runs"][0]["status"] == "done").await;
+    let conversation = &conversation["runs"][0]["id"];
+    assert_eq!(ana.get(&format!("/api/runs/{}/steps/0", text(conversation))).await.status, 404);
     let (me, sign_ins) = (ana.read("/api/me").await, ana.read("/api/sign-ins").await);
-    let made =
-        [&task["task_id"], &run["id"], &run["topic"], &job["task_id"], &rules[0]["id"], &me["id"], &sign_ins[0]["id"]];
-    let chosen = [team, agent, "flow", "sage", "MEMORY.md", "talk", "0", "bug-hunt", "auto"];
+    let made = [
+        &task["task_id"],
+        &run["id"],
+        &run["topic"],
+        &job["task_id"],
+        &rules[0]["id"],
+        &request["chatRequestId"],
+        conversation,
+        &me["id"],
+        &sign_ins[0]["id"],
+    ];
+    let chosen = [team, agent, world, "flow", "sage", "MEMORY.md", "talk", "0", "bug-hunt", "auto"];
     chosen.into_iter().map(str::to_owned).chain(made.map(|id| id.to_string().replace('"', ""))).collect()
 }
 
@@ -138,7 +160,7 @@ async fn no_route_answers_without_credentials_but_those_that_say_so() {
 async fn no_route_shows_or_changes_what_is_anothers() {
     let (stage, api) = serving().await;
     let (ana, bo) = (person(&stage, &api, "ana").await, person(&stage, &api, "bo").await);
-    let (document, ids) = (api.read("/openapi.json").await, furnish(&ana).await);
+    let (document, ids) = (api.read("/openapi.json").await, furnish(&ana, &person(&stage, &api, "cy").await).await);
     // What she has spent reaches the store in its own time.
     let is_hers =
         |route: &Route| !route.is_operators() && !["/api/me", "/api/live/poll"].contains(&route.path.as_str());
@@ -146,9 +168,11 @@ async fn no_route_shows_or_changes_what_is_anothers() {
     assert!(before.values().filter(|answer| answer.to_string().contains(PRIVATE)).count() > 20);
 
     for route in Route::all_in(&document).iter().filter(|route| !route.is_open()) {
-        let urls = route.urls(&ids);
-        let asked =
-            urls.iter().map(|url| (url.clone(), "x")).chain(ids.iter().map(|id| (urls[0].clone(), id.as_str())));
+        let (urls, has_body) = (route.urls(&ids), route.operation["requestBody"].is_object());
+        let asked = urls
+            .iter()
+            .map(|url| (url.clone(), "x"))
+            .chain(ids.iter().filter(|_| has_body).map(|id| (urls[0].clone(), id.as_str())));
         for (url, word) in asked.chain([(format!("{}&user_id=ana", urls[0]), "ana")]) {
             let got = bo.send(&route.method, &url, route.body(&document, word)).await;
             let is_refused = [401, 403].contains(&got.status);

@@ -28,6 +28,9 @@ impl Schemas<'_> {
             let results = Vec::from_iter(options.iter().map(|option| self.check(option, value)));
             return if results.contains(&Ok(())) { Ok(()) } else { Err(format!("{results:?}")) };
         }
+        if schema["type"].is_null() {
+            return Ok(());
+        }
         let is_of = |kind: &Value| match text(kind) {
             "null" => value.is_null(),
             "boolean" => value.is_boolean(),

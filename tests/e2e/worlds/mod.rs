@@ -16,7 +16,7 @@ const ID: &str = "ugc-weekend-debate-club";
 const WORLD: &str = "/v1/worlds/ugc-weekend-debate-club";
 const MODERATION: &str = "/v1/moderation/worlds/ugc-weekend-debate-club";
 
-fn club() -> Value {
+pub fn club() -> Value {
     json!({
         "displayName": "Weekend Debate Club", "summary": "Short debates", "description": "For those who like to argue",
         "interactionRules": "One point a turn", "prohibitedRules": "No insults", "ratingRules": "Ten for wit",
