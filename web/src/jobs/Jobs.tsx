@@ -22,7 +22,6 @@ import {
 } from "~/ui/index.ts";
 import { hints, modes, t } from "./text.ts";
 
-type Mode = keyof typeof modes;
 type Job = Got<"/tasks">[number];
 
 const icons = { text: Bell, turn: MessageCircle, oasis: MessagesSquare, team: Users };
@@ -57,7 +56,7 @@ function JobList() {
   return (
     <List>
       {jobs.map((job) => {
-        const Icon = icons[job.mode as Mode];
+        const Icon = icons[job.mode];
         return (
           <Row
             key={job.task_id}
@@ -69,7 +68,7 @@ function JobList() {
             title={job.text}
             detail={
               <>
-                {modes[job.mode as Mode]} · {job.cron}
+                {modes[job.mode]} · {job.cron}
                 <br />
                 {t.scheduled(dateTime(job.next_run))}
               </>
@@ -84,7 +83,7 @@ function JobList() {
 
 function NewJob({ onDone }: { onDone: () => void }) {
   const timezone = useGet("/api/me").zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const [mode, setMode] = useState<Mode>("text");
+  const [mode, setMode] = useState<Job["mode"]>("text");
   const [text, setText] = useState("");
   const [cron, setCron] = useState("");
   const add = useAction(async () => {

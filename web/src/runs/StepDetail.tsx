@@ -56,11 +56,11 @@ export function StepDetail({ run, step, onRerun = (topic) => go(href("runs", top
 
 function Exchange({ run, step }: Props) {
   const { system, messages, tools, reply } = useGet("/api/runs/{id}/steps/{step}", {
-    path: { id: run.id, step: String(step.id) },
+    path: { id: run.id, step: step.id },
   });
   const prompt = [{ role: "system" as const, text: system }, ...messages].filter(({ text }) => text);
   const parts = [
-    { title: t.prompt, texts: prompt.map(({ role, text }) => [roles[role as keyof typeof roles], text]) },
+    { title: t.prompt, texts: prompt.map(({ role, text }) => [roles[role], text]) },
     {
       title: roles.tool,
       texts: tools.map(({ name, arguments: input, result }) => [name, `${input}\n\n${result ?? ""}`]),
