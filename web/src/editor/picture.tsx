@@ -13,7 +13,8 @@ import { t } from "./text.ts";
 
 /** A larger plan takes too long to lay out, and is edited as YAML. */
 export const MOST_DRAWN = 500;
-const WIDTH = 208;
+/** Three abreast can still be read on a phone. */
+const WIDTH = 180;
 const HEIGHT = { title: 50, note: 34, member: 30 };
 const MOST_MEMBERS = 5;
 const LONGEST_LABEL = 24;

@@ -30,9 +30,14 @@ export function arrange(boxes: Sized[], links: Link[], direction: Direction): La
     const { x = 0, y = 0 } = graph.node(id);
     return { x: Math.round(x - width / 2), y: Math.round(y - height / 2) };
   };
+  const way = ({ from, to, label }: Link): Point[] => {
+    const points = graph.edge(from, to).points ?? [];
+    // From one row to the next there is nothing to go round, and only a label needs the point between.
+    return points.length === 3 && !label ? points.toSpliced(1, 1) : points;
+  };
   return {
     positions: new Map(boxes.map((box) => [box.id, corner(box)])),
-    ways: new Map(links.map((link) => [linkId(link), graph.edge(link.from, link.to).points ?? []])),
+    ways: new Map(links.map((link) => [linkId(link), way(link)])),
   };
 }
 
@@ -56,8 +61,9 @@ export function course(from: Rect, to: Rect, way: Point[] | undefined, direction
   const start = isDown ? at(from, 0.5, 1) : at(from, 1, 0.5);
   const end = isDown ? at(to, 0.5, 0) : at(to, 0, 0.5);
   const isBack = isDown ? end.y < start.y : end.x < start.x;
-  if (isBack && !way) return detour(at(from, 1, 0.5), at(to, 1, 0.5));
   const between = way?.slice(1, -1) ?? [];
+  // Straight back to the row before, it would lie on the arrow that it came by.
+  if (isBack && between.length <= 1) return detour(at(from, 1, 0.5), at(to, 1, 0.5));
   const stops = isBack && way ? way : [start, ...between, end];
   const curves = stops.map((next, place) => {
     const last = stops[place - 1];

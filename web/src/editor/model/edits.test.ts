@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import {
   addMember,
   addStep,
@@ -18,7 +18,8 @@ import { END } from "./plan.ts";
 import { addRoute, changeRoute, type Route, removeRoute, routeKey } from "./routes.ts";
 import { readWorkflow, type Workflow } from "./workflow.ts";
 
-fc.configureGlobal({ seed: 1, numRuns: 60 });
+fc.configureGlobal({ seed: 1, numRuns: 100 });
+vi.setConfig({ testTimeout: 60_000 });
 
 const LINEAR = `# first
 repeat: true # second
