@@ -21,7 +21,8 @@ test("a panel is asked, steered and watched to its verdict", async ({ page, gate
   opening.resolve();
   await expect(page.getByRole("region", { name: "Result" })).toContainText("Open on Sundays.");
   const thread = page.locator(".thread").first();
-  await expect(thread.getByRole("article")).toHaveCount(5);
+  // The first post, and the answers of the three other experts.
+  await expect(thread.getByRole("article")).toHaveCount(4);
   await expect(thread.getByRole("img", { name: "For" })).toBeVisible();
 
   await press(page.getByRole("link", { name: "Timeline" }));
