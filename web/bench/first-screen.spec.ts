@@ -2,7 +2,7 @@ import { test } from "../e2e/fixture.ts";
 
 const RUNS = 7;
 
-/** The presets of Chrome's DevTools. Each request pays the latency. The slow one is also Lighthouse's. */
+/** Two presets of Chrome's DevTools, and what Lighthouse simulates. Each request pays the latency. */
 const networks = {
   "fast 4G": { latency: 165, downloadThroughput: 1_012_500, uploadThroughput: 168_750 },
   "slow 4G": { latency: 562.5, downloadThroughput: 180_000, uploadThroughput: 84_375 },
