@@ -5,7 +5,7 @@ import { type Got, useAction, useGet } from "~/api/query.ts";
 import { Avatar, Badge, Button, common, IconButton, List, Row, Section, Select, Sheet } from "~/ui/index.ts";
 import { t } from "./text.ts";
 
-type Route = Got<"/api/operator/routing">["routes"][number] & { class: keyof typeof ICONS };
+type Route = Got<"/api/operator/routing">["routes"][number];
 
 const ICONS = { chat: <MessageCircle />, writing: <PenLine />, reasoning: <Brain />, coding: <Code /> };
 
@@ -20,7 +20,7 @@ export function Routing() {
     <>
       <p className="muted">{t.routingHint}</p>
       <List>
-        {(routes as Route[]).map((route) => (
+        {routes.map((route) => (
           <Row
             key={route.class}
             title={t[route.class]}
