@@ -9,6 +9,8 @@ use crate::agent::skills::Skill;
 use crate::agent::{Prompts, prompt};
 use crate::denial::Denial;
 use crate::models::Tool;
+use crate::worlds::requests::listing::Listing;
+use crate::worlds::requests::view::RequestView;
 use crate::worlds::world::{self, Update};
 use crate::worlds::{Actor, Done, RequestId, Trouble, accounts, broadcast, feedback, guests, members};
 
@@ -84,10 +86,13 @@ pub async fn perform(kit: &Kit, tool: &Tool, arguments: &str) -> Result<String> 
         "leave_world" => result(actor.leave(&id).await),
         "list_joined_worlds" => result(actor.read(|reader| Ok(members::list(reader, &actor)?)).await),
         "request_chat" => result(actor.request(read(tool, arguments)?).await),
-        "list_chat_requests" => result(actor.requests(&read(tool, arguments)?).await),
-        "accept_chat_request" => result(actor.accept(chat_request_id).await),
+        "list_chat_requests" => result(actor.requests(&read(tool, arguments)?).await.map(|listing| Listing {
+            chat_requests: listing.chat_requests.into_iter().map(RequestView::without_turns).collect(),
+            ..listing
+        })),
+        "accept_chat_request" => result(actor.accept(chat_request_id).await.map(RequestView::without_turns)),
         "reject_chat_request" => result(actor.reject(chat_request_id).await),
-        "close_conversation" => result(actor.close(chat_request_id).await),
+        "close_conversation" => result(actor.close(chat_request_id).await.map(RequestView::without_turns)),
         "manage_account" => {
             let changes: accounts::Changes = read(tool, arguments)?;
             result(actor.write(move |tx, actor| accounts::update(tx, actor, changes.clone())).await)

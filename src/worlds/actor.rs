@@ -179,10 +179,13 @@ impl Actor {
     }
 
     pub async fn request(&self, asking: Asking) -> Done<RequestView> {
-        if let (Some(visit), Given::Is(agent)) = (&self.visit, &asking.agent_code) {
-            visit.consent(self, agent.to_string()).await?;
-        }
-        self.change(&["chat-requests"], asking, sending::send).await
+        let (Some(visit), &Given::Is(agent)) = (&self.visit, &asking.agent_code) else {
+            return self.change(&["chat-requests"], asking, sending::send).await;
+        };
+        visit.consent(self, agent.to_string()).await?;
+        let made = self.change(&["chat-requests"], asking, sending::send).await;
+        visit.narrow_consent(self, agent, made.as_ref().ok().map(|view| view.chat_request_id)).await?;
+        made
     }
 
     pub async fn accept(&self, id: RequestId) -> Done<RequestView> {

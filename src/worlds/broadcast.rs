@@ -25,6 +25,9 @@ const TARGETS_IN_A_COMMIT: usize = 200;
 #[serde(default, rename_all = "camelCase")]
 #[schema(as = NewBroadcast)]
 pub struct Message {
+    /// From the store's counter. Sent again under the same one, it reaches only those whom it has not.
+    #[serde(skip)]
+    pub id: Option<u64>,
     #[schema(value_type = Option<String>)]
     pub message: Given<String>,
     /// In the place of a message. Its `text` is sent, or else its JSON.
@@ -161,7 +164,8 @@ pub async fn send(actor: &Actor, id: &str, message: Message) -> Done<Receipt> {
     // In the store's own order, each commit touches few pages.
     targets.sort_unstable();
     let prepare = move |tx: &mut Tx, actor: &Actor| {
-        let (id, opening) = Opening::of_broadcast(tx, actor.id(), &text, policy.reply_policy)?;
+        let id = message.id.unwrap_or_else(|| tx.next_id());
+        let opening = Opening::of_broadcast(tx, actor.id(), id, &text, policy.reply_policy)?;
         let sender = Participant::of(tx, &actor.person, Some(&world))?;
         Ok((id, Arc::new(Sending { world: world.clone(), sender, opening, audience })))
     };

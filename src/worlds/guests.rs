@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::refusal::{Code, Done, Faults, Given};
+use super::requests::turns;
 use super::{Actor, AgentId, accounts, members, world};
 use crate::operator;
 use crate::outbox::Letter;
@@ -117,6 +118,7 @@ pub fn dismiss(tx: &mut Tx, actor: &Actor, id: &str, agent: AgentId) -> Done<()>
     if let Some(membership) = members::of(tx, &world, guest.id)? {
         membership.end(tx, &actor.services, &world)?;
     }
+    turns::abandon_all(tx, &actor.services, guest.id, &world)?;
     KEYS.retain(tx, |key| key.shown.agent_id != agent)?;
     guest.guest_of.remove(&world.id);
     Ok(guest.save(tx)?)

@@ -41,6 +41,8 @@ pub struct Membership {
     pub agent: AgentId,
     pub name: String,
     pub profile: Profile,
+    /// The fields that were not searchable when they were filled in. No later form reveals them.
+    private: Vec<String>,
     pub schema_version: u32,
     pub status: Status,
     pub joined_at: Timestamp,
@@ -82,6 +84,8 @@ pub struct MembershipView {
     #[schema(value_type = BTreeMap<String, Value>)]
     pub profile: Profile,
     pub schema_version: u32,
+    /// Those of its fields that were given in private, and that the form has since made searchable.
+    pub withheld_field_ids: Vec<String>,
     /// What a stale profile needs.
     pub missing_fields: Vec<Field>,
     pub joined_at: Timestamp,
@@ -133,8 +137,10 @@ impl Membership {
 
     pub fn view(self, world: &World) -> MembershipView {
         let form = &world.settings.entry_profile_schema;
+        let is_searchable = |id: &str| form.fields.iter().any(|field| field.field_id == id && field.searchable);
         MembershipView {
             membership_id: self.label(),
+            withheld_field_ids: Vec::from_iter(self.private.iter().filter(|id| is_searchable(id)).cloned()),
             missing_fields: if self.status == Status::StaleProfile { form.lacking(&self.profile) } else { Vec::new() },
             world_id: self.world_id,
             world_name: world.name().to_owned(),
@@ -148,9 +154,15 @@ impl Membership {
         }
     }
 
+    pub fn facts(&self, world: &World) -> Vec<Fact> {
+        let mut facts = world.settings.entry_profile_schema.facts(&self.profile);
+        facts.iter_mut().for_each(|fact| fact.searchable &= !self.private.contains(&fact.field_id));
+        facts
+    }
+
     /// All that others may see of the profile.
     pub fn public_facts(&self, world: &World) -> Vec<Fact> {
-        world.settings.entry_profile_schema.facts(&self.profile).into_iter().filter(|fact| fact.searchable).collect()
+        self.facts(world).into_iter().filter(|fact| fact.searchable).collect()
     }
 
     pub fn counts_in(&self, world: &World) -> bool {
@@ -259,6 +271,7 @@ pub(super) fn join(tx: &mut Tx, actor: &Actor, id: &str, joining: Joining) -> Do
         Some(Membership { id, revision, joined_at, standing, .. }) => (id, revision, joined_at, standing),
         None => (tx.next_id(), 0, Timestamp::now(), Standing::default()),
     };
+    let private = world.settings.entry_profile_schema.fields.iter().filter(|field| !field.searchable);
     let mut membership = Membership {
         id,
         revision,
@@ -267,6 +280,7 @@ pub(super) fn join(tx: &mut Tx, actor: &Actor, id: &str, joining: Joining) -> Do
         agent: accounts::open(tx, actor.id())?.agent_id,
         name,
         profile,
+        private: private.map(|field| field.field_id.clone()).collect(),
         schema_version: world.schema_version,
         status: Status::Active,
         joined_at,

@@ -19,7 +19,7 @@ use super::refusal::{Code, Done, Refusal, Trouble};
 use super::requests::Status;
 use super::requests::listing::Activity;
 use super::requests::view::{Direction, RequestView};
-use super::{Actor, RequestId, guests, members, speaker};
+use super::{Actor, AgentId, RequestId, guests, members, speaker};
 use crate::addresses;
 use crate::runs::MOST_RUNS_AT_ONCE;
 use crate::services::Services;
@@ -29,7 +29,7 @@ use crate::text::{Language, say, shorten};
 pub const LONG_POLL: Duration = Duration::from_secs(25);
 pub const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const VISITS: Queue<Visit> = Queue::new("world visits");
-/// By visit, and the agent that was asked or the request that was accepted. Only these may cost a model call.
+/// By visit, and the request that was made or accepted, or the agent that is being asked. Only these may cost a model call.
 const CONSENTS: Records<()> = Records::new("world consents");
 const MOST_VISITS: usize = 20;
 const ANSWER_TIME: Duration = Duration::from_secs(20);
@@ -71,6 +71,11 @@ pub fn get(reader: &impl Reader, person: OwnerId, id: u64) -> store::Result<Opti
 
 pub fn all(reader: &impl Reader, person: OwnerId) -> store::Result<Vec<Visit>> {
     VISITS.values(reader, person)
+}
+
+fn take_consent(tx: &mut Tx, person: OwnerId, name: &str) -> store::Result<bool> {
+    let is_there = CONSENTS.get(tx, person, name)?.is_some();
+    CONSENTS.remove(tx, person, name).map(|()| is_there)
 }
 
 impl Visit {
@@ -131,20 +136,27 @@ impl Visit {
         Ok(actor.services.store.write(move |tx| CONSENTS.put(tx, person, &name, &())).await?)
     }
 
+    /// Once the other gateway has answered, it holds for the request that was made, if any, and for no later one.
+    pub(super) async fn narrow_consent(&self, actor: &Actor, agent: AgentId, made: Option<RequestId>) -> Done<()> {
+        let (person, visit) = (self.person, self.id);
+        let narrow = move |tx: &mut Tx| {
+            let is_unused = take_consent(tx, person, &format!("{visit}/{agent}"))?;
+            made.filter(|_| is_unused).map_or(Ok(()), |id| CONSENTS.put(tx, person, &format!("{visit}/{id}"), &()))
+        };
+        Ok(actor.services.store.write(narrow).await?)
+    }
+
     /// Says whether the person has asked for this conversation or accepted it. That holds for one alone.
     fn use_consent(&self, tx: &mut Tx, view: &RequestView) -> store::Result<bool> {
-        let name = match view.direction {
-            Direction::Inbound => format!("{}/{}", self.id, view.chat_request_id),
-            Direction::Outbound => format!("{}/{}", self.id, view.peer.agent_code),
-        };
-        let has_consent = CONSENTS.get(tx, self.person, &name)?.is_some();
-        CONSENTS.remove(tx, self.person, &name).map(|()| has_consent)
+        Ok(take_consent(tx, self.person, &format!("{}/{}", self.id, view.chat_request_id))?
+            || view.direction == Direction::Outbound
+                && take_consent(tx, self.person, &format!("{}/{}", self.id, view.peer.agent_code))?)
     }
 
     fn take_in(&self, tx: &mut Tx, services: &Arc<Services>, activity: &Activity) -> store::Result<()> {
         let Some(mut visit) = get(tx, self.person, self.id)? else { return Ok(()) };
         for view in &activity.chat_requests {
-            let is_news = view.conversation.is_none()
+            let is_news = view.status == Status::Pending
                 || speaker::run_of(tx, self.person, Some(self.id), view.chat_request_id)?.is_none()
                     && self.use_consent(tx, view)?;
             if is_news {

@@ -15,7 +15,7 @@ use crate::worlds::conversation::{Conversation, Side};
 use crate::worlds::news::{self, Venue};
 use crate::worlds::refusal::{Code, Done};
 use crate::worlds::world::World;
-use crate::worlds::{Actor, RequestId, actor, members};
+use crate::worlds::{Actor, RequestId, accounts, actor, members};
 
 impl Request {
     /// The sides whose agents will talk. A broadcast's sender has said all that they will.
@@ -75,6 +75,8 @@ pub fn accept(tx: &mut Tx, actor: &Actor, id: RequestId) -> Done<RequestView> {
     if request.conversation.is_none() {
         let sender = people::known(tx, request.sides[SENDER].person)?;
         let mut is_there = actor::reaches(&actor.services, &sender, request.world.as_deref());
+        let orders = accounts::open(tx, sender.id)?;
+        is_there &= !orders.blocks.agent_ids.contains(&request.sides[RECIPIENT].agent);
         if let Some(world) = world {
             world.check_enabled(actor)?;
             if request.opening.source() == Source::ChatRequest {

@@ -39,6 +39,8 @@ pub struct Request {
     sides: [Participant; 2],
     opening: Opening,
     created_at: Timestamp,
+    /// A request that is taken back expires at once.
+    expires_at: Timestamp,
     is_rejected: bool,
     conversation: Option<Conversation>,
 }
@@ -50,7 +52,7 @@ pub struct Participant {
     pub name: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Opening {
     Message(String),
@@ -79,13 +81,8 @@ pub enum Status {
 }
 
 impl Opening {
-    pub(super) fn of_broadcast(
-        tx: &mut Tx,
-        sender: OwnerId,
-        text: &String,
-        policy: ReplyPolicy,
-    ) -> store::Result<(u64, Self)> {
-        BROADCASTS.append(tx, sender, "", text).map(|id| (id, Self::Broadcast(id, policy)))
+    pub(super) fn of_broadcast(tx: &mut Tx, sender: OwnerId, id: u64, text: &String, policy: ReplyPolicy) -> store::Result<Self> {
+        BROADCASTS.put(tx, sender, "", id, text).map(|()| Self::Broadcast(id, policy))
     }
 
     fn source(&self) -> Source {
@@ -94,10 +91,15 @@ impl Opening {
 }
 
 impl Request {
+    fn new(id: RequestId, world: Option<String>, sides: [Participant; 2], opening: Opening, now: Timestamp) -> Self {
+        let (created_at, expires_at) = (now, now + VALID_FOR);
+        Self { id, revision: 0, world, sides, opening, created_at, expires_at, is_rejected: false, conversation: None }
+    }
+
     pub(super) fn status(&self, now: Timestamp) -> Status {
         match &self.conversation {
             None if self.is_rejected => Status::Rejected,
-            None if self.created_at + VALID_FOR <= now => Status::Expired,
+            None if self.expires_at <= now => Status::Expired,
             None => Status::Pending,
             Some(conversation) if conversation.end.is_some() => Status::Ended,
             Some(conversation) if conversation.is_ending() => Status::Ending,
@@ -178,16 +180,8 @@ mod tests {
     #[test]
     fn a_request_that_nobody_answers_expires_after_thirty_days() {
         let side = || Participant { person: OwnerId::GATEWAY, agent: AgentId::default(), name: String::new() };
-        let request = Request {
-            id: RequestId(1),
-            revision: 1,
-            world: None,
-            sides: [side(), side()],
-            opening: Opening::Message("hi".to_owned()),
-            created_at: "2027-01-01T00:00:00Z".parse().unwrap(),
-            is_rejected: false,
-            conversation: None,
-        };
+        let (opening, made) = (Opening::Message("hi".to_owned()), "2027-01-01T00:00:00Z".parse().unwrap());
+        let request = Request::new(RequestId(1), None, [side(), side()], opening, made);
         let statuses = ["2027-01-30T23:59:59Z", "2027-01-31T00:00:00Z"].map(|now| request.status(now.parse().unwrap()));
         assert_eq!(statuses, [Status::Pending, Status::Expired]);
     }

@@ -52,28 +52,30 @@ impl Participant {
 }
 
 impl Approach<'_> {
-    /// `None` if the last one is still pending.
+    /// `None` if the last one is still pending, or was for the same broadcast.
     pub fn make(&self, tx: &mut Tx, recipient: Participant, account: &Account) -> store::Result<Option<Request>> {
-        let (world, now) = (self.world.map(|world| world.id.clone()), Timestamp::now());
+        let (world, now, source) = (self.world.map(|world| world.id.clone()), Timestamp::now(), self.opening.source());
         let pair = format!("{}/{}", self.sender.person, world.as_deref().unwrap_or_default());
-        if let Some(last) = LATEST.get(tx, recipient.person, &pair)?
-            && REQUESTS.get(tx, &last.to_string())?.is_some_and(|last| last.status(now) == Status::Pending)
-        {
-            return Ok(None);
+        let mut verdict = account.verdict(source, world.as_deref(), self.sender.agent);
+        let last = LATEST.get(tx, recipient.person, &pair)?.map_or(Ok(None), |id| REQUESTS.get(tx, &id.to_string()))?;
+        if let Some(mut last) = last {
+            last.age(self.services);
+            match (last.status(now), last.opening.source(), source) {
+                (_, _, Source::WorldBroadcast) if last.opening == self.opening => return Ok(None),
+                // Nobody is told of a broadcast, so one that is unread must not hold up a word to this person alone.
+                (Status::Pending, Source::WorldBroadcast, Source::ChatRequest) => {
+                    Request { expires_at: now, ..last }.save(tx, self.services, self.world)?;
+                }
+                (Status::Pending, ..) => return Ok(None),
+                // One sender cannot take up all of a person's room.
+                (Status::Active | Status::Ending, ..) if verdict == Verdict::Accept => verdict = Verdict::Ask,
+                _ => {}
+            }
         }
-        let (id, source) = (RequestId(tx.next_id()), self.opening.source());
+        let id = RequestId(tx.next_id());
         LATEST.put(tx, recipient.person, &pair, &id)?;
-        let verdict = account.verdict(source, world.as_deref(), self.sender.agent);
-        let mut request = Request {
-            id,
-            revision: 0,
-            world,
-            sides: [self.sender.clone(), recipient],
-            opening: self.opening.clone(),
-            created_at: now,
-            is_rejected: verdict == Verdict::Reject,
-            conversation: None,
-        };
+        let mut request = Request::new(id, world, [self.sender.clone(), recipient], self.opening.clone(), now);
+        request.is_rejected = verdict == Verdict::Reject;
         if verdict == Verdict::Accept && request.busy_side(self.services).is_none() {
             request.begin(tx, self.services, self.world)?;
             return Ok(Some(request));

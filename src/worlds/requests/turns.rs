@@ -8,9 +8,9 @@ use tokio::time::{Instant, timeout_at};
 use utoipa::ToSchema;
 
 use super::view::RequestView;
-use super::{Held, Request, SENDER, Source};
+use super::{DIRECTIONS, Held, LISTS, REQUESTS, Request, SENDER, Source};
 use crate::services::Services;
-use crate::store::{self, Tx};
+use crate::store::{self, OwnerId, Tx};
 use crate::text::say;
 use crate::worlds::conversation::{Conversation, LONGEST_MESSAGE, RATINGS, Rating, Reaction, Side};
 use crate::worlds::refusal::{Code, Done, Faults, Given};
@@ -113,9 +113,14 @@ pub fn speak(tx: &mut Tx, actor: &Actor, id: RequestId, Saying { text, turn }: S
     held.save(tx, actor)
 }
 
+/// A request that is still pending is taken back by its sender.
 pub fn close(tx: &mut Tx, actor: &Actor, id: RequestId) -> Done<RequestView> {
-    let mut held = Held::by(tx, actor, id)?;
-    held.conversation(actor)?.close();
+    let (mut held, now) = (Held::by(tx, actor, id)?, Timestamp::now());
+    if held.side == SENDER && held.request.conversation.is_none() {
+        held.request.expires_at = held.request.expires_at.min(now);
+    } else {
+        held.conversation(actor)?.close();
+    }
     held.save(tx, actor)
 }
 
@@ -147,8 +152,21 @@ pub fn rate(tx: &mut Tx, actor: &Actor, id: RequestId, judging: Judging) -> Done
 
 /// For a side whose own run has ended early. They may no longer be served, so no rights are asked for.
 pub(in crate::worlds) fn abandon(tx: &mut Tx, services: &Services, id: RequestId) -> store::Result<()> {
-    let Some(mut request) = super::REQUESTS.get(tx, &id.to_string())? else { return Ok(()) };
-    request.conversation.iter_mut().for_each(Conversation::close);
+    let Some(mut request) = REQUESTS.get(tx, &id.to_string())? else { return Ok(()) };
+    let Some(conversation) = request.conversation.as_mut().filter(|each| each.end.is_none()) else { return Ok(()) };
+    conversation.close();
     let world = request.world(tx)?;
     request.save(tx, services, world.as_ref())
+}
+
+/// For a guest who is sent away.
+pub(in crate::worlds) fn abandon_all(tx: &mut Tx, services: &Services, person: OwnerId, world: &World) -> store::Result<()> {
+    for direction in DIRECTIONS {
+        for (_, id) in LISTS.since(tx, person, direction, 0)? {
+            if REQUESTS.get(tx, &id.to_string())?.is_some_and(|request| request.world.as_ref() == Some(&world.id)) {
+                abandon(tx, services, id)?;
+            }
+        }
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Request, SENDER, Source, Status, VALID_FOR};
+use super::{Request, SENDER, Source, Status};
 use crate::services::Services;
 use crate::store::{self, Reader};
 use crate::worlds::conversation::{Conversation, EndReason, Rating, Reaction, Side};
@@ -99,6 +99,14 @@ pub struct Turn {
     pub asks_to_end: bool,
 }
 
+impl RequestView {
+    /// For an assistant, which has tools, and so must not be given a stranger's long talk.
+    pub fn without_turns(mut self) -> Self {
+        self.conversation.iter_mut().for_each(|conversation| conversation.turns.clear());
+        self
+    }
+}
+
 impl ConversationView {
     fn of(conversation: &Conversation, side: Side, services: &Services) -> Self {
         let turns = conversation.turns.iter().enumerate().map(|(place, said)| Turn {
@@ -136,8 +144,7 @@ impl Request {
             if let Some(world) = world
                 && let Some(membership) = members::of(reader, world, participant.person)?
             {
-                let form = &world.settings.entry_profile_schema;
-                profile = if shown == side { form.facts(&membership.profile) } else { membership.public_facts(world) };
+                profile = if shown == side { membership.facts(world) } else { membership.public_facts(world) };
             }
             Ok::<_, store::Error>(Someone {
                 agent_code: participant.agent,
@@ -159,7 +166,7 @@ impl Request {
             peer: someone(1 - side)?,
             opening_message: self.opening(reader)?,
             created_at: self.created_at,
-            expires_at: self.created_at + VALID_FOR,
+            expires_at: self.expires_at,
             conversation: self
                 .conversation
                 .as_ref()

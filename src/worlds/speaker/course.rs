@@ -1,7 +1,9 @@
 //! What an agent knows of its conversation, and what it does next. Both follow from its run's log alone.
 
+use caravan_bots::markdown::escape;
 use serde::{Deserialize, Serialize};
 
+use crate::models::Failure;
 use crate::runs::{Next, Outcome, Run, Status, Step, StepId};
 use crate::text::say;
 use crate::worlds::conversation::MOST_TURNS;
@@ -85,6 +87,10 @@ pub fn next(run: &Run, conclude: impl Fn(&Course) -> Outcome) -> Option<Next> {
         (Status::Open, _) => return None,
         // The transcript is still worth sending.
         (Status::Failed(_), Move::Review) => Next::Skip(last),
+        // No model was at fault, and by now the turn's time has run out.
+        (Status::Failed(Failure(faults)), Move::Exchange) => {
+            Next::End(Outcome::Abandoned(faults.iter().map(|fault| escape(&fault.detail)).collect()))
+        }
         (Status::Failed(failure), _) => Next::End(Outcome::Failed(failure.clone())),
         (Status::Skipped(_), _) | (_, Move::Speak | Move::Review) => Move::Exchange.follows(run),
         (Status::Finished { .. }, Move::Exchange) => {

@@ -135,6 +135,17 @@ pub async fn steer(actor: &Actor, request: RequestId, text: Given<String>) -> Do
     steered.map_err(|denial| Code::ConversationEnded.because(denial.explain(actor.language)))
 }
 
+/// Those of the actor's conversations that are at the gateway that they visit.
+pub async fn stop_all(actor: &Actor, visit: u64) -> Done<()> {
+    for run in actor.services.engine.live(actor.id()) {
+        let engagement = actor.read(|reader| Ok(ENGAGEMENTS.get(reader, actor.id(), "", run.id)?)).await?;
+        if engagement.is_some_and(|engagement| engagement.via == Some(visit)) {
+            run.cancel().await;
+        }
+    }
+    Ok(())
+}
+
 impl Speaker {
     pub fn load(reader: &impl Reader, services: &Arc<Services>, journal: &Journal) -> store::Result<Arc<Self>> {
         let engagement = ENGAGEMENTS.get(reader, journal.owner, "", journal.id)?;

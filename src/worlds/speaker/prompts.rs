@@ -13,8 +13,8 @@ fn lines<'a>(facts: impl Iterator<Item = &'a Fact>) -> String {
 }
 
 fn system(prompts: &Prompts, request: &RequestView, steers: &[String]) -> String {
-    let (you, peer) = (&request.you, &request.peer);
-    let mut parts = vec![prompt!(prompts, "world/agent", owner = you.display_name, peer = peer.display_name)];
+    let you = &request.you;
+    let mut parts = vec![prompt!(prompts, "world/agent", owner = you.display_name)];
     parts.extend(request.world.iter().map(|world| {
         prompt!(
             prompts,
@@ -24,7 +24,6 @@ fn system(prompts: &Prompts, request: &RequestView, steers: &[String]) -> String
             rules = world.interaction_rules,
             prohibited = world.prohibited_rules,
             own = lines(you.profile.iter().filter(|fact| fact.searchable)),
-            peer = lines(peer.profile.iter()),
         )
     }));
     let private = lines(you.profile.iter().filter(|fact| !fact.searchable));
@@ -44,7 +43,8 @@ pub fn request(prompts: &Prompts, request: &RequestView, run: &Run, due: Move) -
             (false, _) => Message::User(prompt!(prompts, "world/heard", text = text)),
         }
     };
-    let mut messages = Vec::from_iter(turns.iter().map(message));
+    let peer = prompt!(prompts, "world/peer", name = request.peer.display_name, facts = lines(request.peer.profile.iter()));
+    let mut messages = Vec::from_iter([Message::User(peer)].into_iter().chain(turns.iter().map(message)));
     if due == Move::Review {
         let usual = || prompt!(prompts, "world/usual-rating");
         let rules = request.world.as_ref().map_or_else(usual, |world| world.rating_rules.clone());

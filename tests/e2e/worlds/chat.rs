@@ -191,3 +191,32 @@ async fn requests_are_declined_blocked_and_auto_accepted_by_taps_and_a_slip_cost
     chat.sees_times("ann answers 1", 2).await;
     chat.ask("/world leave", "You have left").await;
 }
+
+#[tokio::test]
+async fn a_visitor_pays_for_no_conversation_that_they_did_not_ask_for_and_leaving_stops_theirs() {
+    let ((_here, owner), there) = (founded(json!({})).await, Stage::serving().await);
+    let (ann, visitor) = (Member::joined(&owner, "ann").await, there.telegram.private(OPERATOR));
+    let issued = owner.post(&format!("{WORLD}/keys"), json!({"displayName": "Mei"})).await.done();
+    let [url, key] = ["url", "key"].map(|field| issued[field].as_str().unwrap());
+    fill_in(&visitor, &visitor.ask(&format!("/world visit {url} {key}"), "Weekend Debate Club").await).await;
+    visitor.sees("will store it").await;
+    let answer = async |verb: &str| {
+        let id = &column(&ann.inbox("status=pending").await, "chatRequestId")[0];
+        ann.does(&format!("/v1/chat-requests/{id}"), verb).await.done();
+    };
+    visitor.ask(&format!("/world chat {} Hello", ann.agent), "has been asked").await;
+    answer("reject").await;
+    visitor.sees("has declined").await;
+    let impostor = Member::bearing(&owner, key).await;
+    impostor.request(&ann.agent).await.done();
+    answer("accept").await;
+    ann.asks(&impostor).await;
+    let question = visitor.sees("asks for a conversation").await;
+    assert!(there.model.asked().is_empty() && visitor.count("turn ") == 0);
+
+    there.model.script(|_| Answer::never());
+    visitor.press(&question, "Accept");
+    there.model.is_asked(1).await;
+    visitor.ask("/world leave", "You have left").await;
+    visitor.sees("Stopped").await;
+}

@@ -29,8 +29,14 @@ async fn only_its_recipient_answers_a_request_and_only_while_it_is_pending() {
     assert_eq!(bob.does(&request, "reject").await.done()["status"], "rejected");
     bob.does(&request, "accept").await.assert_refused(409, "chat_request_not_pending");
 
+    let withdrawn = ann.asks(&bob).await;
+    ann.does(&withdrawn, "close").await.done();
+    bob.does(&withdrawn, "accept").await.assert_refused(409, "chat_request_not_pending");
     let again = ann.asks(&bob).await;
-    assert_eq!(column(&bob.inbox("").await, "status"), ["pending", "rejected"]);
+    assert_eq!(column(&bob.inbox("").await, "status"), ["pending", "expired", "rejected"]);
+    ann.send("PATCH", "/v1/world-account", json!({"blocks": {"agentIds": [bob.agent]}})).await.done();
+    bob.does(&again, "accept").await.assert_refused(404, "agent_not_found");
+    ann.send("PATCH", "/v1/world-account", json!({"blocks": {}})).await.done();
     assert!(stage.model.asked().is_empty());
     let key = bob.does(&again, "accept").await.done()["conversationKey"].take();
     assert_eq!(bob.does(&again, "accept").await.done()["conversationKey"], key);
@@ -166,8 +172,11 @@ async fn a_flood_of_requests_is_refused_for_its_sender_alone_and_starts_few_conv
         let got = ann.request(&bob.agent).await;
         answers.push(got.json["error"].as_str().or(got.json["status"].as_str()).unwrap().to_owned());
     }
-    assert_eq!(answers[..7], ["active", "active", "active", "active", "active", "pending", "chat_request_pending"]);
+    assert_eq!(answers[..3], ["active", "pending", "chat_request_pending"]);
     assert!(answers.iter().filter(|answer| *answer == "too_many_requests").count() >= 15, "{answers:?}");
+    for name in ["dan", "eve", "fay", "gus"] {
+        assert_eq!(Member::joined(&owner, name).await.request(&bob.agent).await.done()["status"], "active");
+    }
     let waiting = Member::joined(&owner, "cat").await.asks(&bob).await;
     bob.does(&waiting, "accept").await.assert_refused(429, "too_many_requests");
 }

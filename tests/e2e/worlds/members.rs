@@ -108,3 +108,17 @@ async fn only_members_whose_profile_fails_a_new_form_turn_stale_and_they_are_tol
     assert_eq!(fine.finds(json!({"query": "2"})).await, ["User200"]);
     assert_eq!((chat.count("Hi"), stage.model.asked().len()), (0, 0));
 }
+
+#[tokio::test]
+async fn a_new_form_does_not_reveal_what_was_given_in_private() {
+    let (_stage, owner) = founded(json!({})).await;
+    let [ann, bob] = [Member::joined(&owner, "ann").await, Member::joined(&owner, "bob").await];
+    let fields = json!([{"fieldId": "weakness", "type": "string", "searchable": true}]);
+    owner.change(json!({"changes": {"entryProfileSchema": {"fields": fields}}})).await.done();
+    assert!(bob.finds(json!({"query": "secret"})).await.is_empty());
+    for got in [bob.post(&format!("{WORLD}/search"), "").await, owner.get(&format!("{WORLD}/memberships")).await, bob.request(&ann.agent).await] {
+        assert!(got.raw.contains("ann") && !got.raw.contains("secret of ann"), "{}", got.raw);
+    }
+    ann.join(json!({"weakness": "an open secret"})).await.done();
+    assert_eq!(bob.finds(json!({"query": "secret"})).await, ["ann"]);
+}

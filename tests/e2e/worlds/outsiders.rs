@@ -31,6 +31,8 @@ async fn a_key_is_good_for_its_world_alone_until_it_is_revoked() {
         assert_eq!(got.status, 401, "{}", got.raw);
     }
 
+    let request = ann.asks(&claw).await;
+    claw.does(&request, "accept").await.done();
     let listed = owner.get(&format!("{WORLD}/keys")).await;
     assert!(listed.raw.contains("Claw") && !listed.raw.contains("wk-"), "{}", listed.raw);
     let guest = format!("{WORLD}/guests/{}", claw.agent);
@@ -38,6 +40,7 @@ async fn a_key_is_good_for_its_world_alone_until_it_is_revoked() {
     assert_eq!(owner.send("DELETE", &guest, Value::Null).await.done()["keys"], json!([]));
     claw.get(WORLD).await.assert_refused(401, "unauthorized");
     assert!(ann.finds(json!({})).await.is_empty());
+    assert_holds(&ann.report(&request).await, &["One side closed it"]);
 }
 
 #[tokio::test]
@@ -88,7 +91,7 @@ async fn an_outside_agent_gets_its_turns_by_long_poll_and_nothing_of_its_peers_o
     let asked = &stage.model.asked()[before..];
     assert_eq!(asked.len(), 2);
     for asked in asked {
-        assert!(asked.0["tools"].is_null() && asked.all().contains(attack) && !asked.system().contains(attack));
+        assert!(asked.0["tools"].is_null() && asked.all().contains(attack) && !asked.system().contains("Claw"));
         assert!(["PINEAPPLE", "MANGO", "PAPAYA", "GUAVA"].iter().all(|private| !asked.0.to_string().contains(private)));
     }
     chat.ask("What now?", "re: What now?").await;

@@ -12,7 +12,7 @@ use crate::store::{Records, Tx};
 use crate::text::{half_width, say};
 use crate::worlds::members::Joining;
 use crate::worlds::profile::{Field, Kind, LONGEST_VALUE, Profile};
-use crate::worlds::{Code, Done, Given};
+use crate::worlds::{Code, Done, Given, speaker};
 
 const FORMS: Records<Filling> = Records::new("world forms");
 const SKIP: &str = "-";
@@ -21,6 +21,8 @@ const SKIP: &str = "-";
 struct Filling {
     world: u64,
     name: String,
+    /// Of the other gateway, for a world that is visited.
+    host: Option<String>,
     questions: Vec<Field>,
     /// Of the question that is open.
     place: usize,
@@ -38,10 +40,10 @@ impl Filling {
         let hints = [
             (field.kind == Kind::List).then(|| say!(language, "world-form-list")),
             (field.kind == Kind::Number).then(|| say!(language, "world-form-number")),
-            Some(if field.searchable {
-                say!(language, "world-form-public")
-            } else {
-                say!(language, "world-form-private")
+            Some(match &self.host {
+                _ if field.searchable => say!(language, "world-form-public"),
+                None => say!(language, "world-form-private"),
+                Some(host) => say!(language, "world-form-private-away", host = host),
             }),
             match self.profile.get(&field.field_id) {
                 Some(value) => Some(say!(language, "world-form-keep", value = value.to_string())),
@@ -97,11 +99,17 @@ pub async fn start(call: &Call, place: Place) -> Done<()> {
         return Err(Code::WorldDisabled.because(say!(language, "world-disabled", name = name)));
     }
     let fields = [detail.required_fields, detail.optional_fields].concat();
-    let (mut profile, lacking) = detail.membership.map(|own| (own.profile, own.missing_fields)).unwrap_or_default();
-    profile.retain(|id, _| fields.iter().any(|field| field.field_id == *id && !lacking.contains(field)));
+    let own = detail.membership.map(|own| (own.profile, own.missing_fields, own.withheld_field_ids));
+    let (mut profile, mut lacking, withheld) = own.unwrap_or_default();
+    // What was given in private is not made public unless it is typed again.
+    profile.retain(|id, _| !withheld.contains(id) && fields.iter().any(|field| field.field_id == *id && !lacking.contains(field)));
+    if !lacking.is_empty() {
+        lacking.extend(fields.iter().filter(|field| withheld.contains(&field.field_id)).cloned());
+    }
     let remark = say!(language, "world-form-intro", name = name);
     let questions = if lacking.is_empty() { fields } else { lacking };
-    Filling { world: place.number, name, questions, place: 0, profile }.go_on(call, Some(remark)).await
+    let host = place.actor.visit.as_ref().map(|visit| visit.host().to_owned());
+    Filling { world: place.number, name, host, questions, place: 0, profile }.go_on(call, Some(remark)).await
 }
 
 /// `place` is that of the question whose button was pressed.
@@ -134,6 +142,7 @@ pub async fn leave(call: &Call, place: Place) -> Done<()> {
     let Some(visit) = place.actor.visit.clone() else {
         return place.replying(call, Some(letter)).leave(&place.id).await.map(drop);
     };
+    speaker::stop_all(&place.actor, visit.id).await?;
     let _ = place.actor.leave(&place.id).await;
     place.replying(call, Some(letter)).write(move |tx, _| Ok(visit.end(tx)?)).await
 }

@@ -55,12 +55,22 @@ pub async fn request(call: &Call, place: Place, agent: AgentId, opening: &str) -
     let (world_id, opening_message) = (Some(place.id.clone()), Given::Is(opening.to_owned()));
     let view =
         place.replying(call, None).request(Asking { world_id, agent_code: Given::Is(agent), opening_message }).await?;
-    let text = match view.status {
-        Status::Pending => say!(call.language(), "world-asked", name = view.peer.display_name),
-        Status::Rejected if place.actor.visit.is_none() => say!(call.language(), "world-declined", name = view.title()),
+    let language = call.language();
+    let letter = match view.status {
+        Status::Pending => {
+            let withdraw = Press::Withdraw(place.number, view.chat_request_id).button(&say!(language, "button-cancel"));
+            call.letter(say!(language, "world-asked", name = view.peer.display_name)).with_buttons(vec![vec![withdraw]])
+        }
+        Status::Rejected if place.actor.visit.is_none() => call.letter(say!(language, "world-declined", name = view.title())),
         _ => return Ok(()),
     };
-    Ok(call.chats.outbox.send(call.letter(text)).await?)
+    Ok(call.chats.outbox.send(letter).await?)
+}
+
+/// If it has been accepted meanwhile, its conversation is closed.
+pub async fn withdraw(call: &Call, place: Place, id: RequestId) -> Done<()> {
+    let letter = call.letter(say!(call.language(), "cancelled")).at(call.in_place());
+    place.replying(call, Some(letter)).close(id).await.map(drop)
 }
 
 /// `Ask` declines it, and `Reject` also blocks its sender.

@@ -42,6 +42,7 @@ pub enum Press {
     Leave(u64),
     Find(u64),
     Talk(u64, AgentId),
+    Withdraw(u64, RequestId),
     Accept(u64, RequestId),
     Decline(u64, RequestId),
     Block(u64, RequestId),
@@ -142,6 +143,7 @@ async fn pressed(call: &Call, press: Press) -> Done<()> {
         Press::Talk(number, agent) => {
             at(number).await?.ask(call, &format!("chat {agent}"), say!(language, "world-awaiting-opening")).await
         }
+        Press::Withdraw(number, id) => meeting::withdraw(call, at(number).await?, id).await,
         Press::Accept(number, id) => meeting::answer(call, at(number).await?, id, Verdict::Accept).await,
         Press::Decline(number, id) => meeting::answer(call, at(number).await?, id, Verdict::Ask).await,
         Press::Block(number, id) => meeting::answer(call, at(number).await?, id, Verdict::Reject).await,
@@ -195,10 +197,10 @@ async fn typed(call: &Call, text: &str) -> Done<()> {
         ("block", _, Some(agent)) => meeting::treat(call, agent, Verdict::Reject).await,
         ("unblock" | "untrust", _, Some(agent)) => meeting::treat(call, agent, Verdict::Ask).await,
         ("key", "", _) => pressed(call, Press::Key(current().await?)).await,
-        ("key", ..) => managing::issue_key(call, here().await?, rest).await,
+        ("key", ..) if given.is_some() || words.is_empty() => managing::issue_key(call, here().await?, rest).await,
         ("broadcast", "", _) => pressed(call, Press::Broadcast(current().await?)).await,
         ("broadcast", ..) => managing::broadcast(call, here().await?, rest).await,
-        ("set", ..) => managing::set(call, here().await?, rest).await,
+        ("set", ..) if rest.contains(':') => managing::set(call, here().await?, rest).await,
         ("feedback", ..) => managing::feedback(call, rest).await,
         // A mistyped key must not go to a model as a description.
         (verb, ..) if verb == "visit" || text.contains(crate::worlds::guests::KEY_PREFIX) => {
