@@ -111,7 +111,12 @@ pub async fn activity(actor: &Actor, id: &str, after: u64, patience: Duration) -
     let world = actor.read(|reader| world::find(reader, actor, id)).await?;
     let (mut changed, end) = (actor.services.engine.watch(world.key), Instant::now() + patience);
     loop {
-        let activity = actor.read(|reader| changes(reader, actor, &world::find(reader, actor, id)?, after)).await?;
+        let read = actor.read(|reader| {
+            // A guest may have been sent away meanwhile.
+            let actor = Actor::load(reader, &actor.services, actor.id(), actor.language, None)?;
+            changes(reader, &actor, &world::find(reader, &actor, id)?, after)
+        });
+        let activity = read.await?;
         if activity.cursor > after || timeout_at(end, changed.changed()).await.is_err() {
             return Ok(activity);
         }

@@ -81,7 +81,13 @@ pub enum Status {
 }
 
 impl Opening {
-    pub(super) fn of_broadcast(tx: &mut Tx, sender: OwnerId, id: u64, text: &String, policy: ReplyPolicy) -> store::Result<Self> {
+    pub(super) fn of_broadcast(
+        tx: &mut Tx,
+        sender: OwnerId,
+        id: u64,
+        text: &String,
+        policy: ReplyPolicy,
+    ) -> store::Result<Self> {
         BROADCASTS.put(tx, sender, "", id, text).map(|()| Self::Broadcast(id, policy))
     }
 

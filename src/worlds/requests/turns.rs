@@ -160,7 +160,12 @@ pub(in crate::worlds) fn abandon(tx: &mut Tx, services: &Services, id: RequestId
 }
 
 /// For a guest who is sent away.
-pub(in crate::worlds) fn abandon_all(tx: &mut Tx, services: &Services, person: OwnerId, world: &World) -> store::Result<()> {
+pub(in crate::worlds) fn abandon_all(
+    tx: &mut Tx,
+    services: &Services,
+    person: OwnerId,
+    world: &World,
+) -> store::Result<()> {
     for direction in DIRECTIONS {
         for (_, id) in LISTS.since(tx, person, direction, 0)? {
             if REQUESTS.get(tx, &id.to_string())?.is_some_and(|request| request.world.as_ref() == Some(&world.id)) {

@@ -43,7 +43,8 @@ pub fn request(prompts: &Prompts, request: &RequestView, run: &Run, due: Move) -
             (false, _) => Message::User(prompt!(prompts, "world/heard", text = text)),
         }
     };
-    let peer = prompt!(prompts, "world/peer", name = request.peer.display_name, facts = lines(request.peer.profile.iter()));
+    let peer =
+        prompt!(prompts, "world/peer", name = request.peer.display_name, facts = lines(request.peer.profile.iter()));
     let mut messages = Vec::from_iter([Message::User(peer)].into_iter().chain(turns.iter().map(message)));
     if due == Move::Review {
         let usual = || prompt!(prompts, "world/usual-rating");

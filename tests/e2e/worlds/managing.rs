@@ -215,3 +215,13 @@ async fn feedback_reaches_the_operator_alone() {
     owner.get("/v1/feedback").await.assert_refused(403, "forbidden");
     assert_eq!(column(&stage.api().await.get("/v1/feedback").await.done()["feedback"], "from"), ["owner"]);
 }
+
+#[tokio::test]
+async fn an_unread_broadcast_gives_way_to_a_request_of_its_senders() {
+    let (_stage, owner) = founded(json!({"broadcast": {"enabled": true}})).await;
+    let ann = Member::joined(&owner, "ann").await;
+    owner.join(json!({"topics": ["order"]})).await.done();
+    owner.post(&format!("{WORLD}/broadcast"), json!({"message": "Unread"})).await.done();
+    owner.asks(&ann).await;
+    assert_eq!(column(&ann.inbox("status=pending").await, "origin"), ["chat_request"]);
+}

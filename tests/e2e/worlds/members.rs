@@ -116,7 +116,11 @@ async fn a_new_form_does_not_reveal_what_was_given_in_private() {
     let fields = json!([{"fieldId": "weakness", "type": "string", "searchable": true}]);
     owner.change(json!({"changes": {"entryProfileSchema": {"fields": fields}}})).await.done();
     assert!(bob.finds(json!({"query": "secret"})).await.is_empty());
-    for got in [bob.post(&format!("{WORLD}/search"), "").await, owner.get(&format!("{WORLD}/memberships")).await, bob.request(&ann.agent).await] {
+    for got in [
+        bob.post(&format!("{WORLD}/search"), "").await,
+        owner.get(&format!("{WORLD}/memberships")).await,
+        bob.request(&ann.agent).await,
+    ] {
         assert!(got.raw.contains("ann") && !got.raw.contains("secret of ann"), "{}", got.raw);
     }
     ann.join(json!({"weakness": "an open secret"})).await.done();

@@ -102,7 +102,9 @@ pub async fn start(call: &Call, place: Place) -> Done<()> {
     let own = detail.membership.map(|own| (own.profile, own.missing_fields, own.withheld_field_ids));
     let (mut profile, mut lacking, withheld) = own.unwrap_or_default();
     // What was given in private is not made public unless it is typed again.
-    profile.retain(|id, _| !withheld.contains(id) && fields.iter().any(|field| field.field_id == *id && !lacking.contains(field)));
+    profile.retain(|id, _| {
+        !withheld.contains(id) && fields.iter().any(|field| field.field_id == *id && !lacking.contains(field))
+    });
     if !lacking.is_empty() {
         lacking.extend(fields.iter().filter(|field| withheld.contains(&field.field_id)).cloned());
     }

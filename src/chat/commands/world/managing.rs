@@ -162,7 +162,11 @@ pub async fn issue_key(call: &Call, place: Place, name: &str) -> Done<()> {
 }
 
 pub async fn broadcast(call: &Call, place: Place, text: &str) -> Done<()> {
-    let message = broadcast::Message { id: Some(call.entry.id), message: Given::Is(text.to_owned()), ..broadcast::Message::default() };
+    let message = broadcast::Message {
+        id: Some(call.entry.id),
+        message: Given::Is(text.to_owned()),
+        ..broadcast::Message::default()
+    };
     let receipt = broadcast::send(&place.actor, &own(&place)?, message).await?;
     let (made, failed) = (receipt.created_count, receipt.failed_count);
     reply(call, call.letter(say!(call.language(), "world-broadcast-made", made = made, failed = failed))).await

@@ -61,7 +61,9 @@ pub async fn request(call: &Call, place: Place, agent: AgentId, opening: &str) -
             let withdraw = Press::Withdraw(place.number, view.chat_request_id).button(&say!(language, "button-cancel"));
             call.letter(say!(language, "world-asked", name = view.peer.display_name)).with_buttons(vec![vec![withdraw]])
         }
-        Status::Rejected if place.actor.visit.is_none() => call.letter(say!(language, "world-declined", name = view.title())),
+        Status::Rejected if place.actor.visit.is_none() => {
+            call.letter(say!(language, "world-declined", name = view.title()))
+        }
         _ => return Ok(()),
     };
     Ok(call.chats.outbox.send(letter).await?)
