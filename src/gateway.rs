@@ -20,7 +20,7 @@ use crate::services::Services;
 use crate::store::{self, Store};
 use crate::text::{Language, plain, say, tell};
 use crate::worlds::visits;
-use crate::{http, models, schedule, tools, triggers};
+use crate::{http, models, schedule, tools, triggers, workers};
 
 /// How long a stop waits for sends that are on their way, and then for the store.
 const CLOSING_TIME: Duration = Duration::from_secs(3);
@@ -48,6 +48,7 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
         .and_then(|()| visits::resume_all(&services))
         .and_then(|()| chats.recover());
     recovery.await.map_err(store_fault(home))?;
+    workers::start(&services, true);
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));
     tokio::spawn(Arc::clone(&services.inbox).keep_tidy());
     schedule::start(&services).await.map_err(store_fault(home))?;

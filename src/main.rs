@@ -42,6 +42,7 @@ mod topics;
 mod triggers;
 mod tunnel;
 mod typing;
+mod workers;
 mod worlds;
 
 use std::process::ExitCode;

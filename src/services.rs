@@ -23,6 +23,7 @@ use crate::store::{OwnerId, Store};
 use crate::teams::Teams;
 use crate::tools::Tools;
 use crate::typing::Typing;
+use crate::workers::Workers;
 use crate::worlds::Worlds;
 
 pub struct Services {
@@ -47,6 +48,7 @@ pub struct Services {
     pub openclaw: OpenClawSettings,
     pub canvas: Canvas,
     pub teams: Teams,
+    pub workers: Arc<Workers>,
     pub worlds: Worlds,
     /// Every conversation, run and delivery that is under way.
     pub work: TaskTracker,
@@ -80,6 +82,7 @@ impl Services {
             openclaw: config.openclaw.clone(),
             canvas: Canvas::new(&config.canvas),
             teams: Teams::new(home, config),
+            workers: Workers::new(config.nats.clone()),
             worlds: Worlds::new(home),
             store,
             bots,

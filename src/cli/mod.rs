@@ -28,6 +28,7 @@ use crate::operations::Operation;
 use crate::operations::teams::verbs::Verb as TeamVerb;
 use crate::teams::runtimes::PERMISSION_SERVER;
 use crate::text::tell;
+use crate::workers::worker;
 
 /// For a gateway that is starting, or another command that has the store.
 const WAIT_FOR_HOME: Duration = Duration::from_secs(5);
@@ -52,6 +53,8 @@ enum Verb {
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
+    #[command(about = tell!("cli-worker"))]
+    Worker(worker::Offer),
     #[command(flatten)]
     Operation(Operation),
     #[command(flatten)]
@@ -76,9 +79,11 @@ pub async fn run() -> Result<()> {
         Some(Verb::Operation(Operation::Cost { of_team: Some(verb), .. })) => {
             teams::perform(&home, TeamVerb::Cost(verb), json).await
         }
+        Some(Verb::Operation(Operation::Status { .. })) => status(&home, json).await,
         Some(Verb::Operation(operation)) => operate(&home, operation).await,
         Some(Verb::Teams(verb)) => teams::perform(&home, *verb, json).await,
         Some(Verb::PermissionServer) => return teams::permissions::serve().await,
+        Some(Verb::Worker(offer)) => return worker::run(&Config::load(&home)?, offer).await,
         Some(Verb::Serve) => return serve(&home, false).await,
         None => return serve(&home, true).await,
     };
@@ -135,6 +140,11 @@ fn route(config: &Config, text: &str, as_json: bool) -> Result<String> {
     } else {
         format!("{}: {}", class.name(), models.join(" → "))
     })
+}
+
+async fn status(home: &Home, json: bool) -> Result<String> {
+    let Holder::Gateway(gateway) = holder(home).await? else { bail!(tell!("status-gateway-down")) };
+    gateway.perform(&Operation::Status { json }).await
 }
 
 async fn operate(home: &Home, mut operation: Operation) -> Result<String> {

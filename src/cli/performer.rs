@@ -52,7 +52,10 @@ impl Performer {
     pub async fn let_others_in(&self, home: &Home) -> Result<()> {
         match self {
             Self::Gateway(_) => Ok(()),
-            Self::Us { services, address, .. } => control::start(home, services, *address).await,
+            Self::Us { services, address, .. } => {
+                crate::workers::start(services, false);
+                control::start(home, services, *address).await
+            }
         }
     }
 

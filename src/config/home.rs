@@ -96,6 +96,26 @@ pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
     folder.recursive(true).create(path)
 }
 
+/// An empty private folder, which goes when this does.
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn new(path: PathBuf) -> std::io::Result<Self> {
+        let _ = fs::remove_dir_all(&path);
+        make_private_folder(&path).map(|()| Self(path))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
 /// Readers find the old content or the new, and never a part.
 pub fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
     let draft = path.with_extension("new");

@@ -79,6 +79,14 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("OPENCLAW_ALLOWED_USERS", &["openclaw", "users"]),
     ("CARAVAN_RUNTIME_USERS", &["teams", "users"]),
     ("CARAVAN_RUNTIME_ENV", &["teams", "env"]),
+    ("CARAVAN_NATS_URL", &["nats", "url"]),
+    ("CARAVAN_NATS_USER", &["nats", "user"]),
+    ("CARAVAN_NATS_PASSWORD", &["nats", "password"]),
+    ("CARAVAN_NATS_CREDS", &["nats", "credentials"]),
+    ("CARAVAN_NATS_CA", &["nats", "authority"]),
+    ("CARAVAN_NATS_CERT", &["nats", "certificate"]),
+    ("CARAVAN_NATS_KEY", &["nats", "key"]),
+    ("CARAVAN_NATS_LEASE_SECONDS", &["nats", "lease_seconds"]),
     ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
     ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
     ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
@@ -99,6 +107,7 @@ const SECTIONS: &[&str] = &[
     "mcp",
     "openclaw",
     "teams",
+    "nats",
     "bots",
     "http",
     "canvas",
@@ -178,6 +187,7 @@ pub struct Layer {
     pub openclaw: HashMap<String, String>,
     pub canvas: HashMap<String, String>,
     pub teams: HashMap<String, String>,
+    pub nats: HashMap<String, String>,
     pub variables: Variables,
     pub file_only: FileOnly,
 }
@@ -198,6 +208,7 @@ impl Layer {
             ["openclaw"] => OpenClawSettings::KEYS.to_vec(),
             ["canvas"] => CanvasSettings::KEYS.to_vec(),
             ["teams"] => super::TeamSettings::KEYS.to_vec(),
+            ["nats"] => super::NatsSettings::KEYS.to_vec(),
             ["mcp", _] => McpLayer::KEYS.to_vec(),
             ["bots" | "agents" | "mcp"] => return values::name(key),
             ["agents", _] => AgentLayer::KEYS.to_vec(),
@@ -256,6 +267,10 @@ impl Layer {
                 self.teams.insert(key.to_owned(), value.to_owned());
                 super::TeamSettings::resolve(&self.teams, &self.variables)?;
             }
+            ["nats", key] => {
+                self.nats.insert(key.to_owned(), value.to_owned());
+                super::NatsSettings::resolve(&self.nats)?;
+            }
             ["mcp", name, ref rest @ ..] => file.mcp.entry(name).set(rest, value)?,
             ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
             ["failover", _] => file.probe_after = Some(values::seconds(value)?),
@@ -282,6 +297,7 @@ impl Layer {
         lower.openclaw.extend(self.openclaw);
         lower.canvas.extend(self.canvas);
         lower.teams.extend(self.teams);
+        lower.nats.extend(self.nats);
         lower.variables.extend(self.variables);
         Self {
             model: self.model.over(lower.model),

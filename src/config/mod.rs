@@ -15,6 +15,7 @@ mod teams;
 mod tools;
 mod values;
 pub mod vendors;
+mod workers;
 mod yaml;
 
 use std::net::SocketAddr;
@@ -26,7 +27,7 @@ use anyhow::{Context, Result, anyhow};
 pub use bot::{AllowList, Answerer, BotSettings, Platform};
 pub use canvas::CanvasSettings;
 pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
-pub use home::{Claim, Home, make_private_folder, replace_file};
+pub use home::{Claim, Home, Scratch, make_private_folder, replace_file};
 pub use kind::Kind;
 use layer::Layer;
 pub use openclaw::OpenClawSettings;
@@ -35,6 +36,7 @@ pub use provider::{IN_WORKFLOW, OPENCLAW, ProviderSettings, provider_setting};
 pub use teams::TeamSettings;
 pub use tools::{McpSettings, Search, ToolSettings};
 pub use values::switch;
+pub use workers::NatsSettings;
 
 use crate::text::tell;
 
@@ -51,6 +53,8 @@ pub struct Config {
     pub mcp: Vec<McpSettings>,
     pub openclaw: OpenClawSettings,
     pub teams: TeamSettings,
+    /// Without it there are no workers.
+    pub nats: Option<NatsSettings>,
 }
 
 #[derive(Clone, Copy)]

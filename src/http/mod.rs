@@ -18,6 +18,8 @@ mod tasks;
 mod teams;
 mod worlds;
 
+pub use self::auth::bearer;
+
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, LazyLock};
 
@@ -129,7 +131,7 @@ pub async fn start(
     api.listen(settings.address, router).await.inspect(|address| _ = services.canvas.local.set(*address))
 }
 
-async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {
+pub async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {
     let listener = TcpListener::bind(address).await?;
     let address = listener.local_addr()?;
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));

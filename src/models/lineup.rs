@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::target::Target;
 use super::{Models, Needs, Outsider};
 use crate::config::{Chains, Class, Member, ModelId};
+use crate::workers::Posting;
 
 /// Which model a request would like.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ pub struct Wish {
     /// It is asked in the place of any model of ours.
     #[serde(skip)]
     pub outsider: Option<Arc<Outsider>>,
+    /// A worker makes the call, and `model` is then one of that worker's.
+    #[serde(skip)]
+    pub posting: Option<Arc<Posting>>,
 }
 
 impl Wish {

@@ -8,6 +8,7 @@ mod helpers;
 mod lineup;
 pub mod outages;
 mod outsider;
+mod remote;
 mod report;
 pub mod routing;
 pub mod spend;

@@ -12,7 +12,7 @@ pub const BYTES_PER_TOKEN: u64 = 4;
 /// About what vendors charge for a picture, once they have scaled it down.
 const TOKENS_PER_IMAGE: u64 = 1600;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Request {
     pub system: String,
     /// Earlier exchanges. The oldest are left out, whole, for a model that cannot take them all.
@@ -25,7 +25,7 @@ pub struct Request {
 }
 
 /// What is left unset is not sent.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Options {
     pub temperature: Option<f64>,
     /// Gives way to any other, and is left out for a model that has once refused it.
@@ -38,14 +38,14 @@ pub struct Options {
     pub format: Option<Format>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum ToolChoice {
     NoTool,
     AnyTool,
     Named(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Format {
     Json,
     Schema(Schema),

@@ -72,6 +72,9 @@ pub struct Part {
     pub instruction: String,
     pub model: Option<String>,
     pub retries: u32,
+    /// The label of the workers that take it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use caravan_bots::markdown::escape;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::watch;
 
 use super::course::{Course, Item};
 use super::plan::{Agenda, Endpoint, Kind, Member};
@@ -22,6 +23,7 @@ use crate::sessions;
 use crate::store::{self, Rider};
 use crate::text::{say, shorten};
 use crate::tools::Scope;
+use crate::workers::wire::JobId;
 
 const PATIENCE_WITH_OUTSIDERS: Duration = Duration::from_secs(120);
 /// Of the work that a gate's question quotes.
@@ -51,6 +53,10 @@ impl Workflow {
         self.agenda.plan.pool.get(run.step(step).agent)
     }
 
+    fn label(&self, run: &Run, step: StepId) -> Option<String> {
+        self.course(run).part(step)?.on.clone()
+    }
+
     /// OpenClaw's key is not kept with the run, and goes to OpenClaw alone.
     fn outsider(&self, Endpoint { url, key, model, headers }: &Endpoint, own_model: Option<String>) -> Outsider {
         let openclaw = Some(&self.services.openclaw).filter(|openclaw| openclaw.is_at(url));
@@ -77,6 +83,10 @@ impl Policy for Workflow {
 
     fn wish(&self, run: &Run, step: StepId) -> Wish {
         let (wish, own) = (run.wish_of(step), self.course(run).part(step).and_then(|part| part.model.clone()));
+        if let Some(label) = self.label(run, step) {
+            let posting = Some(self.services.workers.posting(&label, JobId::of(self.run, run, step)));
+            return Wish { model: own, posting, ..wish };
+        }
         match self.member(run, step).map(|member| &member.kind) {
             Some(Kind::External { endpoint, .. }) => {
                 Wish { outsider: Some(Arc::new(self.outsider(endpoint, own))), ..wish }
@@ -101,6 +111,10 @@ impl Policy for Workflow {
         Some(assistant::take_seat(Arc::clone(&self.services), self.run, brief, asking).boxed())
     }
 
+    fn outlook(&self) -> Option<watch::Receiver<()>> {
+        self.services.workers.changes()
+    }
+
     fn patience(&self, run: &Run, step: StepId) -> Option<Duration> {
         match self.member(run, step).filter(|_| self.agenda.plan.is_discussion)?.kind {
             Kind::Temp { .. } => None,
@@ -116,6 +130,10 @@ impl Playbook for Workflow {
     }
 
     fn phase(&self, run: &Run) -> String {
+        let labels = run.ready().iter().filter_map(|&step| self.label(run, step));
+        if let Some(waiting) = self.services.workers.waiting_for(labels, run.brief.language) {
+            return waiting;
+        }
         let (course, language) = (self.course(run), run.brief.language);
         let (at, most) = course.progress();
         match course.visits.last().map(|visit| visit.item) {

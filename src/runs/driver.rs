@@ -86,7 +86,7 @@ impl<'a> Driver<'a> {
 
     pub async fn drive(mut self) -> store::Result<()> {
         self.close_calls_that_were_cut_off();
-        let mut changes = self.policy.changes();
+        let (mut changes, mut outlook) = (self.policy.changes(), self.policy.outlook());
         let mut is_stale = changes.is_some();
         loop {
             self.journal.advance(&*self.policy);
@@ -122,6 +122,7 @@ impl<'a> Driver<'a> {
                 }
                 Some(control) = self.controls.recv() => self.accept(*control),
                 Some(Ok(())) = OptionFuture::from(changes.as_mut().map(watch::Receiver::changed)) => is_stale = self.policy.is_behind(),
+                Some(Ok(())) = OptionFuture::from(outlook.as_mut().map(watch::Receiver::changed)) => {}
             }
         }
     }

@@ -82,6 +82,11 @@ pub trait Policy: Send + Sync {
     fn changes(&self) -> Option<watch::Receiver<()>> {
         None
     }
+
+    /// Marked when the run would be shown otherwise, though its log is the same.
+    fn outlook(&self) -> Option<watch::Receiver<()>> {
+        None
+    }
 }
 
 pub type Feed = Arc<dyn Fn(&mut Tx) -> store::Result<Fed> + Send + Sync>;

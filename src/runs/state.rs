@@ -174,7 +174,7 @@ impl Run {
         self.nodes[id].is_posed
     }
 
-    pub(super) fn failed_attempts(&self, id: StepId) -> u32 {
+    pub fn failed_attempts(&self, id: StepId) -> u32 {
         self.nodes[id].failed_attempts
     }
 

@@ -91,6 +91,10 @@ fn renamed(text: &str, roles: &[&Role], suffix: &str) -> String {
     })
 }
 
+fn label(text: Option<&str>, language: Language) -> Granted<Option<String>> {
+    text.map(|text| crate::workers::label(text, language)).transpose().map_err(Denial::Invalid)
+}
+
 struct Casting<'a> {
     services: &'a Services,
     origin: &'a Origin,
@@ -110,9 +114,14 @@ impl Casting<'_> {
             program.backend = wishes.backend.unwrap_or_else(|| template.backend.or_available());
             program.skips_permissions = wishes.skips_permissions;
         }
-        let runtime = match wanted.clone().available(services, &actor, &wishes.search, language) {
+        let on = label(role.on.as_deref(), language)?;
+        let runtime = match wanted.clone().available_on(on.as_deref(), services, &actor, &wishes.search, language) {
             // A program that we know of is a suggestion. Any other is what the template is for.
-            Err(denial) if chosen.is_none() && (wanted.is_known() || matches!(denial, Denial::Forbidden(_))) => {
+            Err(denial)
+                if chosen.is_none()
+                    && on.is_none()
+                    && (wanted.is_known() || matches!(denial, Denial::Forbidden(_))) =>
+            {
                 let note = format!("{} {}", denial.explain(language), say!(language, "team-native-instead"));
                 notes.extend((!notes.contains(&note)).then_some(note));
                 Runtime::Native
@@ -125,7 +134,8 @@ impl Casting<'_> {
             role: one_line(&role.role),
             kind: role.r#type.clone(),
             team: team.map(|team| team.key),
-            model: pick.model.map(|name| runtime.model(services, &name, language)).transpose()?,
+            model: pick.model.map(|name| runtime.model(on.as_deref(), services, &name, language)).transpose()?,
+            on,
             runtime,
             ..blank
         };
@@ -272,6 +282,8 @@ pub struct AgentChange {
     pub is_universal: Option<bool>,
     /// It clears the model.
     pub runtime: Option<Runtime>,
+    /// The label of its workers. It clears the model too.
+    pub on: Option<Option<String>>,
     pub model: Option<Option<String>>,
     pub temperature: Option<Option<f64>>,
     pub files: Vec<(String, String)>,
@@ -299,14 +311,18 @@ pub fn change_agent(
     member.emoji = change.emoji.unwrap_or(member.emoji);
     member.is_universal = change.is_universal.unwrap_or(member.is_universal && change.team.flatten().is_none());
     member.team = change.team.unwrap_or(member.team).filter(|_| !member.is_universal);
-    if let Some(runtime) = change.runtime {
+    if let Some(on) = &change.on {
+        member.on = label(on.as_deref(), language)?;
+    }
+    if let Some(runtime) = change.runtime.or_else(|| change.on.map(|_| member.runtime.clone())) {
+        let actor = people::known(tx, origin.actor)?;
         (member.runtime, member.model) =
-            (runtime.available(services, &people::known(tx, origin.actor)?, &change.search, language)?, None);
+            (runtime.available_on(member.on.as_deref(), services, &actor, &change.search, language)?, None);
     }
     if let Some(model) = change.model {
         member.model = model
             .filter(|name| !name.trim().is_empty())
-            .map(|name| member.runtime.model(services, name.trim(), language))
+            .map(|name| member.runtime.model(member.on.as_deref(), services, name.trim(), language))
             .transpose()?;
     }
     member.check(tx, owner, language)?;

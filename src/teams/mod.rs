@@ -74,7 +74,7 @@ impl Team {
 }
 
 /// Fit for a folder, a branch or a window.
-fn slug(name: &str) -> String {
+pub fn slug(name: &str) -> String {
     let words = name.split(|each: char| !each.is_alphanumeric() && each != '_').filter(|word| !word.is_empty());
     Some(Vec::from_iter(words).join("-")).filter(|slug| !slug.is_empty()).unwrap_or_else(|| hex::encode(name))
 }

@@ -73,6 +73,9 @@ pub struct Member {
     /// It is in no team, and leads them all.
     pub is_universal: bool,
     pub runtime: Runtime,
+    /// The label of the workers that it runs on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<String>,
     pub model: Option<String>,
     /// For a native member, or OpenClaw.
     pub temperature: Option<f64>,
@@ -102,6 +105,7 @@ impl Member {
             team: None,
             is_universal: false,
             runtime: Runtime::Native,
+            on: None,
             model: None,
             temperature: None,
             joined_at: Timestamp::now(),

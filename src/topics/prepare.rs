@@ -166,6 +166,9 @@ pub fn prepare(reader: &impl Reader, services: &Services, convening: &Convening)
         may_be_private: !is_by_model && (*is_trusted || is_operator),
         ..Agenda::new(plan, origin.clone(), question.clone())
     };
+    if agenda.plan.nodes.iter().flat_map(|node| node.parts()).any(|part| part.on.is_some()) {
+        crate::workers::check_grant(services, &actor, language)?;
+    }
     if !agenda.fits() {
         return Err(Denial::Invalid(say!(
             language,

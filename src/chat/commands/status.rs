@@ -46,6 +46,7 @@ pub async fn show(call: &Call) -> store::Result<()> {
     let sees_all = call.is_operator && !call.route().chat.is_group;
     let bots = chats.bots.0.iter().filter(|bot| bot.takes_guests() && (sees_all || bot.name() == call.bot.name()));
     lines.extend(bots.map(|bot| describe(bot, language, sees_all)));
+    lines.extend(if sees_all { chats.workers.describe(language) } else { Vec::new() });
     lines.extend(runs.iter().map(|run| match run.brief.kind.as_str() {
         assistant::KIND => say!(language, "status-answering", waiting = call.waiting),
         kind => say!(language, "status-run", command = kind, title = run.brief.title),

@@ -14,6 +14,7 @@ use crate::models::{Status, Usage, outages, spend};
 use crate::people;
 use crate::store::OwnerId;
 use crate::text::{plain, say, shorten, tell};
+use crate::workers::wire::Presence;
 
 const USUAL_DAYS: usize = 30;
 const MOST_DAYS: usize = 366;
@@ -137,6 +138,10 @@ pub struct Health {
     models: Vec<ModelHealth>,
     /// Newest first.
     incidents: Vec<Incident>,
+    workers: Vec<Presence>,
+    /// What keeps every worker away.
+    #[schema(required)]
+    workers_fault: Option<String>,
 }
 
 /// The counts are since the gateway started.
@@ -180,7 +185,12 @@ pub async fn health(operator: Operator) -> Answer<Health> {
     });
     let log = services.store.read(outages::log).await?.into_iter().rev();
     let incidents = log.map(|logged| Incident { at: logged.at, text: plain(&logged.incident.describe(language)) });
-    Ok(Json(Health { models: models.collect(), incidents: incidents.collect() }))
+    Ok(Json(Health {
+        models: models.collect(),
+        incidents: incidents.collect(),
+        workers: services.workers.list(),
+        workers_fault: services.workers.trouble(language).map(|fault| plain(&fault)),
+    }))
 }
 
 #[derive(Deserialize, IntoParams)]

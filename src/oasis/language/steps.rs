@@ -3,8 +3,9 @@
 use super::Setting;
 use super::pool::{Mention, Pool};
 use super::tree::{Flaw, Reading, Yaml};
-use crate::oasis::plan::{Act, Node, Part, Plan};
+use crate::oasis::plan::{Act, Kind, Member, Node, Part, Plan};
 use crate::text::say;
+use crate::workers;
 
 const MOST_STEPS: usize = 20_000;
 const MOST_SIDE_BY_SIDE: usize = 100;
@@ -12,7 +13,7 @@ const MOST_RETRIES: u64 = 10;
 /// The first that a step has says what it is.
 const KINDS: [&str; 5] = ["expert", "parallel", "all_experts", "manual", "approve"];
 const OF_STEP: [&str; 3] = ["id", "depends_on", "selector"];
-const OF_EXPERT: [&str; 6] = ["instruction", "api_url", "api_key", "model", "headers", "retries"];
+const OF_EXPERT: [&str; 7] = ["on", "instruction", "api_url", "api_key", "model", "headers", "retries"];
 const USUAL_AUTHOR: &str = "moderator";
 
 pub fn read(steps: &[Yaml], setting: &Setting<'_>) -> Result<Plan, Flaw> {
@@ -78,14 +79,29 @@ fn mentions_in(step: &Yaml, reading: Reading) -> Result<Vec<Mention<'_>>, Flaw> 
     entries.iter().map(mention).collect()
 }
 
+fn placement(entry: &Yaml, member: &Member, reading: Reading) -> Result<Option<String>, Flaw> {
+    let Some(label) = reading.text(entry, "on")? else { return Ok(None) };
+    let label = match member.kind {
+        Kind::External { .. } | Kind::Provider { .. } => Err(say!(reading.0, "worker-unfit", name = member.author)),
+        _ => workers::label(label, reading.0),
+    };
+    label.map(Some).map_err(|problem| entry.get("on").unwrap_or(entry).flaw(problem))
+}
+
 fn node(step: &Yaml, mentions: &[Mention<'_>], pool: &Pool<'_>, reading: Reading) -> Result<Node, Flaw> {
-    // A group's own `model`, `retries` and `instruction` hold for the members that have none.
+    // A group's own `model`, `on`, `retries` and `instruction` hold for the members that have none.
     let part = |member, entry: &Yaml| {
         let holder = |key| if entry.get(key).is_some() { entry } else { step };
+        let on = placement(holder("on"), &pool.members[member], reading)?;
         Ok(Part {
             member,
             instruction: reading.text(holder("instruction"), "instruction")?.unwrap_or_default().to_owned(),
-            model: pool.model(member, holder("model"))?,
+            // A worker's models are known to that worker alone.
+            model: match on {
+                Some(_) => reading.text(holder("model"), "model")?.map(str::to_owned),
+                None => pool.model(member, holder("model"))?,
+            },
+            on,
             retries: reading.number(holder("retries"), "retries", 0..=MOST_RETRIES)?.unwrap_or(0) as u32,
         })
     };

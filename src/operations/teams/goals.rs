@@ -157,7 +157,14 @@ impl Desk {
                 .find(|member| member.goes_by(&name))
                 .unwrap_or_else(|| Member::new(tx, &name));
             let (runtime, model, search) = (runtime.clone(), Some(spawn.model.clone()), desk.search.clone());
-            let wanted = AgentChange { team: Some(Some(team.key)), runtime, model, search, ..AgentChange::default() };
+            let wanted = AgentChange {
+                team: Some(Some(team.key)),
+                runtime,
+                on: Some(spawn.on.clone()),
+                model,
+                search,
+                ..AgentChange::default()
+            };
             let member = deploy::change_agent(
                 tx,
                 &desk.services,

@@ -98,6 +98,8 @@ pub struct Spawn {
     pub task: Option<String>,
     #[arg(long)]
     pub model: Option<String>,
+    #[arg(long, value_name = "LABEL", help = tell!("cli-on"))]
+    pub on: Option<String>,
     #[arg(long)]
     pub leader: bool,
     #[command(flatten)]

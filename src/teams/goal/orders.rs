@@ -48,6 +48,9 @@ pub struct Turn {
     /// What is new since that.
     pub messages: Vec<Message>,
     pub runtime: Runtime,
+    /// The label of the workers that take it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<String>,
     pub model: Option<String>,
     pub temperature: Option<f64>,
     /// Whom it may delegate to.
@@ -83,8 +86,9 @@ impl Dispatcher<'_> {
     pub fn turn(&mut self, id: ThreadId, member: &Member) -> Granted<Turn> {
         let (team, services, language) = (self.team, self.services, self.goal.origin.language);
         let actor = people::known(self.tx, self.goal.origin.actor)?;
-        let runtime =
-            member.runtime.clone().available(services, &actor, &Search::default(), language).unwrap_or_default();
+        let available =
+            member.runtime.clone().available_on(member.on.as_deref(), services, &actor, &Search::default(), language);
+        let (is_available, runtime) = (available.is_ok(), available.unwrap_or_default());
         let is_process = matches!(runtime, Runtime::Process(_));
         let worktree_of =
             |name: &str| Worktree::of(services, team, name).filter(|_| is_process && self.goal.uses_worktrees);
@@ -104,10 +108,8 @@ impl Dispatcher<'_> {
             system: self.system(id, member, leads, &others, &runtime)?,
             rules: [self.news.rules.clone(), rules::texts(self.tx, &team.book())?].concat(),
             others: others.iter().map(|other| other.handle().to_owned()).collect(),
-            model: member
-                .model
-                .clone()
-                .filter(|_| std::mem::discriminant(&runtime) == std::mem::discriminant(&member.runtime)),
+            on: member.on.clone().filter(|_| is_available),
+            model: member.model.clone().filter(|_| is_available),
             temperature: member.temperature,
             runtime,
             team: (team.key, team.name.clone()),

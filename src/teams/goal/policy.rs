@@ -28,6 +28,8 @@ use crate::store::{self, Reader, Rider};
 use crate::teams::runtimes::{Pass, Runtime};
 use crate::text::{say, shorten};
 use crate::tools::{self, Scope};
+use crate::workers::Posting;
+use crate::workers::wire::JobId;
 use crate::{oasis, sessions};
 
 const UNREAD: usize = usize::MAX;
@@ -59,6 +61,10 @@ impl Crew {
             marks_fed: UNREAD.into(),
             unread: Arc::new(services.engine.watch(team).into()),
         }))
+    }
+
+    fn posting(&self, run: &Run, step: StepId, turn: &Turn) -> Option<Arc<Posting>> {
+        turn.on.as_ref().map(|label| self.services.workers.posting(label, JobId::of(self.run, run, step)))
     }
 }
 
@@ -121,6 +127,10 @@ impl Policy for Crew {
         Some(self.services.engine.watch(self.team))
     }
 
+    fn outlook(&self) -> Option<watch::Receiver<()>> {
+        self.services.workers.changes()
+    }
+
     /// A native member's seat adds to the system prompt, and brings the tools. OpenClaw keeps the earlier turns itself.
     fn request(&self, run: &Run, step: StepId) -> Request {
         let (mut turns, mut messages) = (thread(run, step), Vec::new());
@@ -175,7 +185,15 @@ impl Policy for Crew {
         });
         // A member's task may call for another model than the goal does.
         let class = if turn.thread == LEAD { wish.class } else { routing::classify(task).class };
-        Wish { class, model: turn.model.or(wish.model), agent: wish.agent, outsider }
+        let posting = self.posting(run, step, &turn);
+        // The chat's choice of model means nothing to a worker.
+        Wish {
+            class,
+            model: turn.model.or(wish.model.filter(|_| posting.is_none())),
+            agent: wish.agent,
+            outsider,
+            posting,
+        }
     }
 
     fn seat(&self, run: &Run, step: StepId) -> Option<BoxFuture<'static, store::Result<Arc<dyn Seat>>>> {
@@ -226,6 +244,7 @@ impl Policy for Crew {
             pass: Pass::new(origin, turn.team.0, run.agent(step).name.clone(), turn.leads, (self.run, step)),
             subject: if turn.thread == LEAD { &run.brief.title } else { &run.step(step).task }.clone(),
             cut: run.cut(step),
+            posting: self.posting(run, step, &turn),
             listener: self.listener(run, step)?,
             services,
             turn,
@@ -287,6 +306,10 @@ impl Playbook for Crew {
 
     fn phase(&self, run: &Run) -> String {
         let language = run.brief.language;
+        let labels = run.ready().iter().filter_map(|&step| Turn::of(run, step)?.on);
+        if let Some(waiting) = self.services.workers.waiting_for(labels, language) {
+            return waiting;
+        }
         match run.ready().iter().filter(|&&step| !run.step(step).task.is_empty()).count() {
             0 if run.gates().next().is_some() => say!(language, "card-waiting"),
             0 if run.steps().len() <= 1 => say!(language, "team-planning"),

@@ -88,8 +88,11 @@ pub fn open(tx: &mut Tx, services: &Arc<Services>, run: RunId, team: &Team, aim:
     let (actor, mut notes) = (people::known(tx, origin.actor)?, Vec::new());
     let is_operator = services.bots.is_operator(&actor);
     let mut player = |member: &Member| {
-        let runtime =
-            member.runtime.clone().available(services, &actor, &Search::default(), language).unwrap_or_else(|denial| {
+        let runtime = member
+            .runtime
+            .clone()
+            .available_on(member.on.as_deref(), services, &actor, &Search::default(), language)
+            .unwrap_or_else(|denial| {
                 notes.push(format!("{} {}", denial.explain(language), say!(language, "team-native-instead")));
                 Runtime::Native
             });
@@ -134,7 +137,8 @@ pub fn open(tx: &mut Tx, services: &Arc<Services>, run: RunId, team: &Team, aim:
     let cast = cast.chain(
         [say!(language, "oasis-approval"), say!(language, "team-handover")].map(|name| agent(KIND.to_owned(), name)),
     );
-    let has_more_rights = is_operator || lineup.iter().any(|member| member.runtime != Runtime::Native);
+    let has_more_rights =
+        is_operator || lineup.iter().any(|member| member.runtime != Runtime::Native || member.on.is_some());
     let brief = assistant::brief(tx, services, origin)?.convening(KIND, cast.collect(), &aim.title, aim.text.clone());
     let journal = Journal::begin(
         team.owner,

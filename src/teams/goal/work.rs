@@ -2,29 +2,29 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::Result;
 use caravan_bots::Media;
+use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
 
 use super::ending::Handover;
 use super::orders::Turn;
 use crate::agent::prompt;
-use crate::agent::workspace::Workspace;
+use crate::agent::workspace::{LARGEST_FILE, Workspace};
+use crate::config::Scratch;
 use crate::config::facts::{Facts, Price};
-use crate::models::{Failure, FaultKind, Listener, Reply, Usage};
+use crate::models::{Failure, Listener, Reply, Usage};
 use crate::route::Origin;
 use crate::runs::Cut;
 use crate::services::Services;
 use crate::teams::git::{Merge, Worktree};
-use crate::teams::runtimes::{Errand, Pass, Program, Trouble, Work};
+use crate::teams::runtimes::{AtHome, Errand, MOST_FILES_SENT, Pass, Program, Trouble, Work, files_in};
 use crate::teams::slug;
 use crate::text::{plain, say};
-use crate::{config, documents, people};
-
-const MOST_FILES_SENT: usize = 10;
-const FOLDER_DEPTH: usize = 2;
+use crate::workers::wire::{Assignment, Site, Task};
+use crate::workers::{Desk, Posting};
+use crate::{config, documents, operations, people};
 
 pub struct Shift {
     pub services: Arc<Services>,
@@ -34,6 +34,8 @@ pub struct Shift {
     pub prompt: String,
     pub subject: String,
     pub cut: Option<Cut>,
+    /// With one, a worker runs the program.
+    pub posting: Option<Arc<Posting>>,
     pub listener: Arc<dyn Listener>,
 }
 
@@ -42,10 +44,7 @@ impl Shift {
         let mut work = Work::default();
         let result = match self.attempt(&mut work).await {
             Ok(()) => Ok(Reply { text: work.text.trim().to_owned(), ..Reply::default() }),
-            Err(Trouble::Died(why)) => Err(Failure::of_no_model(FaultKind::Died, why)),
-            Err(Trouble::Failed(why)) => {
-                Err(Failure::of_no_model(FaultKind::Program, self.services.teams.settings.masked(why)))
-            }
+            Err(trouble) => Err(trouble.failure(&self.services.teams.settings)),
         };
         // A budget must also stop a program that counts its tokens and names no price.
         let listed = self.turn.model.as_deref().and_then(|model| Facts::of(model).price(0));
@@ -64,8 +63,8 @@ impl Shift {
             .map(|worktree| worktree.path.clone())
             .or(turn.folder.clone())
             .unwrap_or_else(own_folder);
-        // In a worktree, what it did is there to be seen.
-        if self.cut == Some(Cut::Restart) && turn.worktree.is_none() {
+        // In a worktree, what it did is there to be seen. A worker may still be at it.
+        if self.cut == Some(Cut::Restart) && turn.worktree.is_none() && self.posting.is_none() {
             return Err(Trouble::Failed(plain(&say!(language, "runtime-cut-off"))));
         }
         let _alone =
@@ -81,19 +80,23 @@ impl Shift {
             config::make_private_folder(&folder)?;
         }
         let errand = Errand {
-            services,
-            pass: Arc::clone(pass),
+            host: &AtHome(services, pass),
             prompt: parts.join("\n\n").replace('\0', ""),
             folder: &folder,
             team: &turn.team.1,
+            name: &pass.agent,
             agent: (&turn.agent.0, &turn.agent.1),
+            leads: turn.leads,
             model: turn.model.as_deref(),
             dollars_left: turn.dollars_left,
             listener: &*self.listener,
         };
         let is_own = turn.worktree.is_none() && turn.folder.is_none();
         let before = if is_own { files_in(&folder) } else { Vec::new() };
-        program.run(&errand, work).await?;
+        match &self.posting {
+            Some(posting) => Box::pin(self.send_away(posting, errand.prompt, &folder, work)).await?,
+            None => program.run(&errand, work).await?,
+        }
         if let Some(worktree) = &turn.worktree {
             worktree.checkpoint(&self.subject).await?;
             let summary =
@@ -114,11 +117,59 @@ impl Shift {
         }
         Ok(())
     }
-}
 
-fn files_in(folder: &Path) -> Vec<(String, Option<SystemTime>)> {
-    let files = Workspace::at(folder).map(|folder| folder.files("", FOLDER_DEPTH)).unwrap_or_default();
-    files.into_iter().filter(|file| !file.path.starts_with('.')).map(|file| (file.path, file.modified)).collect()
+    /// Leaves in `folder` the commits or files that the program would have left, had it run here.
+    async fn send_away(
+        &self,
+        posting: &Posting,
+        prompt: String,
+        folder: &Path,
+        work: &mut Work,
+    ) -> Result<(), Trouble> {
+        let Self { services, pass, turn, .. } = self;
+        let scratch = Scratch::new(services.teams.folder.join("bundles").join(format!("{}-{}", pass.run, pass.step)))?;
+        let file = scratch.path().join("bundle");
+        let site = match &turn.worktree {
+            Some(worktree) => {
+                Site::Clone { outset: worktree.pack(&file).await?, bundle: posting.send_bundle(&file).await? }
+            }
+            None if turn.folder.is_some() => Site::Top,
+            None => Site::Own,
+        };
+        let (is_own, assignment) = (
+            matches!(site, Site::Own),
+            Assignment {
+                program: self.program.clone(),
+                prompt,
+                subject: self.subject.clone(),
+                site,
+                team: turn.team.clone(),
+                name: pass.agent.clone(),
+                agent: turn.agent.clone(),
+                leads: turn.leads,
+                model: turn.model.clone(),
+                dollars_left: turn.dollars_left,
+                language: pass.origin.language,
+            },
+        );
+        let desk: Desk<'_> = &|request| {
+            let (services, pass) = (Arc::clone(services), Arc::clone(pass));
+            async move { operations::teams::perform(&services, request, Some(pass)).await }.boxed()
+        };
+        let (task, was_cut) = (Task::Program(Box::new(assignment)), self.cut == Some(Cut::Restart));
+        let report = posting.carry_out(task, was_cut, &*self.listener, Some(desk)).await?;
+        work.usage = report.usage;
+        if let Some((worktree, (bundle, tip))) = turn.worktree.as_ref().zip(report.commits) {
+            posting.fetch_bundle(&bundle, &file).await?;
+            worktree.take_in(&file, &tip).await?;
+        }
+        for (name, object) in report.files.into_iter().filter(|_| is_own).take(MOST_FILES_SENT).collect::<Vec<_>>() {
+            let content = posting.fetch(&object, LARGEST_FILE).await?;
+            Workspace::at(folder)?.write(&name, &content)?;
+        }
+        work.text = report.result.map_err(Trouble::of)?.text;
+        Ok(())
+    }
 }
 
 /// Returns a note that says where those are that could not be sent.

@@ -233,8 +233,7 @@ impl Client<'_> {
         else {
             return self.send(json!({"jsonrpc": "2.0", "id": id, "error": {"code": NO_SUCH_METHOD, "message": "Method not found"}})).await;
         };
-        let is_allowed =
-            self.program.skips_permissions || self.errand.pass.is_allowed(self.errand.services, call.describe()).await;
+        let is_allowed = self.program.skips_permissions || self.errand.host.is_allowed(call.describe()).await;
         // Never `allow_always`, which would answer later questions in the operator's place.
         let chosen = options.iter().find(|option| option.kind == if is_allowed { "allow_once" } else { "reject_once" });
         let outcome = chosen.map_or_else(

@@ -1,17 +1,17 @@
 //! A member's program as it runs, as a subprocess or in tmux: its input, its lines, and how it ends.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
-use super::{Backend, Pass, Program};
-use crate::models::Listener;
+use super::{Admission, Backend, Program, Questions};
+use crate::config::TeamSettings;
+use crate::models::{Failure, FaultKind, Listener};
 use crate::process::{Plan, Supervised};
-use crate::services::Services;
 use crate::text::tell;
 
 const LONGEST_LINE: u64 = 32 << 20;
@@ -26,14 +26,31 @@ const SIGNAL_CODES: std::ops::RangeInclusive<i32> = 129..=192;
 pub type Input = Box<dyn AsyncWrite + Unpin + Send>;
 pub type Pipes = (Input, Box<dyn AsyncRead + Unpin + Send>, BoxFuture<'static, Option<i32>>);
 
+/// What a program needs of the process that runs it: the gateway, or a worker.
+#[async_trait]
+pub trait Host: Send + Sync {
+    fn settings(&self) -> &TeamSettings;
+
+    /// For the pipes of its tmux window.
+    fn window_folder(&self) -> PathBuf;
+
+    fn questions(&self) -> &Questions;
+
+    async fn admit<'a>(&'a self) -> anyhow::Result<Admission<'a>>;
+
+    /// Puts its question to the operator. Anything but their yes is a no.
+    async fn is_allowed(&self, action: String) -> bool;
+}
+
 pub struct Errand<'a> {
-    pub services: &'a Arc<Services>,
-    pub pass: Arc<Pass>,
+    pub host: &'a dyn Host,
     pub prompt: String,
     pub folder: &'a Path,
     pub team: &'a str,
+    pub name: &'a str,
     /// The agent's id and type.
     pub agent: (&'a str, &'a str),
+    pub leads: bool,
     pub model: Option<&'a str>,
     pub dollars_left: Option<f64>,
     pub listener: &'a dyn Listener,
@@ -44,6 +61,23 @@ pub enum Trouble {
     /// It was killed, so another attempt may do better.
     Died(String),
     Failed(String),
+}
+
+impl Trouble {
+    pub fn failure(self, settings: &TeamSettings) -> Failure {
+        match self {
+            Self::Died(why) => Failure::of_no_model(FaultKind::Died, why),
+            Self::Failed(why) => Failure::of_no_model(FaultKind::Program, settings.masked(why)),
+        }
+    }
+
+    /// For one that a worker has reported.
+    pub fn of(Failure(faults): Failure) -> Self {
+        match faults.into_iter().next() {
+            Some(fault) if fault.kind == FaultKind::Died => Self::Died(fault.detail),
+            fault => Self::Failed(fault.map(|fault| fault.detail).unwrap_or_default()),
+        }
+    }
 }
 
 impl<E: Into<anyhow::Error>> From<E> for Trouble {
@@ -66,17 +100,16 @@ pub struct Child<'a> {
 
 impl<'a> Child<'a> {
     pub async fn start(program: &Program, arguments: Vec<String>, errand: &'a Errand<'a>) -> Result<Self, Trouble> {
-        let (teams, Pass { agent: name, leads, .. }) = (&errand.services.teams, &*errand.pass);
-        let (credentials, pass) = teams.passes.issue(&errand.pass).await?;
+        let (credentials, pass) = errand.host.admit().await?;
         let mut command =
             Plan { command: [program.command.clone(), arguments].concat(), merges_errors: true, ..Plan::default() }
                 .prepare()?;
         let identity = [
             ("AGENT_ID", errand.agent.0),
-            ("AGENT_NAME", name),
+            ("AGENT_NAME", errand.name),
             ("AGENT_TYPE", errand.agent.1),
             ("TEAM_NAME", errand.team),
-            ("AGENT_LEADER", if *leads { "1" } else { "0" }),
+            ("AGENT_LEADER", if errand.leads { "1" } else { "0" }),
         ];
         // So that it finds `caravan`, and whatever is installed beside its own program.
         let programs = [std::env::current_exe()?, program.command[0].clone().into()];
@@ -84,7 +117,7 @@ impl<'a> Child<'a> {
         let [ours, its] = programs.each_ref().map(|program| program.parent().map(Path::to_owned));
         command.env("PATH", std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&path)).chain(its))?);
         command.envs(identity.map(|(name, value)| (format!("CLAWTEAM_{name}"), value))).envs(credentials);
-        command.envs(teams.settings.variables.iter().cloned()).current_dir(errand.folder);
+        command.envs(errand.host.settings().variables.iter().cloned()).current_dir(errand.folder);
         let (input, output, exit): Pipes = match program.backend {
             #[cfg(unix)]
             Backend::Tmux => super::tmux::start(command.as_std(), errand).await?,
@@ -111,35 +144,34 @@ impl<'a> Child<'a> {
             exit,
             output: String::new(),
             errand,
-            _pass: Box::new(pass),
+            _pass: pass,
         })
     }
 
     /// A program that has stopped reading says why by how it ends.
     pub async fn write(&mut self, text: &str) {
         if let Some(input) = &mut self.input {
-            let _ = tokio::time::timeout(self.errand.services.teams.settings.silence, input.write_all(text.as_bytes()))
-                .await;
+            let _ = tokio::time::timeout(self.errand.host.settings().silence, input.write_all(text.as_bytes())).await;
         }
     }
 
     fn patience(&self) -> Duration {
-        self.errand.services.teams.settings.silence * if self.open_calls > 0 { PATIENCE_IN_TOOLS } else { 1 }
+        self.errand.host.settings().silence * if self.open_calls > 0 { PATIENCE_IN_TOOLS } else { 1 }
     }
 
     /// `None` at the end of its output. Time in which it waits for a person is no silence.
     pub async fn line(&mut self) -> Result<Option<String>, Trouble> {
-        let (mut line, patience, pass) = (Vec::new(), self.patience(), &self.errand.pass);
+        let (mut line, patience, questions) = (Vec::new(), self.patience(), self.errand.host.questions());
         loop {
             let (before, mut rest) =
-                ((line.len(), pass.questions()), (&mut self.lines).take(LONGEST_LINE - line.len() as u64));
+                ((line.len(), questions.state()), (&mut self.lines).take(LONGEST_LINE - line.len() as u64));
             match tokio::time::timeout(patience, rest.read_until(b'\n', &mut line)).await {
                 Ok(read) => {
                     return read
                         .map(|_| (!line.is_empty()).then(|| String::from_utf8_lossy(&line).into_owned()))
                         .map_err(Into::into);
                 }
-                Err(_) if pass.questions().1 || before != (line.len(), pass.questions()) => {}
+                Err(_) if questions.state().1 || before != (line.len(), questions.state()) => {}
                 Err(_) => return Err(Trouble::Failed(tell!("runtime-silent", seconds = patience.as_secs()))),
             }
         }

@@ -9,12 +9,14 @@ mod tmux;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::child::{Errand, Trouble};
+pub use self::child::{Errand, Host, Trouble};
 pub use self::headless::{PERMISSION_SERVER, PERMISSION_TOOL};
-pub use self::passes::{ADDRESS_VARIABLE, Pass, Passes, TOKEN_VARIABLE};
+pub use self::passes::{ADDRESS_VARIABLE, Admission, AtHome, Pass, Passes, Questions, TOKEN_VARIABLE};
+use crate::agent::workspace::Workspace;
 use crate::denial::{Denial, Granted};
 use crate::models::Usage;
 use crate::people::{self, Party};
@@ -23,6 +25,8 @@ use crate::services::Services;
 use crate::text::{Language, say};
 use crate::topics;
 
+pub const MOST_FILES_SENT: usize = 10;
+const FOLDER_DEPTH: usize = 2;
 const WAIT_FOR_OPENCLAW: std::time::Duration = std::time::Duration::from_secs(3);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -84,7 +88,7 @@ pub struct Search {
 }
 
 impl Search {
-    fn find(&self, program: &str) -> Option<PathBuf> {
+    pub fn find(&self, program: &str) -> Option<PathBuf> {
         let path = self.path.clone().or_else(|| std::env::var_os("PATH"));
         which::which_in(program, path, self.folder.as_deref().unwrap_or(Path::new("/"))).ok()
     }
@@ -219,19 +223,46 @@ impl Runtime {
         Ok(self)
     }
 
-    /// A native member's must be configured. Any other is its program's business, but must not pass for a flag.
-    pub fn model(&self, services: &Services, name: &str, language: Language) -> Granted<String> {
+    /// As [`Self::available`]. With a label, it is a worker that looks for the program.
+    pub fn available_on(
+        self,
+        label: Option<&str>,
+        services: &Services,
+        actor: &Party,
+        search: &Search,
+        language: Language,
+    ) -> Granted<Self> {
+        match label {
+            None => self.available(services, actor, search, language),
+            Some(_) if self == Self::OpenClaw => {
+                Err(Denial::Invalid(say!(language, "worker-unfit", name = self.name())))
+            }
+            Some(_) => crate::workers::check_grant(services, actor, language).map(|()| self),
+        }
+    }
+
+    /// A native member's must be configured. Any other is its program's business, or that of the workers with `label`.
+    pub fn model(&self, label: Option<&str>, services: &Services, name: &str, language: Language) -> Granted<String> {
         let chains = &services.models.chains;
-        let found = match self {
-            Self::Native => chains.model(name).map(|id| chains.models[id].label.clone()),
-            _ => Some(name.to_owned()).filter(|name| {
-                name.len() < 200 && !name.starts_with('-') && name.chars().all(|each| each.is_ascii_graphic())
-            }),
+        let found = match (self, label) {
+            (Self::Native, None) => chains.model(name).map(|id| chains.models[id].label.clone()),
+            _ => is_model_name(name).then(|| name.to_owned()),
         };
         found.ok_or_else(|| {
             Denial::Invalid(say!(language, "model-not-here", name = name, known = chains.shared_labels().join(", ")))
         })
     }
+}
+
+/// It must not pass for a flag.
+pub fn is_model_name(name: &str) -> bool {
+    name.len() < 200 && !name.starts_with('-') && name.chars().all(|each| each.is_ascii_graphic())
+}
+
+/// Taken before and after a turn, they show what it has made.
+pub fn files_in(folder: &Path) -> Vec<(String, Option<SystemTime>)> {
+    let files = Workspace::at(folder).map(|folder| folder.files("", FOLDER_DEPTH)).unwrap_or_default();
+    files.into_iter().filter(|file| !file.path.starts_with('.')).map(|file| (file.path, file.modified)).collect()
 }
 
 /// What a program has come to, and says that it used.

@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::SetOnce;
 
+use super::Host;
 use crate::approvals::{self, Wanted};
+use crate::config::TeamSettings;
 use crate::people::credentials;
 use crate::route::Origin;
 use crate::runs::{RunId, StepId};
@@ -30,54 +34,101 @@ pub struct Pass {
     pub leads: bool,
     pub run: RunId,
     pub step: StepId,
+    questions: Questions,
+}
+
+/// The variables that carry a credential, and a guard that takes it back.
+pub type Admission<'a> = ([(&'static str, String); 2], Box<dyn Send + Sync + 'a>);
+
+/// Counts the times that a program waits for someone else.
+#[derive(Default)]
+pub struct Questions {
     asked: AtomicUsize,
     answered: AtomicUsize,
 }
 
-impl Pass {
-    pub fn new(origin: Origin, team: u64, agent: String, leads: bool, (run, step): (RunId, StepId)) -> Arc<Self> {
-        Arc::new(Self { origin, team, agent, leads, run, step, asked: 0.into(), answered: 0.into() })
-    }
-
-    /// Puts a program's question to the operator. Anything but their yes is a no.
-    pub async fn is_allowed(&self, services: &Arc<Services>, action: String) -> bool {
+impl Questions {
+    /// Its number, and a guard that closes it.
+    pub fn open(&self) -> (usize, impl Drop + use<'_>) {
         struct Answered<'a>(&'a AtomicUsize);
         impl Drop for Answered<'_> {
             fn drop(&mut self) {
                 self.0.fetch_add(1, Ordering::Relaxed);
             }
         }
-        let (number, _answered) = (self.asked.fetch_add(1, Ordering::Relaxed), Answered(&self.answered));
+        (self.asked.fetch_add(1, Ordering::Relaxed), Answered(&self.answered))
+    }
+
+    /// Changes with each question and each answer, and says whether one is open.
+    pub(super) fn state(&self) -> (usize, bool) {
+        let (asked, answered) = (self.asked.load(Ordering::Relaxed), self.answered.load(Ordering::Relaxed));
+        (asked + answered, asked > answered)
+    }
+}
+
+impl Pass {
+    pub fn new(origin: Origin, team: u64, agent: String, leads: bool, (run, step): (RunId, StepId)) -> Arc<Self> {
+        Arc::new(Self { origin, team, agent, leads, run, step, questions: Questions::default() })
+    }
+
+    /// Puts a program's question to the operator. Anything but their yes is a no.
+    pub async fn is_allowed(&self, services: &Arc<Services>, action: String) -> bool {
+        let (number, _open) = self.questions.open();
         let (call, wanted) = (
             (self.run, (self.step + 1) * QUESTIONS_PER_STEP + number),
             Wanted::Permission { agent: self.agent.clone(), action },
         );
         approvals::ask(services, &self.origin, call, wanted).await.unwrap_or(false)
     }
+}
 
-    /// Changes with each question and each answer, and says whether one is open.
-    pub(super) fn questions(&self) -> (usize, bool) {
-        let (asked, answered) = (self.asked.load(Ordering::Relaxed), self.answered.load(Ordering::Relaxed));
-        (asked + answered, asked > answered)
+/// The gateway, as the host of one program.
+pub struct AtHome<'a>(pub &'a Arc<Services>, pub &'a Arc<Pass>);
+
+#[async_trait]
+impl Host for AtHome<'_> {
+    fn settings(&self) -> &TeamSettings {
+        &self.0.teams.settings
+    }
+
+    fn window_folder(&self) -> PathBuf {
+        self.0.teams.folder.join("windows").join(format!("{}-{}", self.1.run, self.1.step))
+    }
+
+    fn questions(&self) -> &Questions {
+        &self.1.questions
+    }
+
+    async fn admit<'a>(&'a self) -> Result<Admission<'a>> {
+        self.0.teams.passes.issue(self.1).await
+    }
+
+    async fn is_allowed(&self, action: String) -> bool {
+        self.1.is_allowed(self.0, action).await
     }
 }
 
-#[derive(Default)]
-pub struct Passes {
+/// On a worker, a token stands for the hold on a job, and the pass stays at the gateway.
+pub struct Passes<P = Pass> {
     /// By the fingerprint of their tokens.
-    held: Mutex<HashMap<String, Arc<Pass>>>,
+    held: Mutex<HashMap<String, Arc<P>>>,
     pub address: SetOnce<SocketAddr>,
 }
 
-impl Passes {
-    pub fn find(&self, token: &str) -> Option<Arc<Pass>> {
+impl<P> Default for Passes<P> {
+    fn default() -> Self {
+        Self { held: Mutex::default(), address: SetOnce::new() }
+    }
+}
+
+impl<P: Send + Sync> Passes<P> {
+    pub fn find(&self, token: &str) -> Option<Arc<P>> {
         self.held.lock().get(&credentials::fingerprint(token)).cloned()
     }
 
-    /// The variables that carry it, and a guard that takes it back.
-    pub(super) async fn issue(&self, pass: &Arc<Pass>) -> Result<([(&'static str, String); 2], impl Drop + use<'_>)> {
-        struct Guard<'a>(&'a Passes, String);
-        impl Drop for Guard<'_> {
+    pub async fn issue<'a>(&'a self, pass: &Arc<P>) -> Result<Admission<'a>> {
+        struct Guard<'a, P>(&'a Passes<P>, String);
+        impl<P> Drop for Guard<'_, P> {
             fn drop(&mut self) {
                 self.0.held.lock().remove(&self.1);
             }
@@ -89,6 +140,6 @@ impl Passes {
         let token = credentials::random_secret("")?;
         let guard = Guard(self, credentials::fingerprint(&token));
         self.held.lock().insert(guard.1.clone(), Arc::clone(pass));
-        Ok(([(TOKEN_VARIABLE, token), (ADDRESS_VARIABLE, address)], guard))
+        Ok(([(TOKEN_VARIABLE, token), (ADDRESS_VARIABLE, address)], Box::new(guard)))
     }
 }

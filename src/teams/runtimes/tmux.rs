@@ -2,7 +2,7 @@
 //! ones do a subprocess, so it too ends when we do.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -11,20 +11,11 @@ use futures_util::FutureExt;
 use tokio::net::unix::pipe;
 
 use super::child::{Errand, Pipes};
-use crate::config::{make_private_folder, replace_file};
+use crate::config::{Scratch, replace_file};
 use crate::process;
 use crate::teams::{slug, tmux_session};
 
 const WAIT_FOR_WINDOW: Duration = Duration::from_secs(10);
-
-/// It holds the child's variables, so it goes when the child does.
-struct Folder(PathBuf);
-
-impl Drop for Folder {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_dir_all(&self.0);
-    }
-}
 
 async fn tool(program: &str, folder: &Path, arguments: &[&str]) -> Result<()> {
     let mut command = tokio::process::Command::new(program);
@@ -39,16 +30,15 @@ fn quoted(word: &std::ffi::OsStr) -> Result<String> {
 }
 
 pub async fn start(command: &Command, errand: &Errand<'_>) -> Result<Pipes> {
-    let folder =
-        Folder(errand.services.teams.folder.join("windows").join(format!("{}-{}", errand.pass.run, errand.pass.step)));
-    let (path, _) = (|name: &str| folder.0.join(name), std::fs::remove_dir_all(&folder.0));
-    make_private_folder(&folder.0)?;
-    tool("mkfifo", &folder.0, &["in", "out", "life"]).await?;
+    // It holds the child's variables, so it goes when the child does.
+    let folder = Scratch::new(errand.host.window_folder())?;
+    let path = |name: &str| folder.path().join(name);
+    tool("mkfifo", folder.path(), &["in", "out", "life"]).await?;
     // Variables are read from a file, since any user can read a process's arguments.
     let variables = command
         .get_envs()
         .filter_map(|(name, value)| Some(quoted(value?).map(|value| format!("export {}={value}\n", name.display()))));
-    let (ours, here) = (quoted(std::env::current_exe()?.as_os_str())?, quoted(folder.0.as_os_str())?);
+    let (ours, here) = (quoted(std::env::current_exe()?.as_os_str())?, quoted(folder.path().as_os_str())?);
     let words = command.get_args().map(quoted).collect::<Result<Vec<_>>>()?.join(" ");
     let run = format!("cd {} && {ours} {words}", quoted(errand.folder.as_os_str())?);
     let script = format!(
@@ -61,8 +51,7 @@ pub async fn start(command: &Command, errand: &Errand<'_>) -> Result<Pipes> {
         std::fs::File::options().read(true).write(true).open(path("life"))?,
     );
 
-    let (session, name, script) =
-        (tmux_session(errand.team), slug(&errand.pass.agent), path("script").display().to_string());
+    let (session, name, script) = (tmux_session(errand.team), slug(errand.name), path("script").display().to_string());
     let (target, run) = (format!("={session}:"), ["-n", &name, "env", "-i", "/bin/sh", &script]);
     let new_window =
         async || tool("tmux", errand.folder, &[&["new-window", "-d", "-t", &target], &run[..]].concat()).await;
@@ -83,7 +72,7 @@ pub async fn start(command: &Command, errand: &Errand<'_>) -> Result<Pipes> {
     let input = tokio::time::timeout(WAIT_FOR_WINDOW, opening).await.context("its tmux window did not start")?;
     let exit = async move {
         let (folder, _lifeline) = (&folder, &lifeline);
-        std::fs::read_to_string(folder.0.join("status")).ok()?.trim().parse().ok()
+        std::fs::read_to_string(folder.path().join("status")).ok()?.trim().parse().ok()
     };
     Ok((Box::new(input), Box::new(output), exit.boxed()))
 }

@@ -62,6 +62,8 @@ pub struct Role {
     #[serde(default)]
     pub task: String,
     pub command: Option<Command>,
+    /// The label of the workers that it runs on.
+    pub on: Option<String>,
 }
 
 fn usual_type() -> String {
@@ -187,7 +189,7 @@ impl Template {
 
     /// For one that a model has written.
     pub fn without_commands(mut self) -> Self {
-        self.leader.iter_mut().chain(&mut self.agents).for_each(|role| role.command = None);
+        self.leader.iter_mut().chain(&mut self.agents).for_each(|role| (role.command, role.on) = (None, None));
         Self { command: None, category: "custom".to_owned(), ..self }
     }
 

@@ -49,6 +49,7 @@ fn role(stem: &str, text: &str) -> Role {
         role: shorten(&one_line(description.as_deref().or(first_line).unwrap_or_default()), LONGEST_ROLE),
         task: body.trim().replace('{', "{{").replace('}', "}}"),
         command: None,
+        on: None,
     }
 }
 

@@ -13,7 +13,7 @@ use crate::teams::{Member, Team};
 use crate::text::{first_word, half_width, one_line, say};
 
 const OF_TEAM: [&str; 9] = ["name", "icon", "color", "colors", "brief", "intro", "budget", "repo", "lead"];
-const OF_MEMBER: [&str; 7] = ["name", "emoji", "role", "soul", "runtime", "model", "universal"];
+const OF_MEMBER: [&str; 8] = ["name", "emoji", "role", "soul", "runtime", "on", "model", "universal"];
 
 /// "Set budget for the fair" is a goal. So a value of several words needs quotes, or a colon or `=` after its key.
 pub fn fits(text: &str) -> bool {
@@ -103,6 +103,7 @@ fn set_member(tx: &mut Tx, call: &Call, team: &Team, member: Member, text: &str)
         "role" => wanted.role = Some(value.to_owned()),
         "soul" => wanted.files = vec![(roster::FILE_NAMES[0].to_owned(), value.to_owned())],
         "runtime" => wanted.runtime = Some(Runtime::named(value).ok_or_else(|| usage(call))?),
+        "on" => wanted.on = Some(given(value).map(str::to_owned)),
         "model" => wanted.model = Some(given(value).map(str::to_owned)),
         "universal" if let Ok(is_universal) = crate::config::switch(value) => {
             (wanted.is_universal, wanted.team) = (Some(is_universal), Some(Some(team.key)));
