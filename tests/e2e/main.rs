@@ -46,4 +46,5 @@ mod vendor_faults;
 mod vendors;
 mod walls;
 mod web;
+mod workers;
 mod worlds;

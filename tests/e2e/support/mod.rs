@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod model;
+pub mod nats;
 pub mod onebot;
 pub mod process;
 pub mod qq;

@@ -9,7 +9,7 @@ const CODERS: &str = "[template]\ncategory = \"engineering\"\nbackend = \"subpro
     [[template.agents]]\nname = \"ann\"\ncommand = [\"coder\"]\n[[template.agents]]\nname = \"bob\"\ncommand = [\"coder\"]\n\
     [[template.agents]]\nname = \"cat\"\ncommand = [\"coder\"]\n";
 
-fn git(stage: &Stage, line: &str) -> String {
+pub fn git(stage: &Stage, line: &str) -> String {
     let mut git = std::process::Command::new("git");
     let output = git
         .arg("-C")

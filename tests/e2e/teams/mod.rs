@@ -2,17 +2,17 @@
 
 mod chat;
 mod cli;
-mod coding;
+pub mod coding;
 mod delegation;
 mod routes;
-mod runtimes;
+pub mod runtimes;
 
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::*;
 
 /// With the system's programs and our own in reach, and a tmux server of its own.
-async fn stage() -> Stage {
+pub async fn stage() -> Stage {
     let mut stage = Stage::new().await;
     let (path, home) = (format!("{}:/usr/bin:/bin", stage.path("bin").display()), stage.path("").display().to_string());
     stage.set("PATH", &path).set("TMUX_TMPDIR", &home).set("CLAWTEAM_WORKSPACE", "never");
@@ -25,10 +25,10 @@ fn install(stage: &Stage, name: &str, script: &str) {
     std::fs::set_permissions(stage.path(&path), std::fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-async fn appears(stage: &Stage, name: &str) {
+pub async fn appears(stage: &Stage, name: &str) {
     until(|| stage.path(name).exists().then_some(()).ok_or(format!("no {name}"))).await;
 }
 
-fn words(line: &str) -> Vec<&str> {
+pub fn words(line: &str) -> Vec<&str> {
     line.split(' ').collect()
 }

@@ -5,7 +5,7 @@ use crate::oasis::experts::Outside;
 use crate::support::*;
 
 /// It checks the order of the protocol's calls, as a real agent does.
-const ACP_AGENT: &str = r#"
+pub const ACP_AGENT: &str = r#"
 expect() { read -r line; case $line in *"$1"*) ;; *) echo "not $1: $line"; exit 3;; esac; }
 say() { echo "{\"jsonrpc\":\"2.0\",$1}"; }
 expect '"protocolVersion":1'; say '"id":1,"result":{"protocolVersion":1}'

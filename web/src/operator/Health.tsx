@@ -8,7 +8,8 @@ import { WATCHED } from "./watch.ts";
 const TONES = { unknown: "neutral", healthy: "success", degraded: "warning", failed: "danger" } as const;
 
 export function Health() {
-  const { models, incidents } = useSuspenseQuery({ ...get("/api/operator/health"), ...WATCHED }).data;
+  const health = useSuspenseQuery({ ...get("/api/operator/health"), ...WATCHED }).data;
+  const { models, incidents, workers, workers_fault } = health;
   return (
     <>
       <Section title={t.models}>
@@ -32,6 +33,22 @@ export function Health() {
           ))}
         </List>
       </Section>
+      {(workers.length > 0 || workers_fault) && (
+        <Section title={t.workers}>
+          {workers_fault && <p className="card verbatim">{workers_fault}</p>}
+          <List>
+            {workers.map(({ name, labels, busy, jobs }) => (
+              <Row
+                key={name}
+                title={name}
+                detail={labels.join(" · ")}
+                lead={<Avatar name={name} />}
+                trail={<Badge tone={busy < jobs ? "success" : "warning"}>{t.load(busy, jobs)}</Badge>}
+              />
+            ))}
+          </List>
+        </Section>
+      )}
       <Section title={t.incidents}>
         {incidents.length === 0 && <p className="muted">{t.noIncidents}</p>}
         {incidents.map(({ at, text }) => (

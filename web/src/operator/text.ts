@@ -48,6 +48,8 @@ export const t = text(
     answers: (number: number) => count(number, "answer"),
     faults: (number: number) => count(number, "fault"),
     mean: (time: string) => `${time} on average`,
+    workers: "Workers",
+    load: (busy: number, jobs: number) => `${busy} of ${jobs} busy`,
     incidents: "Incidents",
     noIncidents: "No model has had to stand in for another.",
 
@@ -136,6 +138,8 @@ export const t = text(
     answers: (number) => `${number} 次回答`,
     faults: (number) => `${number} 次失败`,
     mean: (time) => `平均 ${time}`,
+    workers: "工作节点",
+    load: (busy, jobs) => `${busy}/${jobs} 忙碌`,
     incidents: "事件",
     noIncidents: "还没有发生过模型切换。",
 
