@@ -2,6 +2,7 @@
 //! should read.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::Plan;
 use super::language::secrets::{self, Keyring};
@@ -169,6 +170,12 @@ pub fn check(
         text.trim_start_matches('\u{feff}').trim_start().lines().next().and_then(|line| line.strip_prefix('#'));
     let description = description.filter(|given| !given.trim().is_empty()).or(comment).unwrap_or_default();
     let description = shorten(&one_line(description), LONGEST_DESCRIPTION);
+    // An edit of a model's workflow does not vouch for the addresses that the model chose.
+    let earlier = LISTED.get(reader, owner, &name.to_lowercase())?.filter(|saved| saved.is_by_model);
+    let earlier = earlier.map(|saved| self::text(reader, owner, &saved)).transpose()?;
+    let earlier = earlier.and_then(|text| compile(reader, services, owner, language, &text).ok());
+    let is_kept = |url: &Url| earlier.iter().flat_map(Plan::endpoints).any(|(_, endpoint)| endpoint.url == *url);
+    let is_by_model = is_by_model || plan.endpoints().any(|(_, endpoint)| is_kept(&endpoint.url));
     Ok(Checked { saved: Saved { name, description, is_by_model }, plan, text: whole })
 }
 

@@ -15,6 +15,32 @@ plan:
   - {id: doubt, expert: "critical#temp#1"}
 `;
 
+test("the editor follows a workflow that is saved elsewhere, and asks before it replaces one @desktop", async ({
+  page,
+  gateway,
+  open,
+}) => {
+  const saveElsewhere = (yaml: string) =>
+    gateway.api.POST("/workflows", { body: { name: "Pair", schedule_yaml: yaml } });
+  const instruction = page.getByRole("region", { name: "Creative" }).getByLabel("Instruction");
+  await saveElsewhere(PAIR);
+  await open("/workflows/Pair");
+  await box(page, "Creative").click();
+  await instruction.fill("Mine");
+  await button(page, "Save").click();
+  await expect(page.getByText("Not saved")).toBeHidden();
+  await saveElsewhere(PAIR.replace("critical", "data"));
+  await expect(box(page, "Analyst")).toBeVisible();
+
+  await instruction.fill("Mine again");
+  const fetched = page.waitForResponse((response) => response.url().endsWith("/workflows/Pair"));
+  await saveElsewhere(PAIR);
+  await (await fetched).finished();
+  await button(page, "Save").click();
+  await page.getByRole("dialog", { name: "This has changed" }).getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByText("It was not saved.")).toBeVisible();
+});
+
 test("a fan-in workflow is drawn, saved, run and watched to its end", async ({ page, gateway, open, press }) => {
   const critic = gate();
   gateway.model.reply = async function* ({ all }) {

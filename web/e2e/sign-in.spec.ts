@@ -23,6 +23,16 @@ test("a link from chat signs in once, and leaves no trace in the address", async
   });
 });
 
+test("another person's link does not change the account without a yes @phone", async ({ page, gateway, open }) => {
+  await open();
+  const session = () => page.evaluate(() => localStorage.getItem("caravan.token"));
+  const own = await session();
+  await page.goto(await gateway.linkFromChat(GUEST));
+  await page.getByRole("dialog", { name: "This link is" }).getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByRole("heading", { name: "What shall we work on?" })).toBeVisible();
+  expect(await session()).toBe(own);
+});
+
 test("a Mini App signs in whoever opens it, and shows them nothing of the last person @phone", async ({
   page,
   gateway,

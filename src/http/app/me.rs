@@ -38,7 +38,7 @@ pub async fn me(acting: Acting) -> Answer<Me> {
     Ok(Json(Me {
         id: person.id.to_string(),
         name: person.name,
-        is_operator: acting.is_operator().await?,
+        is_operator: acting.caller.is_operator,
         language: acting.origin.language.code(),
         zone: person.zone,
         version: env!("CARGO_PKG_VERSION"),

@@ -44,15 +44,7 @@ type Done = Result<StatusCode, Problem>;
 
 const DONE: Done = Ok(StatusCode::NO_CONTENT);
 
-impl Acting {
-    async fn is_operator(&self) -> Result<bool, Problem> {
-        let services = self.services();
-        let actor = services.store.read(|reader| crate::people::known(reader, self.origin.actor)).await?;
-        Ok(self.caller.is_operator || services.bots.is_operator(&actor))
-    }
-}
-
-/// Anyone else is refused.
+/// Anyone else is refused, and so is the operator's own personal key, which is handed to other programs.
 pub struct Operator(Acting);
 
 impl FromRequestParts<Arc<Api>> for Operator {
@@ -60,7 +52,7 @@ impl FromRequestParts<Arc<Api>> for Operator {
 
     async fn from_request_parts(parts: &mut Parts, api: &Arc<Api>) -> Result<Self, Problem> {
         let acting = Acting::from_request_parts(parts, api).await?;
-        match acting.is_operator().await? {
+        match acting.caller.is_operator {
             true => Ok(Self(acting)),
             false => Err(Denial::Forbidden(say!(acting.origin.language, "operator-only")).into()),
         }

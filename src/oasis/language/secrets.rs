@@ -17,7 +17,8 @@ const SHORTEST_UNMISTAKABLE: usize = 16;
 
 /// Whether a key or a header of this name, in lower case, holds a secret.
 pub fn is_secret(name: &str) -> bool {
-    ["auth", "api-key", "api_key", "apikey", "token", "secret", "cookie"].iter().any(|sign| name.contains(sign))
+    let signs = ["auth", "api-key", "api_key", "apikey", "subscription-key", "token", "secret", "passw", "cookie"];
+    signs.iter().any(|sign| name.contains(sign))
 }
 
 struct Slot<'a> {

@@ -27,6 +27,15 @@ async fn a_person_is_invited_given_a_key_and_removed() {
             api.ok("POST", "/api/operator/keys", json!({"person": id_of(&people, "Guest"), "label": "phone"})).await;
         text(&key["secret"]).to_owned()
     };
+    let operator = column(&people, "standing").iter().position(|standing| standing == "operator").unwrap();
+    let own = api.ok("POST", "/api/operator/keys", json!({"person": people[operator]["id"], "label": "claw"})).await;
+    assert_eq!(api.bearing(text(&own["secret"])).get("/api/operator/keys").await.status, 403);
+    api.ok(
+        "DELETE",
+        &format!("/api/operator/keys/{}", text(&api.read("/api/operator/keys").await[0]["id"])),
+        Value::Null,
+    )
+    .await;
     let (revoked, kept) = (new_key().await, new_key().await);
     let (me, keys) = (api.bearing(&kept).read("/api/me").await, api.read("/api/operator/keys").await);
     assert_eq!(

@@ -111,3 +111,14 @@ async fn experts_and_workflows_are_managed_by_tools() {
         assert!(result.contains(expected) && !result.contains("hush"), "{tool}: {result}");
     }
 }
+
+#[tokio::test]
+async fn saving_a_models_workflow_again_does_not_open_private_addresses_to_it() {
+    let (stage, api) = serving().await;
+    let yaml = format!("plan: [{{expert: 'helper#ext#1', api_url: '{}', model: stand-in}}]", stage.model.url);
+    let user = stage.telegram.private(OPERATOR);
+    stage.use_tool(&user, "set_oasis_workflow", json!({"name": "inside", "schedule_yaml": yaml})).await;
+    api.post("/workflows", json!({"name": "inside", "schedule_yaml": format!("# Moved\n{yaml}")})).await;
+    let start = api.post("/topics", json!({"question": "Ferry?", "schedule_file": "inside"})).await;
+    start.assert_detail(403, &["private address"]);
+}

@@ -52,7 +52,8 @@ api.use({
   onRequest({ request, schemaPath }) {
     request.headers.set("Accept-Language", language);
     // Or else a spent link would be taken for the end of the session.
-    if (token.get() && schemaPath !== "/api/sign-in") request.headers.set("Authorization", `Bearer ${token.get()}`);
+    const isBare = schemaPath !== "/api/sign-in" && !request.headers.has("Authorization");
+    if (token.get() && isBare) request.headers.set("Authorization", `Bearer ${token.get()}`);
   },
   async onResponse({ request, response }) {
     if (response.ok) return;

@@ -4,7 +4,8 @@ import { keepPreviousData, queryOptions, useQuery, useSuspenseQuery } from "@tan
 import { useEffect, useMemo, useState } from "react";
 import { ApiError, answer, api } from "~/api/client.ts";
 import { queries, refresh } from "~/api/query.ts";
-import { unsaved } from "./library.ts";
+import { common, confirmOverwrite } from "~/ui/index.ts";
+import { type Editing, unsaved } from "./library.ts";
 import { applyEdit, type Edit, withDescription } from "./model/edits.ts";
 import { type History, record, redo, startHistory, undo } from "./model/history.ts";
 import { descriptionOf, readWorkflow } from "./model/workflow.ts";
@@ -36,10 +37,15 @@ const savedText = (name: string) =>
 export function useFile(name: string) {
   const saved = useSuspenseQuery(savedText(name)).data;
   const [edited, setEdited] = useState(unsaved.get(name));
-  const history = edited ?? startHistory(saved ?? BLANK);
+  const stored = saved ?? BLANK;
+  // With no change of its own, the editor follows what is saved elsewhere.
+  const current = (own?: Editing): Editing =>
+    own && (own.text !== own.base || own.base === stored) ? own : { ...startHistory(stored), base: stored };
+  const history = current(edited);
   const { text } = history;
-  const isChanged = text !== (saved ?? BLANK);
-  const update = (next: (history: History) => History) => setEdited((old) => next(old ?? history));
+  const isChanged = text !== stored;
+  const update = (next: (history: History) => History) =>
+    setEdited((old) => ({ ...next(current(old)), base: current(old).base }));
   useEffect(
     () => void (isChanged && edited ? unsaved.set(name, edited) : unsaved.delete(name)),
     [name, edited, isChanged],
@@ -56,12 +62,13 @@ export function useFile(name: string) {
     write: (text: string, field?: string) => update((old) => record(old, text, field)),
     change: ((edit, field) => update((old) => record(old, applyEdit(old.text, edit), field))) as Change,
     async save() {
+      if (isChanged && history.base !== stored && !(await confirmOverwrite())) throw new Error(common.notSaved);
       await api.POST("/workflows", { body: { name, schedule_yaml: text } });
       await refresh("/workflows");
-      const stored = queries.getQueryData(savedText(name).queryKey);
+      const base = queries.getQueryData(savedText(name).queryKey) ?? text;
       if (unsaved.get(name)?.text === text) unsaved.delete(name);
       // It comes back with its keys masked, and then nothing that can be undone should hold one.
-      if (stored !== text) setEdited((old) => (old?.text === text ? undefined : old));
+      setEdited((old) => (!old || (old.text === text && base !== text) ? undefined : { ...old, base }));
     },
   };
 }

@@ -4,8 +4,11 @@ import { token } from "~/api/client.ts";
 import { useGet } from "~/api/query.ts";
 import type { History } from "./model/history.ts";
 
+/** `base` is the saved text that the changes were made to. */
+export type Editing = History & { base: string };
+
 /** By name. They outlast a visit to another screen, but stay out of storage, since one may hold a key. */
-export const unsaved = new Map<string, History>();
+export const unsaved = new Map<string, Editing>();
 
 token.subscribe(() => unsaved.clear());
 addEventListener("beforeunload", (event) => unsaved.size > 0 && event.preventDefault());

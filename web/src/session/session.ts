@@ -1,8 +1,10 @@
 import { answer, api, type Schema, token } from "~/api/client.ts";
 import { queries } from "~/api/query.ts";
 import { signal } from "~/signal.ts";
+import { confirm } from "~/ui/sheet.tsx";
 import { launchOf } from "./launch.ts";
 import { settleInTelegram } from "./telegram.ts";
+import { t } from "./text.ts";
 
 /** How the latest attempt to sign in stands. */
 export const attempt = signal<{ launching?: boolean; refusal?: string }>({});
@@ -10,9 +12,20 @@ export const attempt = signal<{ launching?: boolean; refusal?: string }>({});
 // Nothing of one person's may be shown to the next.
 token.subscribe(() => queries.clear());
 
+/** Another person's link must not quietly make this device theirs, and with it all that is then typed here. */
+async function maySwitchTo(next: string) {
+  const [own, other] = await Promise.all([
+    answer(api.GET("/api/me")).catch(() => null),
+    answer(api.GET("/api/me", { headers: { Authorization: `Bearer ${next}` } })),
+  ]);
+  if (!own || own.id === other.id) return true;
+  return confirm({ title: t.switchTo(other.name), body: t.switchFrom(own.name), action: t.switch });
+}
+
 export async function signIn(body: Schema["SignInProof"]) {
   try {
-    token.set((await answer(api.POST("/api/sign-in", { body }))).token);
+    const next = (await answer(api.POST("/api/sign-in", { body }))).token;
+    if (!token.get() || (await maySwitchTo(next))) token.set(next);
     attempt.set({});
   } catch (error) {
     // An old link leaves the session that it began as it is.

@@ -7,6 +7,10 @@ export const t = text(
     or: "or, if you have an account",
     password: "Password",
     signIn: "Sign in",
+    switch: "Switch",
+    switchTo: (name: string) => `This link is ${name}’s`,
+    switchFrom: (name: string) =>
+      `You are signed in as ${name}. If you switch, what you write here goes to that account.`,
   },
   {
     welcome: "欢迎使用 Caravan",
@@ -14,5 +18,8 @@ export const t = text(
     or: "或使用账号登录",
     password: "密码",
     signIn: "登录",
+    switch: "切换",
+    switchTo: (name) => `这个链接属于 ${name}`,
+    switchFrom: (name) => `你现在以 ${name} 的身份登录。切换后，你在这里写的内容都会进入那个账号。`,
   },
 );

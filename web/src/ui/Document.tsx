@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useAction } from "~/api/query.ts";
-import { Button, common, Form, Section, TextArea } from "./index.ts";
+import { Button, common, confirmOverwrite, Form, Section, TextArea } from "./index.ts";
 import { Markdown } from "./Markdown.tsx";
 
 type Props = {
@@ -17,10 +17,18 @@ type Props = {
 /** A text that is read, and edited in place. What is being typed is never replaced by a live update. */
 export function Document({ title, content, hint, onSave, children }: Props) {
   const [draft, setDraft] = useState<string | null>(null);
+  const [base, setBase] = useState(content);
   const save = useAction(onSave, common.saved);
   const close = () => setDraft(null);
+  const open = () => {
+    setBase(content);
+    setDraft(content);
+  };
+  const submit = async (text: string) => {
+    if (content === base || (await confirmOverwrite())) save.run(text, { onSuccess: close });
+  };
   const edit = (
-    <Button small kind="quiet" icon={Pencil} aria-label={`${common.edit}: ${title}`} onClick={() => setDraft(content)}>
+    <Button small kind="quiet" icon={Pencil} aria-label={`${common.edit}: ${title}`} onClick={open}>
       {common.edit}
     </Button>
   );
@@ -31,7 +39,7 @@ export function Document({ title, content, hint, onSave, children }: Props) {
       </div>
     </Section>
   ) : (
-    <Form onSubmit={() => save.run(draft, { onSuccess: close })}>
+    <Form onSubmit={() => submit(draft)}>
       <TextArea label={title} className="mono" rows={12} autoFocus value={draft} onChange={setDraft} />
       <div className="actions">
         <Button onClick={close}>{common.cancel}</Button>

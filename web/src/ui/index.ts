@@ -3,7 +3,7 @@ export { Button, IconButton } from "./button.tsx";
 export { Form, Input, SearchBox, Select, Switch, TextArea } from "./field.tsx";
 export { List, Row } from "./list.tsx";
 export { Page, Section } from "./page.tsx";
-export { confirm, Sheet } from "./sheet.tsx";
+export { confirm, confirmOverwrite, Sheet } from "./sheet.tsx";
 export { Boundary, Empty, Loading } from "./state.tsx";
 export { Segments, Tabs } from "./tabs.tsx";
 export { common } from "./text.ts";

@@ -62,6 +62,11 @@ export function confirm(question: Question) {
   return new Promise<boolean>((resolve) => asked.set({ ...question, resolve }));
 }
 
+/** Asks before a text is saved over changes that its writer has not seen. */
+export function confirmOverwrite() {
+  return confirm({ title: common.changedElsewhere, body: common.changedElsewhereBody, action: common.replace });
+}
+
 export function Confirmation() {
   const question = useSignal(asked);
   if (!question) return null;
