@@ -14,7 +14,7 @@ use support::{Api, Process, Stage, question, with};
 
 const STEPS: usize = 200;
 const JOBS: usize = 5;
-const SESSIONS: usize = 5000;
+const SESSIONS: usize = 1000;
 const TURNS_EACH: usize = 4;
 const CLIENTS: usize = 64;
 const CHATS_AT_ONCE: usize = 400;
