@@ -10,7 +10,7 @@ use std::{fs, io};
 const FIRST_GLIBC: (u32, u32) = (2, 36);
 const FIRST_NODE: u32 = 26;
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
-const LINKER_SCRIPT: &str = "features.ld";
+const LINKER_SCRIPT: &str = "hot.ld";
 const LOCK_FILE: &str = "package-lock.json";
 /// The app is not made from what has such a name, so a change there must not cause a build.
 const UNUSED: [&str; 6] = ["node_modules", "dist", "e2e", "bench", "test-results", "playwright-report"];
@@ -19,7 +19,7 @@ const UNUSED_ENDINGS: [&str; 3] = [".test.ts", ".test.tsx", ".d.ts"];
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     pack_relocations();
-    group_features()?;
+    order_code()?;
     let out = PathBuf::from(var_os("OUT_DIR").ok_or("Cargo has not set OUT_DIR")?);
     let mut table = String::new();
     if let Some(built) = build_canvas(&out.join("web"))? {
@@ -42,7 +42,7 @@ fn pack_relocations() {
     }
 }
 
-fn group_features() -> Result<(), Box<dyn Error>> {
+fn order_code() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={LINKER_SCRIPT}");
     // Only there does Rust bring its own linker, which is known to read the script.
     if var("TARGET")? == "x86_64-unknown-linux-gnu" && var("PROFILE")? == "release" && !has_chosen_linker() {
