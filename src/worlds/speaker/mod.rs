@@ -203,7 +203,10 @@ impl Playbook for Speaker {
         Some(Arc::new(move |tx| {
             let closed = Actor::load(tx, &services, person, language, via).and_then(|actor| match via {
                 None => turns::abandon(tx, &actor.services, id).map_err(Trouble::Store),
-                Some(_) => Ok(tx.after_commit(move || drop(tokio::spawn(visits::close_in_time(actor, id))))),
+                Some(_) => {
+                    tx.after_commit(move || drop(tokio::spawn(visits::close_in_time(actor, id))));
+                    Ok(())
+                }
             });
             if let Err(Trouble::Store(error)) = closed { Err(error) } else { Ok(()) }
         }))
