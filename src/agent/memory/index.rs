@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{notes, words};
+use super::{notes, sqlite, words};
 use crate::agent::history;
 use crate::agent::workspace::Workspace;
 use crate::people::Party;
@@ -17,8 +17,6 @@ const COMMON: usize = 1500;
 const MOST_WORDS: usize = 24;
 
 const SCHEMA: &str = "
-    PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -512;
     CREATE TABLE IF NOT EXISTS said (position INTEGER PRIMARY KEY, session TEXT);
     CREATE VIRTUAL TABLE IF NOT EXISTS said_words USING fts5 (words, content = '', tokenize = 'porter unicode61');
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT);
@@ -32,10 +30,8 @@ pub type Place = (String, u64);
 pub struct Index(Connection);
 
 impl Index {
-    pub fn open(path: &Path) -> Result<Self> {
-        let connection = Connection::open(path)?;
-        connection.execute_batch(SCHEMA)?;
-        Ok(Self(connection))
+    pub fn with<T>(path: &Path, work: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        sqlite::with_file(path, SCHEMA, |connection| work(&Self(connection)))
     }
 
     /// Takes in what has been said since it last did. Positions only grow, so the greatest one marks how far it has got.

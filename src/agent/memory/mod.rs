@@ -4,6 +4,7 @@ mod forgetting;
 mod index;
 mod meaning;
 pub mod notes;
+pub mod sqlite;
 pub mod words;
 
 use std::collections::HashMap;
@@ -22,7 +23,6 @@ use self::index::Index;
 pub use self::words::of_query as words_of;
 use super::history;
 use super::workspace::Workspaces;
-use crate::config::make_private_folder;
 use crate::lanes::Turnstiles;
 use crate::models::{Models, Order};
 use crate::people::{self, Party};
@@ -138,22 +138,17 @@ impl Memory {
         self.indexes.join(format!("{owner}.sqlite"))
     }
 
-    /// The index is up to date when `work` gets it. One that is damaged is made again.
+    /// The index is up to date when `work` gets it.
     async fn with_index<T: Send + 'static>(
         self: &Arc<Self>,
         owner: OwnerId,
         work: impl Fn(&Self, &Party, &Index) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.exclusively(owner, move |memory, party| {
-            let attempt = || {
-                let index = Index::open(&memory.index_of(party.id))?;
+            Index::with(&memory.index_of(party.id), |index| {
                 Handle::current().block_on(memory.store.read(|reader| Ok(index.add_history(reader, party))))??;
                 index.add_notes(memory.workspaces.find(party).as_ref())?;
-                work(memory, party, &index)
-            };
-            make_private_folder(&memory.indexes)?;
-            attempt().or_else(|_| {
-                std::fs::remove_file(memory.index_of(party.id)).map_err(Into::into).and_then(|()| attempt())
+                work(memory, party, index)
             })
         })
         .await

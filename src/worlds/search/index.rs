@@ -7,7 +7,7 @@ use anyhow::Result;
 use rusqlite::{Connection, params};
 
 use super::Sort;
-use crate::agent::memory::words;
+use crate::agent::memory::{sqlite, words};
 use crate::people::credentials::fingerprint;
 use crate::store::{OwnerId, Reader};
 use crate::worlds::members::{self, Enrolled, Membership, Status};
@@ -19,8 +19,6 @@ const ROWS_EACH: i64 = MOST_FIELDS as i64;
 const MOST_TERMS: usize = 64;
 
 const SCHEMA: &str = "
-    PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -512;
     CREATE TABLE IF NOT EXISTS members (id INTEGER PRIMARY KEY, person TEXT, likes INTEGER, conversations INTEGER);
     CREATE TABLE IF NOT EXISTS mark (revision INTEGER, schema_version INTEGER);
     CREATE VIRTUAL TABLE IF NOT EXISTS facts
@@ -94,10 +92,8 @@ impl Term {
 pub struct Index(Connection);
 
 impl Index {
-    pub fn open(path: &Path) -> Result<Self> {
-        let connection = Connection::open(path)?;
-        connection.execute_batch(SCHEMA)?;
-        Ok(Self(connection))
+    pub fn with<T>(path: &Path, work: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        sqlite::with_file(path, SCHEMA, |connection| work(&Self(connection)))
     }
 
     /// Takes in the memberships that have changed since it last did, or all of them if the form has.

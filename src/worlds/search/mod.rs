@@ -18,7 +18,6 @@ use super::settings::plain_range;
 use super::world::{self, Summary, World};
 use super::{Actor, AgentId, actor};
 use crate::agent::memory::words;
-use crate::config::make_private_folder;
 use crate::people;
 use crate::services::Services;
 use crate::store::{self, Reader, Tx};
@@ -147,7 +146,7 @@ impl Hit {
     }
 }
 
-/// The index is up to date when `work` gets it. One that is damaged is made again.
+/// The index is up to date when `work` gets it.
 async fn with_index<T: Send + 'static>(
     services: Arc<Services>,
     world: World,
@@ -156,13 +155,10 @@ async fn with_index<T: Send + 'static>(
     let turn = services.worlds.searches.enter(world.key).await;
     let search = move || {
         let (_turn, path) = (turn, services.worlds.indexes.join(format!("world-{}.sqlite", world.key)));
-        let attempt = || {
-            let index = Index::open(&path)?;
+        Index::with(&path, |index| {
             Handle::current().block_on(services.store.read(|reader| Ok(index.catch_up(reader, &world))))??;
-            work(&index)
-        };
-        make_private_folder(&services.worlds.indexes)?;
-        attempt().or_else(|_| std::fs::remove_file(&path).map_err(Into::into).and_then(|()| attempt()))
+            work(index)
+        })
     };
     tokio::task::spawn_blocking(search).await?
 }
