@@ -126,7 +126,7 @@ async fn the_same_works_between_two_gateways_and_each_pays_with_its_own_model() 
 
 #[tokio::test]
 async fn a_guest_has_their_world_and_nothing_else_until_the_operator_removes_them() {
-    let stage = Stage::serving().await;
+    let mut stage = Stage::serving().await;
     let [operator, guest] = [OPERATOR, STRANGER].map(|user| stage.telegram.private(user));
     for (example, name) in
         [("marketplace", "Second-hand Market"), ("study-partners", "Study Partners"), ("Debate-Club", "Debate Club")]
@@ -150,6 +150,8 @@ async fn a_guest_has_their_world_and_nothing_else_until_the_operator_removes_the
 
     operator.press(&operator.ask("/people", "guest of a world").await, "User900");
     operator.settles().await;
+    // A stranger is told only if the chat's pace has room, which all of the above has used up.
+    stage.restart().await;
     guest.ask("/world", "bot is private").await;
 }
 
