@@ -1080,3 +1080,4 @@ status-worker = Worker { $name } ({ $labels }): { $busy } of { $jobs } busy
 status-no-workers = No worker is connected.
 status-gateway-up = Caravan { $version } is running.
 status-gateway-down = No gateway is running here. Start one with: caravan serve
+team-ask-again = Should { $name } start "{ $task }" again?

@@ -1069,3 +1069,4 @@ status-worker = 工作节点 { $name }（{ $labels }）：{ $busy }/{ $jobs } �
 status-no-workers = 没有已连接的工作节点。
 status-gateway-up = Caravan { $version } 正在运行。
 status-gateway-down = 这里没有正在运行的网关。可用 caravan serve 启动。
+team-ask-again = 要让 { $name } 重新开始“{ $task }”吗？
