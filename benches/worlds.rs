@@ -10,9 +10,10 @@ use std::time::Instant;
 use futures_util::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
 use support::api::INTERNAL_TOKEN;
-use support::{Answer, Api, FRIEND, Stage};
+use support::{Answer, Api, Stage};
 
 const WORLD: &str = "/v1/worlds/ugc-fair";
+const CHATS: i64 = 500;
 const TOPICS: [&str; 8] = ["chess", "city planning", "围棋", "cooking", "旅行", "rust", "poetry", "running"];
 
 fn spread(mut times: Vec<f64>) -> String {
@@ -40,7 +41,9 @@ fn profile(number: usize) -> Value {
 
 async fn measure(members: usize) {
     let mut stage = Stage::new().await;
-    let (api, chat) = (stage.start_api().await, stage.telegram.private(FRIEND));
+    // Each turn has a chat of its own, or Telegram's pace would hold it up.
+    stage.set("TELEGRAM_ALLOWED_USERS", &Vec::from_iter((1..=CHATS).map(|id| id.to_string())).join(","));
+    let api = stage.start_api().await;
     let fields = [("topics", "string[]"), ("about", "string"), ("level", "number")]
         .map(|(id, kind)| json!({"fieldId": id, "type": kind, "searchable": true}));
     let world = json!({
@@ -69,17 +72,17 @@ async fn measure(members: usize) {
     let mut turns = 0;
     let mut turn = async || {
         turns += 1;
-        timed(chat.ask(&format!("hello {turns}."), &format!("re: hello {turns}."))).await.0
+        timed(stage.telegram.private(turns).ask("hello", "re: hello")).await.0
     };
     let (mut quiet, mut meanwhile) = (Vec::new(), Vec::new());
     for _ in 0..5 {
         quiet.push(turn().await);
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     }
     let sender = api.clone();
-    let mut broadcast =
-        tokio::spawn(
-            async move { timed(sender.post(&format!("{WORLD}/broadcast"), json!({"message": "Hear"}))).await },
-        );
+    let send =
+        async move { sender.open(&format!("{WORLD}/broadcast"), json!({"message": "Hear"})).await.bytes().await };
+    let mut broadcast = tokio::spawn(timed(send));
     let (time, got) = loop {
         meanwhile.push(turn().await);
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
@@ -87,7 +90,7 @@ async fn measure(members: usize) {
             break done.unwrap();
         }
     };
-    assert_eq!(got.json["createdCount"], members);
+    assert_eq!(serde_json::from_slice::<Value>(&got.unwrap()).unwrap()["createdCount"], members);
     println!("  broadcast: {time:.0} ms\n  chat turn: {}\n  chat turn meanwhile: {}", spread(quiet), spread(meanwhile));
 
     stage.model.script(|_| Answer::text("A short point."));

@@ -87,9 +87,13 @@ impl Account {
     }
 }
 
+pub(super) fn get(reader: &impl Reader, person: OwnerId) -> store::Result<Option<Account>> {
+    ACCOUNTS.get(reader, person, "")
+}
+
 /// It is made when it is first needed.
 pub fn open(tx: &mut Tx, person: OwnerId) -> store::Result<Account> {
-    if let Some(account) = ACCOUNTS.get(tx, person, "")? {
+    if let Some(account) = get(tx, person)? {
         return Ok(account);
     }
     let account = Account { agent_id: AgentId::random(), ..Account::default() };
@@ -98,7 +102,7 @@ pub fn open(tx: &mut Tx, person: OwnerId) -> store::Result<Account> {
 }
 
 pub async fn own(actor: &Actor) -> Done<Account> {
-    match actor.read(|reader| Ok(ACCOUNTS.get(reader, actor.id(), "")?)).await? {
+    match actor.read(|reader| Ok(get(reader, actor.id())?)).await? {
         Some(account) => Ok(account),
         None => actor.write(|tx, actor| Ok(open(tx, actor.id())?)).await,
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
+use super::accounts::Account;
 use super::conversation::LONGEST_MESSAGE;
 use super::refusal::{Code, Done, Faults, Given};
 use super::requests::sending::Approach;
@@ -85,6 +86,8 @@ struct Failed {
     error: Code,
 }
 
+type Target = (Participant, Account);
+
 struct Sending {
     world: World,
     sender: Participant,
@@ -115,30 +118,34 @@ fn candidates(reader: &impl Reader, world: &World, audience: Audience) -> store:
 }
 
 impl Sending {
-    /// Those who are not in the audience after all give no result.
-    fn reach(&self, tx: &mut Tx, actor: &Actor, targets: &[OwnerId]) -> store::Result<Vec<Result<Created, Failed>>> {
-        let (Self { world, sender, opening, .. }, services, mut results) = (self, &actor.services, Vec::new());
-        let approach = Approach { services, world: Some(world), sender: sender.clone(), opening: opening.clone() };
-        for &target in targets {
-            let (person, membership) = (people::known(tx, target)?, members::of(tx, world, target)?);
+    /// Those of the candidates who are in the audience, each with their standing orders.
+    fn targets(&self, reader: &impl Reader, actor: &Actor, candidates: &[OwnerId]) -> store::Result<Vec<Target>> {
+        let (world, mut targets) = (&self.world, Vec::new());
+        for &candidate in candidates {
+            let (person, membership) = (people::known(reader, candidate)?, members::of(reader, world, candidate)?);
             let counts =
                 self.audience != Audience::Members || membership.as_ref().is_some_and(|each| each.counts_in(world));
-            if !counts || !actor::reaches(services, &person, Some(&world.id)) {
-                continue;
+            if counts
+                && actor::reaches(&actor.services, &person, Some(&world.id))
+                && let Some(account) = accounts::get(reader, candidate)?
+            {
+                let name = membership.map_or(person.name, |membership| membership.name);
+                targets.push((Participant { person: person.id, agent: account.agent_id, name }, account));
             }
-            let account = accounts::open(tx, target)?;
-            let (agent_id, name) = (account.agent_id, membership.map_or(person.name, |membership| membership.name));
-            results.push(
-                match approach.make(tx, Participant { person: person.id, agent: agent_id, name }, &account)? {
-                    Some(made) => {
-                        let chat_request = Made { chat_request_id: made.id, status: made.status(Timestamp::now()) };
-                        Ok(Created { agent_id, chat_request })
-                    }
-                    None => Err(Failed { agent_id, error: Code::ChatRequestPending }),
-                },
-            );
         }
-        Ok(results)
+        Ok(targets)
+    }
+
+    fn reach(&self, tx: &mut Tx, actor: &Actor, targets: &[Target]) -> store::Result<Vec<Result<Created, Failed>>> {
+        let (Self { world, sender, opening, .. }, services) = (self, &actor.services);
+        let approach = Approach { services, world: Some(world), sender: sender.clone(), opening: opening.clone() };
+        let reach = |(recipient, account): &Target| {
+            let (agent_id, made) = (recipient.agent, approach.make(tx, recipient.clone(), account)?);
+            let made = made.map(|made| Made { chat_request_id: made.id, status: made.status(Timestamp::now()) });
+            let created = made.map(|chat_request| Created { agent_id, chat_request });
+            Ok(created.ok_or(Failed { agent_id, error: Code::ChatRequestPending }))
+        };
+        targets.iter().map(reach).collect()
     }
 }
 
@@ -170,9 +177,19 @@ pub async fn send(actor: &Actor, id: &str, message: Message) -> Done<Receipt> {
         Ok((id, Arc::new(Sending { world: world.clone(), sender, opening, audience })))
     };
     let ((id, sending), mut requests, mut failures) = (actor.write(prepare).await?, Vec::new(), Vec::new());
-    for some in targets.chunks(TARGETS_IN_A_COMMIT).map(<[_]>::to_vec) {
-        let sending = Arc::clone(&sending);
-        for result in actor.write(move |tx, actor| Ok(sending.reach(tx, actor, &some)?)).await? {
+    let mut chunks = targets.chunks(TARGETS_IN_A_COMMIT);
+    let look_up = |some| {
+        let sending = &sending;
+        actor.read(move |reader| Ok(sending.targets(reader, actor, some)?))
+    };
+    let mut due = look_up(chunks.next().unwrap_or_default()).await?;
+    for _ in 0..targets.len().div_ceil(TARGETS_IN_A_COMMIT) {
+        let shared = Arc::clone(&sending);
+        let write = actor.write(move |tx, actor| Ok(shared.reach(tx, actor, &due)?));
+        // The next are read while these are written.
+        let (results, next) = tokio::join!(biased; write, look_up(chunks.next().unwrap_or_default()));
+        due = next?;
+        for result in results? {
             match result {
                 Ok(created) => requests.push(created),
                 Err(failed) => failures.push(failed),

@@ -1,6 +1,5 @@
 //! One world's members in SQLite's FTS5, cut into words as memory is. It is rebuilt if it is lost.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -130,31 +129,39 @@ impl Index {
         Ok(transaction.commit()?)
     }
 
-    pub fn matches(&self, terms: &[Term]) -> Result<HashMap<i64, Match>> {
-        let (mut query, mut matches) = (self.0.prepare("SELECT rowid FROM facts WHERE facts MATCH ?")?, HashMap::new());
+    /// By membership, in order.
+    pub fn matches(&self, terms: &[Term]) -> Result<Vec<(i64, Match)>> {
+        let (mut query, mut matches) = (self.0.prepare("SELECT rowid FROM facts WHERE facts MATCH ?")?, Vec::new());
         for Term { text, field } in terms {
             let (mut rows, mut last) = (query.query([text])?, None);
             while let Some(row) = rows.next()? {
-                let row: i64 = row.get(0)?;
+                let row = row.get_ref(0)?.as_i64()?;
                 let (id, place) = (row / ROWS_EACH, row % ROWS_EACH);
                 if field.is_none_or(|field| field == place) {
-                    let found: &mut Match = matches.entry(id).or_default();
-                    found.score += u32::from(last.replace(id) != Some(id));
-                    found.fields |= 1 << place;
+                    matches.push((id, Match { score: u32::from(last.replace(id) != Some(id)), fields: 1 << place }));
                 }
             }
         }
+        // Each term's rows are in order already, so this only merges them.
+        matches.sort_by_key(|(id, _)| *id);
+        matches.dedup_by(|(id, more), (kept, all)| {
+            if id == kept {
+                *all = Match { score: all.score + more.score, fields: all.fields | more.fields };
+            }
+            id == kept
+        });
         Ok(matches)
     }
 
     /// The first `most` in that order. With `takes_all`, members who match nothing are among them.
     pub fn rank(
         &self,
-        matches: &HashMap<i64, Match>,
+        matches: &[(i64, Match)],
         sort: Sort,
         takes_all: bool,
         most: usize,
     ) -> Result<Vec<(Enrolled, Match)>> {
+        let match_of = |id: i64| matches.binary_search_by_key(&id, |(id, _)| *id).ok().map(|place| matches[place].1);
         let mut ids = Vec::new();
         if sort == Sort::Relevance {
             ids.extend(matches.iter().map(|(id, found)| (std::cmp::Reverse(found.score), *id)));
@@ -174,13 +181,13 @@ impl Index {
             && let Some(row) = rows.next()?
         {
             let id = row.get(0)?;
-            let is_due = if matches.contains_key(&id) { sort != Sort::Relevance } else { takes_all };
+            let is_due = if match_of(id).is_some() { sort != Sort::Relevance } else { takes_all };
             ids.extend(is_due.then_some(id));
         }
         let mut person = self.0.prepare("SELECT person FROM members WHERE id = ?")?;
         let enrolled = |id: i64| {
             let person: OwnerId = serde_json::from_str(&person.query_row([id], |row| row.get::<_, String>(0))?)?;
-            Ok((Enrolled { membership: id.cast_unsigned(), person }, matches.get(&id).copied().unwrap_or_default()))
+            Ok((Enrolled { membership: id.cast_unsigned(), person }, match_of(id).unwrap_or_default()))
         };
         ids.into_iter().map(enrolled).collect()
     }
