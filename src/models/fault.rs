@@ -34,6 +34,8 @@ pub enum FaultKind {
     Program,
     /// It was killed.
     Died,
+    /// Nothing is known of how far it got.
+    Lost,
 }
 
 impl FaultKind {
@@ -111,7 +113,9 @@ impl ModelFault {
             FaultKind::Empty => say!(language, "model-empty", model = model),
             FaultKind::Content => say!(language, "model-content", model = model),
             FaultKind::Late => return say!(language, "model-late", seconds = detail),
-            FaultKind::Program | FaultKind::Died => return say!(language, "runtime-failed", cause = detail),
+            FaultKind::Program | FaultKind::Died | FaultKind::Lost => {
+                return say!(language, "runtime-failed", cause = detail);
+            }
             FaultKind::Rejected => say!(language, "model-rejected", model = model),
         };
         format!("{advice} {}", say!(language, "model-detail", detail = detail))

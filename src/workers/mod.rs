@@ -10,7 +10,7 @@ pub mod worker;
 use std::sync::Arc;
 
 pub use self::hub::{Workers, start};
-pub use self::posting::{Desk, Posting};
+pub use self::posting::{Desk, Lost, Posting};
 use crate::denial::{Denial, Granted};
 use crate::people::Party;
 use crate::services::Services;

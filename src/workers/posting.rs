@@ -28,6 +28,11 @@ const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 /// Does a program's verbs, under its pass.
 pub type Desk<'a> = &'a (dyn Fn(Request) -> BoxFuture<'static, Result<String>> + Send + Sync);
 
+/// A job that may have had effects, and that will never be reported.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Lost(pub String);
+
 pub struct Posting {
     pub(super) workers: Arc<Workers>,
     pub label: String,
@@ -85,7 +90,7 @@ impl Lease {
             (None, Matter::Claim { was_delivered_before }) if !(self.is_inherited && *was_delivered_before) => true,
             _ if !self.has_lapsed(link) => false,
             _ if self.may_repeat => true,
-            _ => bail!(tell!("worker-lost")),
+            _ => bail!(Lost(tell!("worker-lost"))),
         };
         if is_granted {
             (self.holder, self.renewed) = (Some(*holder), Instant::now());
@@ -118,7 +123,7 @@ impl Posting {
         let mut lease =
             Lease { length, holder: None, renewed: Instant::now(), is_inherited, may_repeat: task.may_repeat() };
         if was_cut && !is_inherited && !lease.may_repeat {
-            bail!(tell!("runtime-cut-off"));
+            bail!(Lost(tell!("runtime-cut-off")));
         }
         let ((line, mut calls), job) = (mpsc::channel(MOST_CALLS_WAITING), encode(&Job { id: self.id, task }));
         self.workers.jobs.lock().open.insert(self.id, line);
@@ -145,7 +150,7 @@ impl Posting {
                         && !lease.may_repeat
                         && lease.has_lapsed(link) =>
                     {
-                        bail!(tell!("worker-lost"))
+                        bail!(Lost(tell!("worker-lost")))
                     }
                     None => continue,
                 }

@@ -56,10 +56,17 @@ impl Dispatcher<'_> {
         self.fed.events.push(Event::Skipped { step: *step });
         let thread = &mut self.goal.threads[id];
         thread.deaths += 1;
-        if failure.0.iter().any(|fault| fault.kind == FaultKind::Died) && (thread.deaths as usize) < MOST_FAILURES {
+        let has = |kind| failure.0.iter().any(|fault| fault.kind == kind);
+        if (has(FaultKind::Died) || has(FaultKind::Lost)) && (thread.deaths as usize) < MOST_FAILURES {
             (thread.state, thread.last) = (State::Waiting, Some(*step));
             thread.slots.push(Slot { call: None, fill: Fill::Text(prompt!(self.services.prompts, "team/again")) });
             let (task, name) = (thread.task.clone().unwrap_or_default(), self.name(id));
+            if has(FaultKind::Lost) {
+                let subject = self.task(id)?.map(|task| task.subject).unwrap_or_default();
+                let question = say!(language, "team-ask-again", name = name, task = subject);
+                self.goal.threads[id].state =
+                    State::Asking(self.ask(format!("{question} {}", failure.explain(language))));
+            }
             return self.give_back(&task, &name);
         }
         self.close(id, Status::Blocked, &plain(&failure.explain(language)))

@@ -23,7 +23,7 @@ use crate::teams::runtimes::{AtHome, Errand, MOST_FILES_SENT, Pass, Program, Tro
 use crate::teams::slug;
 use crate::text::{plain, say};
 use crate::workers::wire::{Assignment, Site, Task};
-use crate::workers::{Desk, Posting};
+use crate::workers::{Desk, Lost, Posting};
 use crate::{config, documents, operations, people};
 
 pub struct Shift {
@@ -157,7 +157,9 @@ impl Shift {
             async move { operations::teams::perform(&services, request, Some(pass)).await }.boxed()
         };
         let (task, was_cut) = (Task::Program(Box::new(assignment)), self.cut == Some(Cut::Restart));
-        let report = posting.carry_out(task, was_cut, &*self.listener, Some(desk)).await?;
+        let report = posting.carry_out(task, was_cut, &*self.listener, Some(desk)).await;
+        let report =
+            report.map_err(|error| error.downcast().map_or_else(Trouble::from, |Lost(why)| Trouble::Lost(why)))?;
         work.usage = report.usage;
         if let Some((worktree, (bundle, tip))) = turn.worktree.as_ref().zip(report.commits) {
             posting.fetch_bundle(&bundle, &file).await?;

@@ -60,6 +60,8 @@ pub struct Errand<'a> {
 pub enum Trouble {
     /// It was killed, so another attempt may do better.
     Died(String),
+    /// It may have had effects, so only a person may have it run again.
+    Lost(String),
     Failed(String),
 }
 
@@ -67,6 +69,7 @@ impl Trouble {
     pub fn failure(self, settings: &TeamSettings) -> Failure {
         match self {
             Self::Died(why) => Failure::of_no_model(FaultKind::Died, why),
+            Self::Lost(why) => Failure::of_no_model(FaultKind::Lost, why),
             Self::Failed(why) => Failure::of_no_model(FaultKind::Program, settings.masked(why)),
         }
     }

@@ -105,6 +105,22 @@ async fn a_command_outside_a_worktree_is_run_again_only_when_asked() {
 }
 
 #[tokio::test]
+async fn the_user_and_not_the_leader_decides_whether_a_members_lost_command_is_run_again() {
+    let (stage, nats, user) = team("[ -e $here/begun ] || { touch $here/begun; sleep 600; }; echo Second try").await;
+    let first = nats.worker(&stage, "one", CODER).await;
+    stage.model.answers([Answer::delegate(&[("ann", "Count the invoices")])]);
+    user.say("/team Do the books");
+    appears(&stage, "begun").await;
+    let _second = nats.worker(&stage, "two", CODER).await;
+    drop(first);
+    let question = user.sees("may have had effects").await;
+    assert_eq!([runs_of(&stage, "ann"), stage.model.asked().len()], [1, 1]);
+    user.press(&question, "Approve");
+    user.sees("Second try").await;
+    assert_eq!(runs_of(&stage, "ann"), 2);
+}
+
+#[tokio::test]
 async fn a_model_step_starts_again_by_itself() {
     let (mut stage, local) = (Stage::new().await, Model::start().await);
     let nats = Nats::start(&mut stage, "").await;
