@@ -1081,3 +1081,4 @@ status-no-workers = No worker is connected.
 status-gateway-up = Caravan { $version } is running.
 status-gateway-down = No gateway is running here. Start one with: caravan serve
 team-ask-again = Should { $name } start "{ $task }" again?
+world-expired = { $name } has not answered your request, and it has expired.

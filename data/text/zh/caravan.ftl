@@ -1070,3 +1070,4 @@ status-no-workers = 没有已连接的工作节点。
 status-gateway-up = Caravan { $version } 正在运行。
 status-gateway-down = 这里没有正在运行的网关。可用 caravan serve 启动。
 team-ask-again = 要让 { $name } 重新开始“{ $task }”吗？
+world-expired = { $name } 没有回应你的请求，请求已过期。
