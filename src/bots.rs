@@ -68,7 +68,7 @@ pub fn explain(kind: Kind, bot: &str, trouble: &Trouble, language: Language) -> 
         (Trouble::Delisted, _) => say!(language, "bot-delisted", setting = setting("api_url")),
         (Trouble::Banned, _) => say!(language, "bot-banned"),
         (Trouble::Protocol(code), _) => say!(language, "bot-protocol", code = code),
-        (Trouble::AwaitingBridge, _) => say!(language, "bot-awaiting-bridge", path = crate::http::path_of(bot)),
+        (Trouble::AwaitingBridge, _) => say!(language, "bot-awaiting-bridge", path = path_of(bot)),
         (Trouble::SignedOut, _) => say!(language, "bot-signed-out"),
         (Trouble::NoListener(cause), _) => say!(language, "bot-no-listener", cause = cause),
     }
@@ -134,4 +134,9 @@ fn realm(platform: &Platform) -> String {
         Platform::Qq(settings) => format!("qq:{}", settings.app_id),
         other => other.kind().name().to_owned(),
     }
+}
+
+/// Where the listener serves a bot's webhook or bridge.
+pub fn path_of(bot: &str) -> String {
+    format!("/bots/{bot}")
 }

@@ -9,9 +9,9 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::agent::history::Aside;
 use crate::assistant::{self, Answering, Asking};
-use crate::chat::pauses;
 use crate::models::{Listener, LiveText, Media, Message, Request};
 use crate::outbox::{Letter, Place};
+use crate::pauses;
 use crate::route::Origin;
 use crate::runs::{Audience, Brief, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Outcome, Run, RunId};
 use crate::services::Services;

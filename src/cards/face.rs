@@ -4,7 +4,7 @@ use caravan_bots::markdown::escape;
 use caravan_bots::{Button, Keyboard};
 
 use crate::assistant::conclusion;
-use crate::chat::{Action, CanvasPress, OasisPress};
+use crate::buttons::{Action, CanvasPress, OasisPress};
 use crate::outbox::{Frame, Letter};
 use crate::route::Route;
 use crate::runs::{Offer, Outcome, Playbook, Run, RunId, Status, StepId};

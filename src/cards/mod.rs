@@ -89,6 +89,14 @@ pub fn open(
     Ok(())
 }
 
+/// Erases a run of any kind, unless it is still going.
+pub fn erase_ended(tx: &mut Tx, owner: OwnerId, run: RunId) -> store::Result<()> {
+    if Journal::load(tx, owner, run)?.is_none_or(|journal| journal.run().outcome.is_none()) {
+        return Ok(());
+    }
+    topic::erase(tx, owner, run).and_then(|()| teams::goal::erase(tx, owner, run))
+}
+
 /// For a run that is being erased.
 pub fn forget(tx: &mut Tx, owner: OwnerId, run: RunId) -> store::Result<()> {
     OPEN.remove(tx, owner, run)

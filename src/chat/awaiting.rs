@@ -3,9 +3,9 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::action::Action;
 use super::call::Call;
 use super::commands::Command;
+use crate::buttons::Action;
 use crate::inbox::Entry;
 use crate::store::{self, Reader, Records, Tx};
 use crate::text::say;

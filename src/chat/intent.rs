@@ -2,7 +2,6 @@
 
 use caravan_bots::{Addressee, Event, Message};
 
-use super::action::Action;
 use super::awaiting::Awaited;
 use super::call::Call;
 use super::commands::{
@@ -10,7 +9,8 @@ use super::commands::{
     status, team, world,
 };
 use super::conversation::Turn;
-use super::{awaiting, context, pauses, turn};
+use super::{awaiting, context, turn};
+use crate::buttons::Action;
 use crate::config::Answerer;
 use crate::inbox::Entry;
 use crate::route::Work;
@@ -186,7 +186,7 @@ impl Intent {
                 Action::Do(Command::Model) => model::show_or_pin(call, &text).await,
                 Action::Pin(model) => model::pin(call, model).await,
                 Action::Do(Command::Cost) => model::cost(call).await,
-                Action::GoOn(owner, run) => pauses::go_on(call, owner, run).await,
+                Action::GoOn(owner, run) => control::go_on(call, owner, run).await,
                 Action::Do(Command::Settings) => settings::show_or_set(call, &text).await,
                 Action::Language(choice) => settings::set_language(call, choice).await,
                 Action::Do(Command::Link) => link::offer_or_redeem(call, &text).await,

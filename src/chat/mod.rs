@@ -1,6 +1,5 @@
 //! The chat door: works out what each stored message asks for, and calls the feature that does it.
 
-mod action;
 mod awaiting;
 mod call;
 mod commands;
@@ -8,7 +7,6 @@ mod context;
 mod conversation;
 pub mod intake;
 mod intent;
-pub mod pauses;
 mod turn;
 
 use std::ops::Deref;
@@ -16,12 +14,7 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-pub use action::Action;
-pub use commands::canvas::Press as CanvasPress;
 pub use commands::menu;
-pub use commands::oasis::Press as OasisPress;
-pub use commands::offers::offer_run;
-pub use commands::world::Press as WorldPress;
 
 use crate::cards;
 use crate::inbox::{self, Entry};

@@ -64,10 +64,6 @@ impl Api {
     }
 }
 
-pub fn path_of(bot: &str) -> String {
-    format!("/bots/{bot}")
-}
-
 async fn wrong_method() -> ApiError {
     ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", tell!("api-no-method"))
 }
@@ -96,7 +92,7 @@ pub async fn start(
     services: &Arc<Services>,
     with_tunnel: bool,
 ) -> std::io::Result<SocketAddr> {
-    let channels = || services.bots.0.iter().map(|bot| (path_of(bot.name()), bot.courier.channel()));
+    let channels = || services.bots.0.iter().map(|bot| (crate::bots::path_of(bot.name()), bot.courier.channel()));
     let webhooks = channels().filter(|(_, channel)| channel.webhook().is_some()).map(|(path, _)| path).collect();
     let (doorman, (strikes, responses, ports)) = (Doorman::new(settings), Default::default());
     let api = Arc::new(Api { services: Arc::clone(services), doorman, strikes, webhooks, responses, ports });

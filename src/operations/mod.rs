@@ -12,9 +12,9 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 
-use crate::chat::pauses;
 use crate::cost::{self, Statement};
 use crate::models::{Report, outages};
+use crate::pauses;
 use crate::people::{self, Party, credentials};
 use crate::services::Services;
 use crate::store::{OwnerId, Tx};

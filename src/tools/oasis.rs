@@ -8,13 +8,13 @@ use serde::Deserialize;
 
 use super::kit::{Kit, lines};
 use crate::agent::prompt;
-use crate::chat::offer_run;
 use crate::denial::{Denial, Granted};
 use crate::oasis::callback::Callback;
 use crate::oasis::experts::{self, Expert};
 use crate::oasis::layout::Layout;
 use crate::oasis::library::{self, Submission};
 use crate::oasis::sessions::{of_experts, of_openclaw};
+use crate::offers::offer_run;
 use crate::route::Origin;
 use crate::sessions;
 use crate::store::{OwnerId, Tx};

@@ -15,7 +15,7 @@ use crate::outbox::Letter;
 use crate::services::Services;
 use crate::store::Tx;
 use crate::text::{Language, plain, say};
-use crate::{http, operator};
+use crate::{bots, operator};
 
 /// Cloudflare rations new quick tunnels.
 const LONGEST_RETRY_WAIT: Duration = Duration::from_mins(5);
@@ -103,7 +103,7 @@ async fn announce(services: Arc<Services>) {
         }
         let fixed = state.url().and(tunnel.settings.fixed_url.as_ref());
         for bot in services.bots.0.iter() {
-            bot.courier.channel().reach_at(fixed.and_then(|base| base.join(&http::path_of(bot.name())).ok()));
+            bot.courier.channel().reach_at(fixed.and_then(|base| base.join(&bots::path_of(bot.name())).ok()));
         }
         match state {
             State::Up(url) if last_url.replace(url.clone()).is_some_and(|last| last != url) => {

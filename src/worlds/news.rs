@@ -10,7 +10,7 @@ use super::profile::Field;
 use super::requests::view::{Direction, RequestView};
 use super::requests::{Source, Status};
 use super::{guests, speaker};
-use crate::chat::WorldPress as Press;
+use crate::buttons::WorldPress as Press;
 use crate::outbox::Letter;
 use crate::people;
 use crate::services::Services;

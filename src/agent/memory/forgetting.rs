@@ -12,13 +12,14 @@ use super::index::Place;
 use super::{Memory, OUTPUTS, excerpt, notes, words};
 use crate::agent::history::{self, Exchange};
 use crate::models::Message;
-use crate::oasis::topic;
 use crate::people::Party;
-use crate::runs::Journal;
-use crate::store::{OwnerId, Tx};
+use crate::store::{self, OwnerId, Tx};
 use crate::text::{half_width, one_line};
 
 const MOST_EXAMPLES: usize = 5;
+
+/// Removes the run, given by its id, that an erased exchange came from.
+pub type EraseRun = fn(&mut Tx, OwnerId, u64) -> store::Result<()>;
 
 #[derive(Default, Serialize, ToSchema)]
 pub struct Mentions {
@@ -74,12 +75,12 @@ impl Mentions {
 }
 
 impl Memory {
-    /// With `erases`, the lines and exchanges that hold the words go, and the index too.
-    pub async fn mentions(self: &Arc<Self>, owner: OwnerId, words: &str, erases: bool) -> Result<Mentions> {
+    /// With `eraser`, the lines and exchanges that hold the words go, and the index too.
+    pub async fn mentions(self: &Arc<Self>, owner: OwnerId, words: &str, eraser: Option<EraseRun>) -> Result<Mentions> {
         let phrase = Phrase::new(words);
         self.exclusively(owner, move |memory, party| {
             let mut mentions = Mentions::default();
-            memory.sift_notes(party, &phrase, erases, &mut mentions)?;
+            memory.sift_notes(party, &phrase, eraser.is_some(), &mut mentions)?;
             let (found, summaries) = Handle::current().block_on(memory.store.read(|reader| {
                 let mut found = Vec::new();
                 history::walk(reader, party.id, 0, |session, position, exchange| {
@@ -96,8 +97,9 @@ impl Memory {
                 summaries.iter().flat_map(|summary| summary.lines()).filter(|line| phrase.is_in(line)).count();
             mentions.exchanges = found.len();
             found.iter().for_each(|(.., example)| mentions.note(example, &phrase));
-            if erases {
-                memory.erase(party, phrase, found.into_iter().map(|(place, run, _)| (place, run)).collect())?;
+            if let Some(erase_run) = eraser {
+                let exchanges = found.into_iter().map(|(place, run, _)| (place, run)).collect();
+                memory.erase(party, phrase, exchanges, erase_run)?;
             }
             Ok(mentions)
         })
@@ -123,7 +125,7 @@ impl Memory {
     }
 
     /// Each exchange comes with the id of its run.
-    fn erase(&self, party: &Party, phrase: Phrase, exchanges: Vec<(Place, u64)>) -> Result<()> {
+    fn erase(&self, party: &Party, phrase: Phrase, exchanges: Vec<(Place, u64)>, erase_run: EraseRun) -> Result<()> {
         for id in [party.id].iter().chain(&party.former_ids).filter(|id| self.index_of(**id).exists()) {
             std::fs::remove_file(self.index_of(*id))?;
         }
@@ -133,10 +135,7 @@ impl Memory {
                 history::keep_in_summary(tx, owner, &session, |line| !phrase.is_in(line))?;
             }
             exchanges.iter().try_for_each(|((session, position), run)| {
-                let ended = Journal::load(tx, owner, *run)?.filter(|journal| journal.run().outcome.is_some());
-                if ended.is_some() {
-                    topic::erase(tx, owner, *run).and_then(|()| crate::teams::goal::erase(tx, owner, *run))?;
-                }
+                erase_run(tx, owner, *run)?;
                 history::erase(tx, owner, session, *position)
             })
         };

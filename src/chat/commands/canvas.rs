@@ -2,10 +2,9 @@
 
 use caravan_bots::Button;
 use caravan_bots::markdown::escape;
-use serde::{Deserialize, Serialize};
 
+use crate::buttons::CanvasPress as Press;
 use crate::canvas::sign_in;
-use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::denial::{Denial, Granted};
 use crate::outbox::{Letter, Place};
@@ -16,26 +15,6 @@ use crate::runs::RunId;
 use crate::store::{self, Reader};
 use crate::text::{first_word, say};
 use crate::tunnel::State;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Press {
-    /// At this run, if any.
-    Open(Option<RunId>),
-    Qr,
-    Devices,
-    /// One device, or all.
-    SignOut(Option<u64>),
-    /// And then as [`Press::Open`].
-    StartTunnel(Option<RunId>),
-    StopTunnel,
-}
-
-impl Press {
-    pub fn button(self, label: &str) -> Button {
-        Action::Canvas(self).button(label)
-    }
-}
 
 pub async fn perform(call: &Call, text: &str) -> Granted<()> {
     let wanted = match first_word(text).0.as_str() {

@@ -4,17 +4,17 @@ use caravan_bots::{Media, MediaKind};
 
 use super::{oasis, team};
 use crate::approvals::{self, Answer, Press};
+use crate::buttons::Action;
 use crate::cards::{self, Stage};
-use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::chat::conversation::Turn;
 use crate::chat::{awaiting, context, turn};
 use crate::denial::{Denial, Granted};
 use crate::runs::{Command, Journal, Outcome, RunId};
-use crate::store::Reader;
+use crate::store::{OwnerId, Reader};
 use crate::text::say;
 use crate::topics::Sequel;
-use crate::{assistant, store, teams};
+use crate::{assistant, pauses, store, teams};
 
 /// More than this would flood the chat, so it goes as a file.
 const LONGEST_POSTS: usize = 16_000;
@@ -169,4 +169,18 @@ pub async fn posts(call: &Call, id: RunId, as_file: bool) -> store::Result<()> {
         Ok(()) => call.dismiss().await,
         Err(error) => call.reply(say!(language, "media-failed", name = name, cause = format!("{error:#}"))).await,
     }
+}
+
+/// The operator lets work go on that a cap has paused.
+pub async fn go_on(call: &Call, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
+    if !call.is_operator {
+        return call.reply(say!(call.language(), "operator-only")).await;
+    }
+    call.commit(move |tx, call| {
+        Ok(match pauses::go_on(tx, &call.chats.services, owner, run)? {
+            true => call.letter(say!(call.language(), "cap-raised")).at(call.in_place()),
+            false => call.letter(say!(call.language(), "cap-raised-already")),
+        })
+    })
+    .await
 }

@@ -1,7 +1,7 @@
 //! `/help`, `/start`, and the greeting to a new group or a bare mention.
 
 use super::{Command, NAMES};
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::store;
 use crate::text::say;

@@ -1,7 +1,7 @@
 //! `/remind` and `/jobs`, and the one question for a time zone. No model is called.
 
 use super::{Command, slashed};
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::awaiting::{self, Awaited};
 use crate::chat::call::Call;
 use crate::outbox::Letter;

@@ -1,6 +1,6 @@
 //! `/link`: joins a person's accounts, and lists and removes them.
 
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
 use crate::people::invitations::{self, Code, Grant, LINK_MINUTES};

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::{Command, offers};
+use crate::chat::awaiting;
 use crate::chat::call::Call;
-use crate::chat::{awaiting, pauses};
 use crate::denial::{Denial, Granted};
 use crate::drafting::{Drafting, Heading, Subject};
 use crate::models::{Listener, LiveText};
 use crate::oasis::experts;
 use crate::oasis::library::{self, Submission};
 use crate::outbox::{Letter, Place};
+use crate::pauses;
 use crate::runs::{Audience, Brief, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Outcome, Run};
 use crate::store::{Rider, Tx};
 use crate::teams::templates::Template;

@@ -5,7 +5,7 @@ use caravan_bots::markdown::escape;
 
 use super::{Command, first_word};
 use crate::agent::memory::Mentions;
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::chat::{awaiting, context};
 use crate::models::Order;
@@ -92,7 +92,7 @@ async fn search(call: &Call, words: &str) -> Result<Letter> {
 
 async fn offer_to_forget(call: &Call, words: &str) -> Result<Letter> {
     let language = call.language();
-    Ok(match call.chats.memory.mentions(call.owner(), words, false).await? {
+    Ok(match call.chats.memory.mentions(call.owner(), words, None).await? {
         Mentions { lines: 0, exchanges: 0, .. } => call.letter(say!(language, "memory-not-found")),
         Mentions { lines, exchanges, examples } => call
             .letter(
@@ -119,7 +119,7 @@ pub async fn forget(call: &Call, asked: u64) -> store::Result<()> {
     };
     let owner = call.owner();
     call.chats.store.write(move |tx| context::forget_all_talk(tx, owner)).await?;
-    let forgotten = call.chats.memory.mentions(call.owner(), &words, true).await;
+    let forgotten = call.chats.memory.mentions(call.owner(), &words, Some(crate::cards::erase_ended)).await;
     finish(call, forgotten.map(|_| call.letter(say!(call.language(), "memory-forgotten")).at(call.in_place())), None)
         .await
 }

@@ -19,36 +19,9 @@ pub mod team;
 pub mod world;
 
 use caravan_bots::MenuItem;
-use serde::{Deserialize, Serialize};
 
+pub use crate::buttons::Command;
 use crate::text::{Language, first_word, plain, say};
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Command {
-    Oasis,
-    Team,
-    World,
-    Canvas,
-    Rule,
-    Remind,
-    Jobs,
-    Memory,
-    Sessions,
-    New,
-    Stop,
-    Retry,
-    Steer,
-    Status,
-    Model,
-    Cost,
-    Settings,
-    Link,
-    Invite,
-    People,
-    Help,
-    Start,
-}
 
 /// In the menu's order.
 const NAMES: [(&str, Command); 22] = [

@@ -1,6 +1,6 @@
 //! `/model` and `/cost`: which model answers and why, the pin, and what it all comes to.
 
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::config::Class;
 use crate::cost;

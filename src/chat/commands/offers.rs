@@ -1,58 +1,22 @@
-//! What waits for a tap: a large run, or a drafted workflow, team or world. Each is taken once.
+//! Offers drafts, and does what an offer holds when it is taken. Each is taken once.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::oasis::workflows;
 use super::{team, world};
-use crate::chat::action::Action;
 use crate::chat::call::Call;
 use crate::denial::{Denial, Granted};
 use crate::oasis::Agenda;
 use crate::oasis::library::{self, Checked};
+use crate::offers::{self, Offer, offer};
 use crate::outbox::Letter;
 use crate::route::Route;
-use crate::store::{self, Log, Tx};
+use crate::store::{self, Tx};
 use crate::teams::templates::Template;
 use crate::text::say;
-use crate::topics::{self, Prepared, Reporting};
+use crate::topics::{self, Reporting};
 use crate::worlds::Done;
 use crate::worlds::settings::Draft;
-
-const OFFERS: Log<Offer> = Log::new("offers");
-const MOST_OFFERS: usize = 10;
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Offer {
-    Run(Box<Prepared>),
-    Draft(Checked),
-    Team(Box<Template>),
-    World(Box<Draft>),
-}
-
-fn offer(tx: &mut Tx, route: &Route, offer: &Offer, text: String, label: &str) -> store::Result<Letter> {
-    if let Some((oldest, _)) = OFFERS.since(tx, route.owner, "", 0)?.iter().nth_back(MOST_OFFERS - 1) {
-        OFFERS.remove(tx, route.owner, "", 0..=*oldest)?;
-    }
-    let id = OFFERS.append(tx, route.owner, "", offer)?;
-    let buttons = vec![
-        Action::Offer(id, true).button(label),
-        Action::Offer(id, false).button(&say!(route.language, "button-cancel")),
-    ];
-    Ok(Letter::new(route, text).with_buttons(vec![buttons]))
-}
-
-pub fn offer_run(tx: &mut Tx, route: &Route, prepared: &Prepared) -> store::Result<Letter> {
-    let language = route.language;
-    let text = format!(
-        "{} {}",
-        say!(language, "oasis-large", title = prepared.brief.title),
-        prepared.estimate.describe(language)
-    );
-    offer(tx, route, &Offer::Run(Box::new(prepared.clone())), text, &say!(language, "button-run"))
-}
 
 pub fn offer_draft(tx: &mut Tx, route: &Route, draft: Checked) -> store::Result<Letter> {
     let text = workflows::describe(&draft.saved, &draft.plan, route.language);
@@ -71,17 +35,14 @@ pub fn offer_world(tx: &mut Tx, route: &Route, draft: Draft) -> Done<Letter> {
 
 pub async fn answer(call: &Call, id: u64, is_taken: bool) -> Granted<()> {
     let (owner, language) = (call.owner(), call.language());
-    let find = move |offers: Vec<(u64, Offer)>| {
-        let found = offers.into_iter().find(|(position, _)| *position == id);
-        found.map(|(_, offer)| offer).ok_or_else(|| Denial::Missing(say!(language, "oasis-offer-gone")))
-    };
-    match call.chats.store.try_read(|reader| find(OFFERS.page(reader, owner, "", id, 1)?)).await? {
+    let find = move |found: Option<Offer>| found.ok_or_else(|| Denial::Missing(say!(language, "oasis-offer-gone")));
+    match call.chats.store.try_read(|reader| find(offers::get(reader, owner, id)?)).await? {
         Offer::Run(prepared) => call.may_control(prepared.brief.actor).await,
         Offer::Draft(_) | Offer::Team(_) | Offer::World(_) => call.may_manage().await,
     }
     .map_err(Denial::Forbidden)?;
     call.attempt(move |tx, call| {
-        let letter = match find(OFFERS.page(tx, owner, "", id, 1)?)? {
+        let letter = match find(offers::get(tx, owner, id)?)? {
             _ if !is_taken => Some(call.letter(say!(language, "cancelled")).at(call.in_place())),
             Offer::Draft(draft) => {
                 let replaces = library::save(tx, owner, language, &draft)?;
@@ -96,7 +57,7 @@ pub async fn answer(call: &Call, id: u64, is_taken: bool) -> Granted<()> {
                 topics::open(tx, &call.chats.services, call.entry.id, &prepared, &Reporting::ON_CARD).map(|_| None)?
             }
         };
-        OFFERS.remove(tx, owner, "", id..=id)?;
+        offers::remove(tx, owner, id)?;
         Ok(letter)
     })
     .await

@@ -1,6 +1,6 @@
 //! `/invite` and `/people`: the operator admits, lists and removes people and groups.
 
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
 use crate::people::invitations::{Code, Grant, VALID_HOURS};

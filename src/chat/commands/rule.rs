@@ -3,7 +3,7 @@
 use caravan_bots::markdown::escape;
 
 use crate::agent::rules::{self, Addition, Book, RuleId};
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
 use crate::store::{self, Reader};

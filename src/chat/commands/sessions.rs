@@ -1,7 +1,7 @@
 //! `/sessions`: lists this chat's conversations, and goes back to one.
 
 use super::Command;
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::people;
 use crate::schedule::zones;

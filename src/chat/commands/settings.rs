@@ -2,7 +2,7 @@
 
 use super::{first_word, jobs};
 use crate::approvals;
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::outbox::Letter;
 use crate::people;

@@ -8,7 +8,7 @@ use caravan_bots::Link;
 use super::Command;
 use crate::agent::rules;
 use crate::bots::Bot;
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::models::Wish;
 use crate::models::spend::{Day, today};

@@ -40,7 +40,8 @@ pub struct Forgetting {
 #[utoipa::path(post, path = "/api/memory/forget", request_body = Forgetting, responses((status = OK, body = Mentions)))]
 pub async fn forget(acting: Acting, Body(Forgetting { words, erase }): Body<Forgetting>) -> Answer<Mentions> {
     check_text("words", words.trim(), 1..=LONGEST_QUERY, acting.origin.language)?;
-    Ok(Json(acting.services().memory.mentions(acting.origin.owner, &words, erase).await.map_err(Denial::of_error)?))
+    let eraser = erase.then_some(crate::cards::erase_ended as _);
+    Ok(Json(acting.services().memory.mentions(acting.origin.owner, &words, eraser).await.map_err(Denial::of_error)?))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -5,48 +5,17 @@ mod runs;
 pub mod upload;
 pub(super) mod workflows;
 
-use caravan_bots::Button;
-use serde::{Deserialize, Serialize};
-
 pub use self::runs::start_sequel;
-use super::offers::offer_run;
 use super::{Command, make};
-use crate::chat::action::Action;
+use crate::buttons::{Action, OasisPress as Press};
 use crate::chat::call::Call;
 use crate::chat::{awaiting, context};
 use crate::denial::Granted;
 use crate::oasis::library;
+use crate::offers::offer_run;
 use crate::runs::RunId;
 use crate::text::{first_word, say};
 use crate::topics::{self, Convening, Prepared, Reporting, Sequel, Source};
-
-/// Workflows and experts go by a hash of their name, which may be too long for a button.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Press {
-    Workflows,
-    Workflow(u64),
-    Run(u64),
-    Delete(u64),
-    Make,
-    Experts,
-    AddExpert,
-    RemoveExpert(u64),
-    Runs,
-    Show(RunId),
-    FollowUp(RunId),
-    Steps(RunId),
-    /// From the step with this number.
-    Rerun(RunId, usize),
-    /// Between debating a question and carrying it out.
-    Switch(RunId),
-}
-
-impl Press {
-    fn button(self, label: &str) -> Button {
-        Action::Oasis(self).button(label)
-    }
-}
 
 pub async fn press(call: &Call, press: Press) -> Granted<()> {
     let (language, name) = (call.language(), &call.entry.sender.name);

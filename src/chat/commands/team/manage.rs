@@ -3,7 +3,7 @@
 use caravan_bots::markdown::escape;
 
 use super::{Press, change};
-use crate::chat::action::Action;
+use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::chat::commands::Command;
 use crate::denial::{Denial, Granted};

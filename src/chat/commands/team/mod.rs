@@ -5,12 +5,9 @@ mod catalogue;
 mod manage;
 mod settings;
 
-use caravan_bots::Button;
-use serde::{Deserialize, Serialize};
-
 pub use self::catalogue::{deploy_here, describe as describe_template};
 use super::Command;
-use crate::chat::action::Action;
+use crate::buttons::{Action, TeamPress as Press};
 use crate::chat::call::Call;
 use crate::chat::{awaiting, context};
 use crate::config::Answerer;
@@ -25,32 +22,6 @@ use crate::text::{first_word, say};
 
 /// Longer words that find no template are a goal.
 const LONGEST_QUERY: usize = 20;
-
-/// Teams go by their key, and templates by a hash of their name.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Press {
-    Categories,
-    Category(usize),
-    Template(u64),
-    Deploy(u64),
-    Draft,
-    List,
-    Show(u64),
-    Board(u64),
-    /// And whether plain messages go to it too.
-    Bind(u64, bool),
-    Archive(u64, bool),
-    AskDelete(u64),
-    /// And whether its agents go too.
-    Delete(u64, bool),
-}
-
-impl Press {
-    fn button(self, label: &str) -> Button {
-        Action::Team(self).button(label)
-    }
-}
 
 pub async fn press(call: &Call, press: Press) -> Granted<()> {
     let language = call.language();

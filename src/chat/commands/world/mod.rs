@@ -5,12 +5,9 @@ mod joining;
 mod managing;
 mod meeting;
 
-use caravan_bots::Button;
-use serde::{Deserialize, Serialize};
-
 pub use self::managing::{create_here, describe_draft};
 use super::Command;
-use crate::chat::action::Action;
+use crate::buttons::WorldPress as Press;
 use crate::chat::awaiting;
 use crate::chat::call::Call;
 use crate::denial::Denial;
@@ -22,44 +19,6 @@ use crate::worlds::{Actor, AgentId, Code, Done, RequestId, visits, world};
 
 /// The number of the world that was last shown.
 const CURRENT: Records<u64> = Records::new("world in view");
-
-/// A world goes by its number: its key, or the id of a visit to it. Zero stands for direct chats.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Press {
-    Browse(usize),
-    Mine,
-    Draft,
-    Examples,
-    Example(usize),
-    Requests,
-    Modes,
-    Mode(Mode),
-    Show(u64),
-    Join(u64),
-    /// To the question at this place in the form.
-    Answer(usize, bool),
-    Leave(u64),
-    Find(u64),
-    Talk(u64, AgentId),
-    Withdraw(u64, RequestId),
-    Accept(u64, RequestId),
-    Decline(u64, RequestId),
-    Block(u64, RequestId),
-    Manage(u64),
-    Invite(u64),
-    /// Asks for the text of a subcommand.
-    Key(u64),
-    Broadcast(u64),
-    Enable(u64, bool),
-    Dismiss(u64, AgentId),
-}
-
-impl Press {
-    pub fn button(self, label: &str) -> Button {
-        Action::World(self).button(label)
-    }
-}
 
 /// The caller in one world.
 struct Place {

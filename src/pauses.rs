@@ -6,8 +6,7 @@ use caravan_bots::Keyboard;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::action::Action;
-use super::call::Call;
+use crate::buttons::Action;
 use crate::cards::{self, Stage};
 use crate::models::spend::{self, Cap, Scope};
 use crate::outbox::Letter;
@@ -154,18 +153,12 @@ fn take_up_unseen(tx: &mut Tx, services: Arc<Services>, journal: Journal) {
     tx.after_commit(move || drop(work.spawn(retry)));
 }
 
-pub(super) async fn go_on(call: &Call, owner: OwnerId, run: Option<RunId>) -> store::Result<()> {
-    if !call.is_operator {
-        return call.reply(say!(call.language(), "operator-only")).await;
+/// As [`raise`], if something waits for it, so that a second tap does not raise it twice. Says whether anything did.
+pub fn go_on(tx: &mut Tx, services: &Arc<Services>, owner: OwnerId, run: Option<RunId>) -> store::Result<bool> {
+    let Waiting { pauses, asked_on } = waiting(tx, owner)?;
+    let is_awaited = run.map_or(asked_on.is_some(), |_| pauses.iter().any(|pause| pause.raised_for() == run));
+    if is_awaited {
+        raise(tx, services, owner, run)?;
     }
-    call.commit(move |tx, call| {
-        // A second tap must not raise it twice.
-        let Waiting { pauses, asked_on } = waiting(tx, owner)?;
-        if !run.map_or(asked_on.is_some(), |_| pauses.iter().any(|pause| pause.raised_for() == run)) {
-            return Ok(call.letter(say!(call.language(), "cap-raised-already")));
-        }
-        raise(tx, &call.chats.services, owner, run)?;
-        Ok(call.letter(say!(call.language(), "cap-raised")).at(call.in_place()))
-    })
-    .await
+    Ok(is_awaited)
 }
