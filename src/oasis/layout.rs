@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::experts;
 use super::graph::Graph;
-use super::language::secrets::is_secret;
+use super::language::secrets::{is_secret, starred};
 use super::plan::{Act, Agenda, Kind, Node, NodeId, Part, Plan};
 use crate::text::{Language, one_line};
 
@@ -191,7 +191,7 @@ fn expert(plan: &Plan, part: &Part) -> LayoutNode {
                 .iter()
                 .map(|(name, value)| (name.clone(), if is_secret(name) { "****" } else { value }.to_owned()));
             let key = if at.key.is_some() { "****" } else { "" };
-            ("external", 1, endpoint(id, at.url.to_string(), key, at.model.as_ref(), headers.collect()))
+            ("external", 1, endpoint(id, starred(&at.url), key, at.model.as_ref(), headers.collect()))
         }
     };
     LayoutNode {

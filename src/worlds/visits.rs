@@ -254,7 +254,7 @@ pub async fn begin(actor: &Actor, address: &str, key: &str) -> Done<Visit> {
     actor.check_unconfined()?;
     actor.check_pace()?;
     let parts = address.trim_end_matches('/').rsplit_once("/worlds/").filter(|_| key.starts_with(guests::KEY_PREFIX));
-    let base = parts.and_then(|(base, _)| Url::parse(base).ok()).filter(|base| base.username().is_empty());
+    let base = parts.and_then(|(base, _)| Url::parse(base).ok()).filter(|base| !base.authority().contains('@'));
     let (base, (_, world_id)) =
         base.zip(parts).ok_or_else(|| Code::InvalidWorldRequest.because(say!(actor.language, "world-visit-how")))?;
     let (person, key, name) = (actor.id(), key.to_owned(), String::new());

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use url::Url;
 
 use super::tree::{self, Yaml};
 use super::{Fault, completions_url, tidy};
@@ -14,6 +15,9 @@ const MASK_START: &str = "masked-";
 const MASK_DIGITS: usize = 12;
 /// A shorter key may be a word, such as `ollama`, so it is masked only beside its own name.
 const SHORTEST_UNMISTAKABLE: usize = 16;
+/// What a slot within an address has for a name.
+const USER_INFO: &str = "@";
+const QUERY: &str = "?";
 
 /// Whether a key or a header of this name, in lower case, holds a secret.
 pub fn is_secret(name: &str) -> bool {
@@ -21,26 +25,64 @@ pub fn is_secret(name: &str) -> bool {
     signs.iter().any(|sign| name.contains(sign))
 }
 
+/// What stands before an address's host, and its query if that names a secret. Each is as it was written.
+fn parts_of(address: &str) -> impl Iterator<Item = (&'static str, &str)> {
+    let rest = address.split_once("://").and_then(|(_, rest)| rest.split('#').next()).unwrap_or_default();
+    let user_info = rest.split(['/', '?']).next().and_then(|authority| Some(authority.rsplit_once('@')?.0));
+    let names_secret = |query: &&str| {
+        let mut names = url::form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name.to_lowercase());
+        is_mask(query)
+            || names.any(|name| is_secret(&name) || name == "code" || name.contains("key") || name.contains("sig"))
+    };
+    let query = rest.split_once('?').map(|(_, query)| query).filter(names_secret);
+    [(USER_INFO, user_info), (QUERY, query)]
+        .into_iter()
+        .filter_map(|(name, part)| Some((name, part.filter(|part| !part.is_empty())?)))
+}
+
+/// As it is shown where it will not come back.
+pub fn starred(url: &Url) -> String {
+    let mut shown = url.clone();
+    for (name, _) in parts_of(url.as_str()) {
+        match name {
+            QUERY => shown.set_query(Some("****")),
+            _ => shown.set_password(None).and_then(|()| shown.set_username("****")).unwrap_or_default(),
+        }
+    }
+    shown.into()
+}
+
 struct Slot<'a> {
     name: String,
     value: &'a Yaml,
     text: &'a str,
-    /// Where it is sent. Empty for OpenClaw's own address.
+    /// Where it is sent, and in which part of the address, if in any. Empty for OpenClaw's own address.
     origin: String,
 }
 
 /// Wherever they stand, since a step may take them from an anchor.
 fn slots(root: &Yaml) -> Vec<Slot<'_>> {
     let slots = root.all().into_iter().flat_map(|map| {
-        let url = map.get("api_url").and_then(Yaml::as_text).and_then(|url| completions_url(url.trim()));
+        let address = map.get("api_url").and_then(|value| Some((value, value.as_text()?.trim())));
+        let url = address.and_then(|(_, address)| completions_url(address));
         let origin = url.map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        let within = Vec::from_iter(address.into_iter().flat_map(|(value, address)| {
+            let origin = &origin;
+            parts_of(address).map(move |(name, text)| Slot {
+                name: name.to_owned(),
+                value,
+                text,
+                origin: format!("{origin}{name}"),
+            })
+        }));
         let key = map.entries().iter().filter(|(name, _)| name.name() == "api_key");
         let headers =
             map.get("headers").into_iter().flat_map(Yaml::entries).filter(|(name, _)| is_secret(&name.name()));
-        key.chain(headers).filter_map(move |(name, value)| {
+        let whole = key.chain(headers).filter_map(move |(name, value)| {
             let text = value.as_text().map(str::trim).filter(|text| !text.trim_matches('*').is_empty())?;
             Some(Slot { name: name.name(), value, text, origin: origin.clone() })
-        })
+        });
+        whole.chain(within)
     });
     slots.collect()
 }
@@ -61,16 +103,24 @@ fn spelt(secret: &str, after: Option<char>) -> String {
     match after {
         Some('"') => quoted[1..quoted.len() - 1].to_owned(),
         Some('\'') => secret.replace('\'', "''"),
+        // Within an address, which may be quoted in any way.
+        Some('/' | '?') => String::from_iter(secret.chars().map(|each| match "\"'\\ ,[]{}".contains(each) {
+            true => format!("%{:02X}", u32::from(each)),
+            false => each.to_string(),
+        })),
         _ if is_plain => secret.to_owned(),
         _ => quoted,
     }
 }
 
-/// Whether a secret, or its mask, is to be replaced where this text stands before it.
-fn is_due(secret: &str, names: &HashSet<String>, before: &str) -> bool {
+/// Whether a secret, or its mask, is to be replaced between these texts.
+fn is_due(secret: &str, names: &HashSet<String>, before: &str, after: &str) -> bool {
     let mut words = before.rsplit(|each: char| each.is_whitespace() || "{,:'\"".contains(each));
     let name = words.find(|word| !word.is_empty() && !word.starts_with('&'));
-    secret.len() >= SHORTEST_UNMISTAKABLE || name.is_some_and(|name| names.contains(&name.to_lowercase()))
+    secret.len() >= SHORTEST_UNMISTAKABLE
+        || names.contains(USER_INFO) && before.ends_with("//") && after.starts_with('@')
+        || names.contains(QUERY) && before.ends_with('?')
+        || name.is_some_and(|name| names.contains(&name.to_lowercase()))
 }
 
 /// By how it is written: a secret, and the names that it stands under.
@@ -84,7 +134,8 @@ fn replace(text: &str, sought: &Sought<'_>, replacement: impl Fn(&str, Option<ch
     let mut replaced = String::new();
     finder.replace_all_with(text, &mut replaced, |found, written, replaced| {
         let ((secret, names), before) = (&sought[written], &text[..found.start()]);
-        let new = is_due(secret, names, before).then(|| replacement(secret, before.chars().next_back()));
+        let new = is_due(secret, names, before, &text[found.end()..])
+            .then(|| replacement(secret, before.chars().next_back()));
         replaced.push_str(new.as_deref().unwrap_or(written));
         true
     });
@@ -132,21 +183,22 @@ impl Keyring {
         let tidied = tidy(text);
         let root = tree::parse(&tidied, language).map_err(Fault::unreadable)?;
         let refuse = |value: &Yaml| Fault::of(&tidied, &root, value.flaw(say!(language, "workflow-key-moved")));
-        let (mut sought, mut places) = (Sought::new(), HashSet::new());
+        let (mut sought, mut places) = (Sought::new(), HashMap::<_, usize>::new());
         for Slot { name, value, text, origin } in slots(&root).into_iter().filter(|slot| is_mask(slot.text)) {
             let secret = self.0.get(&(text.to_owned(), origin)).ok_or_else(|| refuse(value))?;
             sought.entry(text.to_owned()).or_insert((secret, HashSet::new())).1.insert(name);
-            places.insert(std::ptr::from_ref(value));
+            *places.entry(std::ptr::from_ref(value)).or_default() += 1;
         }
-        let holds_mask = |text: &str| {
-            let mut found = text.match_indices(MASK_START);
-            found.any(|(at, _)| {
-                text.get(at..at + MASK_START.len() + MASK_DIGITS).is_some_and(|mask| sought.contains_key(mask))
-            })
+        let masks_in = |text: &str| {
+            let found =
+                text.match_indices(MASK_START).filter_map(|(at, _)| text.get(at..at + MASK_START.len() + MASK_DIGITS));
+            found.filter(|mask| sought.contains_key(*mask)).count()
+        };
+        let holds_stray = |value: &&Yaml| {
+            value.as_text().map_or(0, masks_in) > places.get(&std::ptr::from_ref(*value)).copied().unwrap_or(0)
         };
         let read = root.get("plan").into_iter().chain(super::edges::KEYS.iter().filter_map(|key| root.get(key)));
-        let mut others = read.flat_map(Yaml::all).filter(|value| !places.contains(&std::ptr::from_ref(*value)));
-        match others.find(|value| value.as_text().is_some_and(holds_mask)) {
+        match read.flat_map(Yaml::all).find(holds_stray) {
             Some(stray) => Err(refuse(stray)),
             None => Ok(replace(text, &sought, spelt)),
         }
@@ -162,6 +214,36 @@ mod tests {
     fn keys_in(text: &str) -> Vec<String> {
         let root = tree::parse(text, Language::English).ok();
         root.iter().flat_map(slots).map(|slot| slot.text.to_owned()).collect()
+    }
+
+    fn served_at(addresses: &[&str]) -> String {
+        let steps = addresses.iter().map(|address| format!("- {{expert: a#ext#1, api_url: '{address}'}}\n"));
+        format!("plan:\n{}", String::from_iter(steps))
+    }
+
+    #[test]
+    fn secrets_within_an_address_are_hidden_and_come_back() {
+        let saved = served_at(&["http://me:pw@a/v1?key=k1&x=1", "http://me@me.example?api-version=2"]);
+        let [both, query, user] = ["me:pw", "key=k1&x=1", "me"].map(mask_of);
+        let masked =
+            served_at(&[&format!("http://{both}@a/v1?{query}"), &format!("http://{user}@me.example?api-version=2")]);
+        assert_eq!(mask(&saved, Language::English).ok().as_ref(), Some(&masked));
+        assert_eq!(Keyring::of(std::slice::from_ref(&saved)).unmask(&masked, Language::English).ok(), Some(saved));
+        assert_eq!(starred(&"http://me:pw@a/v1?key=k1".parse().unwrap()), "http://****@a/v1?****");
+    }
+
+    #[test]
+    fn a_mask_within_an_address_is_good_in_no_other_place() {
+        let (secret, own) = ("key=0123456789abcdef", "key=mine");
+        let keyring = Keyring::of(&[served_at(&[&format!("http://a?{secret}"), &format!("http://b?{own}")])]);
+        let [secret, own] = [secret, own].map(mask_of);
+        let is_taken = |second: &str| {
+            keyring.unmask(&served_at(&[&format!("http://a?{secret}"), second]), Language::English).is_ok()
+        };
+        assert!(is_taken(&format!("http://b?{own}")));
+        for moved in [format!("http://b?{secret}"), format!("http://{secret}@a"), format!("http://b/{secret}?{own}")] {
+            assert!(!is_taken(&moved), "{moved}");
+        }
     }
 
     proptest! {
