@@ -17,7 +17,7 @@ use crate::denial::{Denial, Granted};
 use crate::http::auth;
 use crate::models::{Message, Order, ToolCall};
 use crate::store::{self, OwnerId, Reader};
-use crate::text::{one_line, say, shorten};
+use crate::text::{digest, one_line, say, shorten};
 use crate::triggers::{self, Waiting};
 use crate::{senses, sessions, tools, topics};
 
@@ -167,6 +167,8 @@ pub struct Said {
     /// Paths in the workspace, at most 10.
     #[serde(default)]
     files: Vec<String>,
+    /// A message that is sent again under the same one starts nothing, and gets the first receipt.
+    key: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -176,7 +178,7 @@ pub struct Receipt {
     id: String,
 }
 
-async fn take_in(acting: &Acting, Said { text, files }: &Said) -> Granted<Intake> {
+async fn take_in(acting: &Acting, Said { text, files, .. }: &Said) -> Granted<Intake> {
     let (services, language) = (acting.services(), acting.origin.language);
     if files.len() > MOST_FILES {
         return Err(Denial::Invalid(say!(language, "media-too-many", limit = MOST_FILES)));
@@ -205,18 +207,28 @@ pub async fn send(
     Body(said): Body<Said>,
 ) -> Result<(StatusCode, Json<Receipt>), Problem> {
     auth::check_session(&id)?;
+    let (owner, language) = (acting.origin.owner, acting.origin.language);
+    let accepted = |run: u64| (StatusCode::ACCEPTED, Json(Receipt { id: run.to_string() }));
+    let digest = said.key.as_ref().map(|key| digest((key, &id, &said.text, &said.files)));
+    // Before its files are taken in too, since a transcription is paid for.
+    if let Some(run) = acting.services().store.read(|reader| triggers::receipt(reader, owner, digest)).await? {
+        return Ok(accepted(run));
+    }
     let Intake { text, media, .. } = take_in(&acting, &said).await?;
     let aside = Aside { typed: said.text.trim().len(), attached: said.files, note: None };
     let (services, origin) = (Arc::clone(acting.services()), acting.origin.clone());
-    let (owner, language) = (origin.owner, origin.language);
     let send = acting.services().store.try_write(move |tx| {
+        if let Some(run) = triggers::receipt(tx, owner, digest)? {
+            return Ok(run);
+        }
         if triggers::waiting(tx, owner)?.len() >= MOST_WAITING {
             return Err(Denial::Busy(say!(language, "queue-full", limit = MOST_WAITING)));
         }
         let run = triggers::send(tx, &services, &origin, &id, text.clone(), media.clone())?;
+        digest.map_or(Ok(()), |digest| triggers::keep_receipt(tx, owner, digest, run))?;
         Ok(aside.save(tx, owner, run).map(|()| run)?)
     });
-    Ok((StatusCode::ACCEPTED, Json(Receipt { id: send.await?.to_string() })))
+    Ok(accepted(send.await?))
 }
 
 /// Stops the answer that is being written. What it has written stays.

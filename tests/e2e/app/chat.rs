@@ -36,6 +36,17 @@ async fn sessions_keep_their_own_history_and_can_be_erased() {
 }
 
 #[tokio::test]
+async fn a_message_that_is_sent_again_under_its_key_is_answered_once() {
+    let (_stage, api) = serving().await;
+    let send = async |key: &str| api.ok("POST", "/api/sessions/a/messages", json!({"text": "Hi", "key": key})).await;
+    let (first, at_once) = tokio::join!(send("one"), send("one"));
+    api.turns("a").await;
+    assert_eq!([&at_once, &send("one").await], [&first; 2]);
+    assert_ne!(send("two").await, first);
+    assert_eq!(column(&api.turns("a").await, "answer"), ["re: Hi"; 2]);
+}
+
+#[tokio::test]
 async fn a_long_session_is_read_a_page_at_a_time() {
     let (_stage, api) = serving().await;
     for number in 0..52 {

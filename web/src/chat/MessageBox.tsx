@@ -18,8 +18,8 @@ export function MessageBox({ session, label, onSent, onStop }: Props) {
     }
   });
 
-  async function send(text: string) {
-    await api.POST("/api/sessions/{id}/messages", { params: { path: { id: session } }, body: { text, files } });
+  async function send(text: string, key: string) {
+    await api.POST("/api/sessions/{id}/messages", { params: { path: { id: session } }, body: { text, files, key } });
     setFiles([]);
     onSent?.();
   }

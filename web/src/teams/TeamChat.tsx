@@ -60,7 +60,7 @@ export function TeamChat({ team }: { team: Team }) {
       </div>
       <Composer
         label={t.message}
-        onSend={(message) => api.POST("/api/teams/{id}/chat", { params, body: { message } })}
+        onSend={(message, entryId) => api.POST("/api/teams/{id}/chat", { params, body: { message, entryId } })}
         onStop={goals.some(({ can }) => can.includes("stop")) ? () => stop.run() : undefined}
       />
     </>

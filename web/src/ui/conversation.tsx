@@ -1,6 +1,7 @@
 import { ArrowUp, Square } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
 import { useAction } from "~/api/query.ts";
+import { randomId } from "~/random.ts";
 import { Avatar } from "./badge.tsx";
 import { IconButton } from "./button.tsx";
 import { Form } from "./field.tsx";
@@ -55,8 +56,8 @@ export function Writing({ text = "" }: { text?: string }) {
 
 type ComposerProps = {
   label: string;
-  /** If it fails, the text stays. */
-  onSend: (text: string) => Promise<unknown>;
+  /** If it fails, the text stays. It then comes again with the same key, since it may have arrived all the same. */
+  onSend: (text: string, key: string) => Promise<unknown>;
   /** Given while there is something to stop. */
   onStop?: () => void;
   /** Something other than text is ready to go. */
@@ -68,8 +69,11 @@ type ComposerProps = {
 
 export function Composer({ label, onSend, onStop, hasMore, disabled, above, before }: ComposerProps) {
   const [text, setText] = useState("");
+  const unconfirmed = useRef<{ text: string; key: string }>(undefined);
   const send = useAction(async (sent: string) => {
-    await onSend(sent.trim());
+    if (unconfirmed.current?.text !== sent.trim()) unconfirmed.current = { text: sent.trim(), key: randomId(8) };
+    await onSend(unconfirmed.current.text, unconfirmed.current.key);
+    unconfirmed.current = undefined;
     // More may have been typed meanwhile.
     setText((now) => now.replace(sent, ""));
   });
