@@ -98,6 +98,11 @@ pub(super) fn tell(
                 (say!(language, "world-declined", name = view.title()), Vec::new())
             })
         }
+        (Status::Expired, Direction::Outbound, Source::ChatRequest) if view.has_lapsed() => {
+            write(tx, services, person, |language: Language| {
+                (say!(language, "world-expired", name = view.title()), Vec::new())
+            })
+        }
         (Status::Pending | Status::Rejected | Status::Expired, ..) => Ok(()),
         (Status::Active | Status::Ending | Status::Ended, ..) => {
             let person = people::known(tx, person)?;

@@ -1,6 +1,7 @@
 //! A chat request, which holds its conversation once it is accepted. Both sides list it by its latest revision.
 
 pub mod answering;
+pub mod expiry;
 pub mod listing;
 pub mod sending;
 pub mod turns;
@@ -143,6 +144,7 @@ impl Request {
         }
         let watched = [(last > 0).then_some(self.id.0), world.map(|world| world.key)];
         watched.into_iter().flatten().for_each(|id| services.engine.announce_after(tx, id));
+        expiry::track(tx, self)?;
         REQUESTS.put(tx, &self.id.to_string(), self)
     }
 }

@@ -222,3 +222,40 @@ async fn a_visitor_pays_for_no_conversation_that_they_did_not_ask_for_and_leavin
     visitor.ask("/world leave", "You have left").await;
     visitor.sees("Stopped").await;
 }
+
+/// Moves every request 31 days into the past, in a store that is closed.
+fn age_requests(stage: &Stage) {
+    use redb::ReadableTable;
+    let database = redb::Database::open(stage.path("caravan.redb")).unwrap();
+    let tx = database.begin_write().unwrap();
+    let mut table = tx.open_table(redb::TableDefinition::<(u64, &str, u64), &[u8]>::new("world requests")).unwrap();
+    let rows = table.iter().unwrap().map(|row| serde_json::from_slice::<Value>(row.unwrap().1.value()).unwrap());
+    for mut request in Vec::from_iter(rows) {
+        for field in ["created_at", "expires_at"] {
+            let time: jiff::Timestamp = request[field].as_str().unwrap().parse().unwrap();
+            request[field] = json!((time - jiff::SignedDuration::from_hours(31 * 24)).to_string());
+        }
+        let key = (0, request["id"].as_str().unwrap(), 0);
+        assert!(table.insert(key, request.to_string().as_bytes()).unwrap().is_some());
+    }
+    drop(table);
+    tx.commit().unwrap();
+}
+
+#[tokio::test]
+async fn the_sender_is_told_once_of_a_request_that_has_expired() {
+    let (mut stage, owner) = founded(json!({})).await;
+    let chat = stage.telegram.private(FRIEND);
+    chat.ask("Hello", "re: Hello").await;
+    let friend = Member::joined(&owner, &FRIEND.to_string()).await;
+    let taken_back = friend.asks(&Member::joined(&owner, "bob").await).await;
+    friend.does(&taken_back, "close").await.done();
+    friend.asks(&Member::joined(&owner, "ann").await).await;
+    stage.stop().await;
+    age_requests(&stage);
+    stage.start();
+    chat.sees("ann · Weekend Debate Club has not answered your request").await;
+    stage.restart().await;
+    chat.ask("Again", "re: Again").await;
+    assert_eq!(chat.count("has not answered"), 1);
+}
