@@ -19,7 +19,6 @@ use crate::people::credentials;
 use crate::services::Services;
 use crate::store::{self, Store};
 use crate::text::{Language, plain, say, tell};
-use crate::worlds::requests::expiry;
 use crate::worlds::visits;
 use crate::{http, models, schedule, tools, triggers, workers};
 
@@ -52,7 +51,6 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
     workers::start(&services, true);
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));
     tokio::spawn(Arc::clone(&services.inbox).keep_tidy());
-    tokio::spawn(expiry::keep_watch(Arc::clone(&services)));
     schedule::start(&services).await.map_err(store_fault(home))?;
 
     let Services { store, bots, outbox, .. } = &*services;

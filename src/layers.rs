@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 6] = [
     &[],
     &["inbox", "outbox", "runs"],
     &["addresses", "agent", "bots", "config", "denial", "documents", "lanes", "models", "people", "process", "route"],
-    &["catalogue", "fuzz", "seeded", "store", "text"],
+    &["catalogue", "current", "fuzz", "given", "seeded", "store", "text"],
 ];
 const FEATURES: usize = 2;
 

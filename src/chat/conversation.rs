@@ -7,11 +7,12 @@ use futures_util::future::OptionFuture;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep_until};
 
+use super::Chats;
 use super::call::Call;
 use super::commands::Command;
 use super::intent::Intent;
-use super::{Action, Chats};
 use crate::bots::Bot;
+use crate::buttons::Action;
 use crate::inbox::{Entry, Gatherer};
 use crate::lanes::Lane;
 use crate::people;

@@ -16,9 +16,9 @@ use url::Url;
 use super::accounts::{self, Verdict};
 use super::news::{self, Venue};
 use super::refusal::{Code, Done, Refusal, Trouble};
-use super::requests::Status;
 use super::requests::listing::Activity;
 use super::requests::view::{Direction, RequestView};
+use super::requests::{Status, expiry};
 use super::{Actor, AgentId, RequestId, guests, members, speaker};
 use crate::addresses;
 use crate::runs::MOST_RUNS_AT_ONCE;
@@ -242,7 +242,9 @@ async fn follow(services: Arc<Services>, person: OwnerId, id: u64) -> Done<()> {
     }
 }
 
+/// Starts all that waits for news of requests: from each visit, and of this gateway's own that expire.
 pub async fn resume_all(services: &Arc<Services>) -> store::Result<()> {
+    tokio::spawn(expiry::keep_watch(Arc::clone(services)));
     for visit in services.store.read(|reader| VISITS.recover(reader)).await? {
         tokio::spawn(follow(Arc::clone(services), visit.person, visit.id));
     }

@@ -13,7 +13,6 @@ use crate::chat::{awaiting, context};
 use crate::denial::Granted;
 use crate::oasis::library;
 use crate::offers::offer_run;
-use crate::runs::RunId;
 use crate::text::{first_word, say};
 use crate::topics::{self, Convening, Prepared, Reporting, Sequel, Source};
 

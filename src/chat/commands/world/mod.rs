@@ -14,8 +14,8 @@ use crate::denial::Denial;
 use crate::outbox::Letter;
 use crate::store::{self, Records, Tx};
 use crate::text::{first_word, say};
-use crate::worlds::accounts::{Mode, Verdict};
-use crate::worlds::{Actor, AgentId, Code, Done, RequestId, visits, world};
+use crate::worlds::accounts::Verdict;
+use crate::worlds::{Actor, AgentId, Code, Done, visits, world};
 
 /// The number of the world that was last shown.
 const CURRENT: Records<u64> = Records::new("world in view");
