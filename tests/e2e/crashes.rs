@@ -1,118 +1,50 @@
 //! The process dies, and nothing is lost or paid for twice.
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use serde_json::json;
-
+use crate::support::audit::{Audit, job};
 use crate::support::model::Piece;
 use crate::support::*;
 
 const KILLS: usize = 60;
-
-/// What the stand-ins saw, in order.
-enum Seen {
-    Call { step: (String, Role), request: String, nonce: String },
-    Post { chat: i64, text: String },
-    Kill,
-}
-
-/// The words of `text` that start with `prefix`.
-fn marks<'a>(text: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split(|each: char| !each.is_alphanumeric()).filter(move |word| word.starts_with(prefix))
-}
-
-/// Each answer holds a nonce of its own, so whatever quotes it proves that its step had finished.
-fn watch(stage: &Stage) -> Arc<Mutex<Vec<Seen>>> {
-    let log = Arc::<Mutex<Vec<Seen>>>::default();
-    let (calls, posts, mut random) = (Arc::clone(&log), Arc::clone(&log), fastrand::Rng::with_seed(2));
-    stage.model.script(move |asked| {
-        let mut log = calls.lock();
-        let (nonce, role) = (format!("nonce{}", log.len()), asked.role());
-        let job = marks(&asked.contents("user").join(" "), "job").last().unwrap().to_owned();
-        let answer = match role {
-            Role::Expert { .. } => Answer::text(&json!({"content": nonce}).to_string()),
-            Role::Leader { round: 1 } => Answer::delegate(&[("writer", &nonce), ("planner", &nonce)]),
-            Role::Member(_) => Answer::text(&nonce),
-            Role::Chat | Role::Moderator | Role::Leader { .. } => Answer::text(&format!("result {job} {nonce}")),
-        };
-        log.push(Seen::Call { step: (job, role), request: asked.all(), nonce });
-        answer.after(Piece::Sleep(Duration::from_millis(random.u64(0..40))))
-    });
-    stage.telegram.trap(move |method, body| {
-        let text = body["text"].as_str().filter(|_| method == "sendmessage")?.to_owned();
-        posts.lock().push(Seen::Post { chat: body["chat_id"].as_i64()?, text });
-        None
-    });
-    log
-}
 
 #[tokio::test]
 async fn sixty_kills_at_random_moments() {
     let (mut stage, mut random) = (Stage::new().await, fastrand::Rng::with_seed(1));
     let users: Vec<i64> = (1..=KILLS as i64).collect();
     stage.set("TELEGRAM_ALLOWED_USERS", &format!("{users:?}"));
-    let log = watch(&stage);
+    let audit = Audit::of(&stage);
+    let (model, mut delays) = (audit.clone(), random.fork());
+    stage.model.script(move |asked| model.answer(asked).after(Piece::Sleep(Duration::from_millis(delays.u64(0..40)))));
     for (life, &user) in users.iter().enumerate() {
         let command = ["/oasis ", "", "/team ", ""][life % 4];
-        stage.telegram.private(user).say(&format!("{command}job{user}a"));
-        stage.telegram.private(user).say(&format!("job{user}b"));
-        let polls = stage.telegram.calls("getUpdates").len();
+        stage.telegram.private(user).say(&format!("{command}{}", job(user, 1)));
+        stage.telegram.private(user).say(&job(user, 2));
+        let calls = audit.findings().calls;
         stage.start();
-        // Some kills fall in the start-up, and the rest in the work.
-        if life % 6 != 0 {
-            stage.telegram.is_called("getUpdates", |_| stage.telegram.calls("getUpdates").len() > polls).await;
-        }
-        tokio::time::sleep(Duration::from_micros(random.u64(0..200_000) >> random.u32(0..4))).await;
-        stage.kill();
-        // What the dead process had already sent is read before the next one starts.
-        tokio::time::sleep(Duration::from_millis(50)).await;
-        log.lock().push(Seen::Kill);
+        // Some kills fall in the start-up, and the rest in the work. That is counted in calls, so that a slow machine
+        // gets as far as a quick one.
+        let due = calls + if life % 6 == 0 { 0 } else { random.usize(1..=16) };
+        let is_far_enough = || audit.findings().calls >= due || ended(&stage, user).is_some();
+        until(|| is_far_enough().then_some(()).ok_or("the work is stuck".to_owned())).await;
+        tokio::time::sleep(Duration::from_micros(random.u64(0..100_000) >> random.u32(0..4))).await;
+        audit.kill(&mut stage).await;
     }
     stage.start();
     let mut answered = 0;
     for user in users {
-        let seat = stage.telegram.private(user);
-        answered += until(|| {
-            let results = ["a", "b"].iter().filter(|job| seat.count(&format!("result job{user}{job} ")) > 0).count();
-            let has_ended = results + seat.count("set aside") >= 2;
-            has_ended.then_some(results).ok_or_else(|| format!("a job is lost: {:#?}", seat.texts()))
-        })
-        .await;
+        let lost = || format!("a job is lost: {:#?}", stage.telegram.private(user).texts());
+        answered += until(|| ended(&stage, user).ok_or_else(lost)).await;
     }
-    check(&log.lock());
+    assert_eq!(audit.findings().faults, Vec::<String>::new());
     assert!(answered > KILLS, "most jobs were parked, so this run proves little");
 }
 
-fn check(log: &[Seen]) {
-    let (mut step_of, mut finished) = (HashMap::new(), HashMap::new());
-    let (mut results, mut last_in_chat, mut in_doubt) = (Vec::new(), HashMap::new(), Vec::new());
-    for seen in log {
-        let quoting = match seen {
-            Seen::Call { step, request, nonce } => {
-                assert!(!finished.contains_key(step), "{step:?} was sent to the model after it had finished");
-                step_of.insert(nonce.as_str(), step);
-                request
-            }
-            Seen::Post { chat, text } => {
-                let doubted = in_doubt.iter().position(|doubted| *doubted == text).map(|place| in_doubt.remove(place));
-                assert!(doubted.is_some() || !results.contains(&text), "{text:?} was repeated");
-                results.extend(Some(text).filter(|text| text.starts_with("result")));
-                last_in_chat.insert(chat, text);
-                text
-            }
-            // A send is recorded before the chat's next one leaves, so only the last can be unrecorded.
-            Seen::Kill => {
-                in_doubt.extend(last_in_chat.drain().map(|(_, text)| text));
-                continue;
-            }
-        };
-        for nonce in marks(quoting, "nonce") {
-            assert_eq!(*finished.entry(step_of[nonce]).or_insert(nonce), nonce, "a step has two results");
-        }
-    }
+/// How many of the user's two jobs were answered, once the others have been parked.
+fn ended(stage: &Stage, user: i64) -> Option<usize> {
+    let seat = stage.telegram.private(user);
+    let results = (1..=2).filter(|&number| seat.count(&format!("result {} ", job(user, number))) > 0).count();
+    (results + seat.count("set aside") >= 2).then_some(results)
 }
 
 #[tokio::test]

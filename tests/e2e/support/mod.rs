@@ -1,6 +1,7 @@
 //! The stage: a home folder, the stand-in servers, and the binary running between them.
 
 pub mod api;
+pub mod audit;
 pub mod model;
 pub mod nats;
 pub mod onebot;
@@ -10,6 +11,7 @@ pub mod telegram;
 mod vendors;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -33,6 +35,11 @@ pub const GROUP: i64 = -500;
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// `CARAVAN_BIN` names another than Cargo has built, such as that of a release archive.
+pub fn binary() -> PathBuf {
+    std::env::var_os("CARAVAN_BIN").map_or(env!("CARGO_BIN_EXE_caravan").into(), PathBuf::from)
+}
 
 /// Waits for `probe` to find something. Its error says what there was instead.
 pub async fn until<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
@@ -241,11 +248,17 @@ impl Stage {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// In the stage's environment, and no other.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.variables).env("CARAVAN_HOME", self.home.path());
+        command
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Process {
         // With the signal ignored, a limit on file size fails a write as a full disk does.
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", r#"trap '' XFSZ; exec "$0" "$@""#, env!("CARGO_BIN_EXE_caravan")]);
-        command.args(arguments).env_clear().envs(&self.variables).env("CARAVAN_HOME", self.home.path());
+        let mut command = self.command("/bin/sh");
+        command.args(["-c", r#"trap '' XFSZ; exec "$0" "$@""#]).arg(binary()).args(arguments);
         Process::spawn(command)
     }
 

@@ -58,6 +58,11 @@ impl Asked {
         results.map(|message| message["content"].as_str().unwrap().to_owned()).collect()
     }
 
+    /// Whether the last message is one of [`using`].
+    pub fn names_tools(&self) -> bool {
+        self.last().contains(USE)
+    }
+
     pub fn system(&self) -> &str {
         self.contents("system").first().copied().unwrap_or_default()
     }
@@ -262,6 +267,13 @@ impl Model {
 
     pub fn asked(&self) -> Vec<Asked> {
         self.inner.lock().asked.clone()
+    }
+
+    /// For a long run, which would otherwise keep every request.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn forget(&self) {
+        let mut inner = self.inner.lock();
+        (inner.asked, inner.keys, inner.bodies) = Default::default();
     }
 
     pub fn tasks(&self) -> Vec<String> {

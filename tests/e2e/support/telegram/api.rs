@@ -153,7 +153,7 @@ impl World {
     }
 
     fn is_flooded(&self, chat: &Value) -> bool {
-        let within = |seconds| self.posted_at.iter().filter(move |(at, _)| at.elapsed().as_secs() < seconds);
+        let within = |seconds| self.posted_at.iter().rev().take_while(move |(at, _)| at.elapsed().as_secs() < seconds);
         within(1).count() >= 30 || within(60).filter(|(_, other)| *other < 0 && chat == other).count() >= 20
     }
 
@@ -170,7 +170,9 @@ impl World {
         let (chat, topic) = self.place(body)?;
         let reply_to = body["reply_parameters"]["message_id"].as_i64();
         self.last_message += 1;
-        self.shown.push(Shown { id: self.last_message, chat, topic, reply_to, ..content(body, false)? });
+        let shown = Shown { id: self.last_message, chat, topic, reply_to, ..content(body, false)? };
+        self.watchers.iter_mut().for_each(|watcher| watcher(&shown));
+        self.shown.push(shown);
         self.posted_at.push((Instant::now(), chat));
         Ok(json!({"message_id": self.last_message, "date": 1, "chat": {"id": chat}}))
     }
@@ -178,11 +180,12 @@ impl World {
     fn edit(&mut self, body: &Value) -> Result<Value, &'static str> {
         let Shown { text, entities, buttons, .. } = content(body, false)?;
         let is_target = |shown: &&mut Shown| body["message_id"] == shown.id && body["chat_id"] == shown.chat;
-        let shown = self.shown.iter_mut().find(is_target).ok_or("message to edit not found")?;
+        let shown = self.shown.iter_mut().rfind(is_target).ok_or("message to edit not found")?;
         if (&shown.text, &shown.entities, &shown.buttons) == (&text, &entities, &buttons) {
             return Err(NOT_MODIFIED);
         }
         *shown = Shown { text, entities, buttons, edits: shown.edits + 1, ..shown.clone() };
+        self.watchers.iter_mut().for_each(|watcher| watcher(shown));
         Ok(json!({"message_id": shown.id}))
     }
 

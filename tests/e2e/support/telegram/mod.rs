@@ -67,6 +67,7 @@ impl Mishap {
 }
 
 type Trap = Box<dyn FnMut(&str, &Value) -> Option<Mishap> + Send>;
+type Watcher = Box<dyn FnMut(&Shown) + Send>;
 
 #[derive(Default)]
 struct World {
@@ -88,6 +89,7 @@ struct World {
     uploads: Vec<Upload>,
     refused: Vec<String>,
     traps: Vec<Trap>,
+    watchers: Vec<Watcher>,
 }
 
 #[derive(Clone)]
@@ -156,6 +158,11 @@ impl Telegram {
         self.world.lock().traps.push(Box::new(trap));
     }
 
+    /// `watcher` sees each message that is posted or edited, and none that is refused.
+    pub fn watch(&self, watcher: impl FnMut(&Shown) + Send + 'static) {
+        self.world.lock().watchers.push(Box::new(watcher));
+    }
+
     pub fn fail_once(&self, method: &'static str, mishap: Mishap) {
         let mut mishap = Some(mishap);
         self.trap(move |called, _| mishap.take_if(|_| called.eq_ignore_ascii_case(method)));
@@ -173,6 +180,12 @@ impl Telegram {
     pub fn calls(&self, method: &str) -> Vec<Value> {
         let calls = &self.world.lock().calls;
         calls.iter().filter(|(called, _)| called.eq_ignore_ascii_case(method)).map(|(_, body)| body.clone()).collect()
+    }
+
+    /// For a long run, which would otherwise keep every call.
+    #[allow(dead_code, reason = "the benchmarks use it")]
+    pub fn forget_calls(&self) {
+        self.world.lock().calls.clear();
     }
 
     pub async fn is_called(&self, method: &str, wanted: impl Fn(&Value) -> bool) -> Value {
