@@ -1,17 +1,14 @@
-//! An empty store against one that holds 100,000 messages of one person's. `cargo bench --bench memory` runs it.
-#![cfg(test)]
-
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
+//! An empty store against one that holds 100,000 messages of one person's.
 
 use std::time::{Duration, Instant};
 
 use axum::{Json, Router};
 use futures_util::future::join_all;
 use serde_json::json;
-use support::{OPERATOR, Stage, question, serve, with};
 use tokio::sync::mpsc;
+
+use crate::measure::{median, milliseconds, resident_megabytes};
+use crate::support::{OPERATOR, Stage, question, serve, with};
 
 const SESSIONS: usize = 500;
 const EXCHANGES_PER_SESSION: usize = 100;
@@ -31,7 +28,7 @@ async fn measure(stage: &mut Stage, posts: &mut mpsc::UnboundedReceiver<Instant>
     let (user, started) = (stage.telegram.private(OPERATOR), Instant::now());
     user.say("hello");
     stage.start();
-    let mut figures = vec![(posts.recv().await.unwrap() - started).as_secs_f64() * 1000.0];
+    let mut figures = vec![milliseconds(posts.recv().await.unwrap() - started)];
     for text in ["hello", "/memory 骆驼", "/memory 丁七 w1 w2", "/memory w30 w200 w900 w2500"] {
         let mut times = Vec::new();
         for _ in 0..SAMPLES {
@@ -39,19 +36,15 @@ async fn measure(stage: &mut Stage, posts: &mut mpsc::UnboundedReceiver<Instant>
             tokio::time::sleep(Duration::from_millis(1010)).await;
             let asked = Instant::now();
             user.say(text);
-            times.push(posts.recv().await.unwrap() - asked);
+            times.push(milliseconds(posts.recv().await.unwrap() - asked));
         }
-        figures.push(times.select_nth_unstable(SAMPLES / 2).1.as_secs_f64() * 1000.0);
+        figures.push(median(times));
     }
-    let status = std::fs::read_to_string(format!("/proc/{}/status", stage.process().pid().as_raw_nonzero())).unwrap();
-    figures.push(
-        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0,
-    );
+    figures.push(resident_megabytes(stage));
     figures
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let answer = async || {
         Json(
             json!({"choices": [{"message": {"content": sentence(&mut fastrand::Rng::new())}, "finish_reason": "stop"}]}),

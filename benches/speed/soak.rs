@@ -1,10 +1,5 @@
 //! A thousand people for half an hour, under kills, provider faults and channel outages. It fails if anything is lost,
 //! paid for twice or leaked, or if memory or open files creep. `SOAK_MINUTES` and `SOAK_SEED` vary it.
-#![cfg(test)]
-
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -13,9 +8,11 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use parking_lot::Mutex;
 use serde_json::json;
-use support::audit::{Audit, job, jobs_in};
-use support::model::{self, Piece};
-use support::{Answer, Mishap, Model, Stage, using};
+
+use crate::measure::{median, milliseconds, quantile, resident_megabytes};
+use crate::support::audit::{Audit, job, jobs_in};
+use crate::support::model::{self, Piece};
+use crate::support::{Answer, Mishap, Model, Stage, using};
 
 const PEOPLE: i64 = 1000;
 const GROUPS: i64 = 20;
@@ -99,7 +96,7 @@ impl Tally {
     fn note_result(&mut self, text: &str) {
         let result = jobs_in(text).next().filter(|_| text.starts_with("result") || text.contains("⏰ job"));
         if let Some((sent, phase)) = result.and_then(|job| self.owed.remove(job)).flatten() {
-            self.milliseconds.entry(phase).or_default().push(sent.elapsed().as_secs_f64() * 1000.0);
+            self.milliseconds.entry(phase).or_default().push(milliseconds(sent.elapsed()));
         }
     }
 }
@@ -206,10 +203,10 @@ impl Soak {
 
     /// Resident megabytes, and open files.
     fn footprint(&mut self) -> (f64, usize) {
-        let process = format!("/proc/{}", self.stage.process().pid());
-        let status = std::fs::read_to_string(format!("{process}/status")).unwrap();
-        let resident = status.split_once("VmRSS:").expect("the gateway has died").1.split_whitespace().next().unwrap();
-        (resident.parse::<f64>().unwrap() / 1024.0, std::fs::read_dir(format!("{process}/fd")).unwrap().count())
+        (
+            resident_megabytes(&mut self.stage),
+            std::fs::read_dir(format!("/proc/{}/fd", self.stage.process().pid())).unwrap().count(),
+        )
     }
 
     /// Returns the footprint at each second since the last kill.
@@ -265,18 +262,11 @@ fn chats() -> impl Iterator<Item = i64> {
     (1..=PEOPLE).chain((0..GROUPS).map(group))
 }
 
-fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    values[((values.len() - 1) as f64 * share) as usize]
-}
-
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let mut soak = Soak::start(setting("SOAK_SEED", 1)).await;
     let footprints = soak.run(Duration::from_mins(setting("SOAK_MINUTES", 30))).await;
     let lost = soak.finish().await;
@@ -293,9 +283,11 @@ async fn main() {
         println!("A plain turn, {phase:?}: {median:.1} ms; 19 in 20 within {tail:.1} ms");
     }
     // The first third fills the caches.
-    let thirds = Vec::from_iter(footprints.chunks(footprints.len().div_ceil(3)).map(|third| {
-        (quantile(third.iter().map(|each| each.0), 0.5), quantile(third.iter().map(|each| each.1 as f64), 0.5))
-    }));
+    let thirds = Vec::from_iter(
+        footprints
+            .chunks(footprints.len().div_ceil(3))
+            .map(|third| (median(third.iter().map(|each| each.0)), median(third.iter().map(|each| each.1 as f64)))),
+    );
     println!("Megabytes and open files, by thirds of the last life: {thirds:.1?}");
     assert_eq!([lost, findings.faults.clone()].concat(), Vec::<String>::new());
     assert!(thirds[2].0 <= thirds[1].0 * MOST_GROWTH, "memory creeps");

@@ -1,27 +1,22 @@
-//! What a team's verbs take on a large board, and how soon a task follows its blocker. `cargo bench` runs it.
-#![cfg(test)]
+//! What a team's verbs take on a large board, and how soon a task follows its blocker.
 
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
-
-use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
-use serde_json::json;
-use support::{Answer, Role, Stage};
+use serde_json::{Value, json};
+
+use crate::measure::{median, milliseconds, spread, time_verb};
+use crate::support::{Answer, Role, Stage};
 
 const SAMPLES: usize = 21;
 
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1000.0
+pub fn team(name: &str) -> Value {
+    json!({"name": name, "icon": "🐪", "color": "#c08040"})
 }
 
-fn time_verbs(stage: &Stage, id: &str, heading: &str) {
+async fn time_verbs(stage: &Stage, id: &str, heading: &str) {
     let (get, update) = (format!("task get t {id}"), format!("task update t {id} -p high"));
     println!("{heading}");
     for verb in [
@@ -34,23 +29,15 @@ fn time_verbs(stage: &Stage, id: &str, heading: &str) {
         "inbox send t leader hi",
         "board show t",
     ] {
-        let time = |_| {
-            let (mut command, started) = (Command::new(env!("CARGO_BIN_EXE_caravan")), Instant::now());
-            command
-                .arg("--json")
-                .args(verb.split(' '))
-                .env_clear()
-                .env("CARAVAN_HOME", stage.path(""))
-                .stdout(Stdio::null());
-            assert!(command.status().unwrap().success());
-            started.elapsed()
-        };
-        println!("  {verb}: {:.1} ms", median((0..SAMPLES).map(time).collect()));
+        let mut times = Vec::new();
+        for _ in 0..SAMPLES {
+            times.push(time_verb(stage, &format!("--json {verb}")).await);
+        }
+        println!("  {verb}: {:.1} ms", median(times));
     }
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     for tasks in [10_000, 100_000] {
         let mut stage = Stage::new().await;
         let api = stage.unset("TELEGRAM_BOT_TOKEN").start_api().await;
@@ -82,13 +69,12 @@ async fn main() {
         for _ in 0..10 {
             api.ask("team/general", "Go").await.text();
         }
-        let gaps =
-            Vec::from_iter(asked.lock().chunks(8).flat_map(|chain| chain.windows(2).map(|pair| pair[1] - pair[0])));
-        let worst = gaps.iter().max().unwrap().as_secs_f64() * 1000.0;
-        println!("From a blocker's model call to the next task's: {:.1} ms, and {worst:.1} at worst", median(gaps));
+        let asked = asked.lock().clone();
+        let gaps = asked.chunks(8).flat_map(|chain| chain.windows(2).map(|pair| milliseconds(pair[1] - pair[0])));
+        println!("From a blocker's model call to the next task's: {}", spread(gaps));
 
-        time_verbs(&stage, id, &format!("{tasks} tasks, with a gateway"));
+        time_verbs(&stage, id, &format!("{tasks} tasks, with a gateway")).await;
         stage.stop().await;
-        time_verbs(&stage, id, &format!("{tasks} tasks, with none"));
+        time_verbs(&stage, id, &format!("{tasks} tasks, with none")).await;
     }
 }

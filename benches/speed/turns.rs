@@ -1,15 +1,12 @@
-//! The gateway's own time, from a message to its answer, with a model that takes none. `cargo bench` runs it.
-#![cfg(test)]
-
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
+//! The gateway's own time, from a message to its answer, with a model that takes none.
 
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use support::{Answer, Asked, Role, Stage, using};
 use tokio::sync::mpsc;
+
+use crate::measure::{median, milliseconds};
+use crate::support::{Answer, Asked, Role, Stage, using};
 
 const SAMPLES: i64 = 60;
 /// Long enough for every channel's pacing to have room again.
@@ -78,9 +75,9 @@ impl Bench {
                 times.push(self.time(*channel, user, text, needle).await);
             }
         }
-        let medians = times.map(|(_, mut times)| *times.select_nth_unstable(samples as usize / 2).1);
-        let cells = medians.map(|median| format!("{:.1}", median.as_secs_f64() * 1000.0));
-        println!("| {name} | {} | {:.2} |", cells.join(" | "), medians[1].div_duration_f64(medians[0]));
+        let medians = times.map(|(_, times)| median(times.into_iter().map(milliseconds)));
+        let cells = medians.map(|median| format!("{median:.1}"));
+        println!("| {name} | {} | {:.2} |", cells.join(" | "), medians[1] / medians[0]);
     }
 }
 
@@ -96,8 +93,7 @@ fn answer(asked: &Asked) -> Answer {
     }
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let mut bench = Bench::start().await;
     println!("| Median, ms | Telegram | QQ | OneBot | QQ ÷ Telegram |\n|---|---|---|---|---|");
     bench.compare("A greeting", SAMPLES, &[], "hello", "Answered").await;

@@ -1,16 +1,13 @@
-//! What workers gain, what sending a step to one costs, and what one gateway holds. `cargo bench` runs it.
-#![cfg(test)]
-
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
+//! What workers gain, what sending a step to one costs, and what one gateway holds.
 
 use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, stream};
 use serde_json::json;
-use support::nats::Nats;
-use support::{Api, Process, Stage, question, with};
+
+use crate::measure::peak_megabytes;
+use crate::support::nats::Nats;
+use crate::support::{Api, Process, Stage, question, with};
 
 const STEPS: usize = 200;
 const JOBS: usize = 5;
@@ -28,7 +25,7 @@ async fn model(delay: Duration) -> String {
         let choice = json!({"delta": {"content": "A post of some thirty words. ".repeat(6)}, "finish_reason": "stop"});
         ([("content-type", "text/event-stream")], format!("data: {}\n\ndata: [DONE]\n\n", json!({"choices": [choice]})))
     };
-    support::serve(axum::Router::new().fallback(answer)).await
+    crate::support::serve(axum::Router::new().fallback(answer)).await
 }
 
 async fn stage(model: &str) -> Stage {
@@ -76,12 +73,6 @@ async fn turns(api: &Api, sessions: usize, at_once: usize) -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-fn peak_megabytes(stage: &mut Stage) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", stage.process().pid().as_raw_nonzero())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
-}
-
 async fn dispatch() {
     let (api, _running) = with_workers(1, Duration::ZERO).await;
     let after = |place: usize| format!("depends_on: {:?}", Vec::from_iter(place.checked_sub(1)));
@@ -125,8 +116,7 @@ async fn capacity() {
     );
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     dispatch().await;
     speed_up().await;
     capacity().await;

@@ -1,9 +1,4 @@
-//! What the engine adds to a workflow, through its routes, with every result on disk. `cargo bench` runs it.
-#![cfg(test)]
-
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
+//! What the engine adds to a workflow, through its routes, with every result on disk.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,7 +7,9 @@ use axum::body::Bytes;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use support::{Api, Stage};
+
+use crate::measure::{milliseconds, peak_megabytes, spread};
+use crate::support::{Api, Stage};
 
 /// A model that does no work of its own, since the strict stand-in's would be counted as the engine's.
 #[derive(Clone, Default)]
@@ -41,7 +38,8 @@ impl Model {
 async fn start(delay: Duration) -> (Stage, Api, Model) {
     let (mut stage, model) = (Stage::new().await, Model { delay: Arc::new(delay.into()), ..Model::default() });
     let shared = model.clone();
-    let url = support::serve(axum::Router::new().fallback(async move |request| shared.answer(request).await)).await;
+    let url =
+        crate::support::serve(axum::Router::new().fallback(async move |request| shared.answer(request).await)).await;
     stage.set("LLM_BASE_URL", &url).set("CARAVAN_RUN_TOKENS", "1000000000").set("CARAVAN_DAY_TOKENS", "1000000000");
     let api = stage.start_api().await;
     api.run(&plan(1, |_| None), json!({})).await;
@@ -50,7 +48,7 @@ async fn start(delay: Duration) -> (Stage, Api, Model) {
 
 /// What the model's own round trip takes, with a request of this size.
 async fn round_trip(model: &Model, bytes: usize) -> f64 {
-    let (client, body, started) = (support::client(), Bytes::from(vec![b' '; bytes]), Instant::now());
+    let (client, body, started) = (crate::support::client(), Bytes::from(vec![b' '; bytes]), Instant::now());
     for _ in 0..1000 {
         client.post(&model.url).body(body.clone()).send().await.unwrap().bytes().await.unwrap();
     }
@@ -73,18 +71,7 @@ async fn time(api: &Api, yaml: &str, fields: Value) -> Duration {
     started.elapsed()
 }
 
-fn peak_megabytes(stage: &mut Stage) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", stage.process().pid().as_raw_nonzero())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_secs_f64() * 1000.0
-}
-
-#[tokio::main(flavor = "current_thread")]
-async fn main() {
+pub async fn run() {
     let (_stage, api, _) = start(Duration::from_secs(1)).await;
     for width in [5, 50] {
         let layers = plan(4 * width, |place| {
@@ -132,10 +119,7 @@ async fn main() {
     while let Some(chunk) = stream.chunk().await.unwrap() {
         arrivals.extend(std::str::from_utf8(&chunk).unwrap().matches("agent_done").map(|_| Instant::now()));
     }
-    let mut lags = Vec::from_iter(
-        arrivals.iter().zip(&model.answered.lock()[1..]).map(|(arrived, answered)| *arrived - *answered),
-    );
-    lags.sort();
-    let [median, worst] = [lags[lags.len() / 2], lags[lags.len() - 1]].map(milliseconds);
-    println!("From a model's answer to its post in the stream: {median:.1} ms, and {worst:.1} at worst");
+    let answered = model.answered.lock();
+    let lags = arrivals.iter().zip(&answered[1..]).map(|(arrived, answered)| milliseconds(*arrived - *answered));
+    println!("From a model's answer to its post in the stream: {}", spread(lags));
 }

@@ -1,31 +1,17 @@
-//! Search and a broadcast in a large world, and what a chat turn takes meanwhile. `cargo bench` runs it.
-#![cfg(test)]
-
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
+//! Search and a broadcast in a large world, and what a chat turn takes meanwhile.
 
 use std::time::Instant;
 
 use futures_util::{FutureExt, StreamExt, stream};
 use serde_json::{Value, json};
-use support::api::INTERNAL_TOKEN;
-use support::{Answer, Api, Stage};
+
+use crate::measure::{spread, timed};
+use crate::support::api::INTERNAL_TOKEN;
+use crate::support::{Answer, Api, Stage};
 
 const WORLD: &str = "/v1/worlds/ugc-fair";
 const CHATS: i64 = 500;
 const TOPICS: [&str; 8] = ["chess", "city planning", "围棋", "cooking", "旅行", "rust", "poetry", "running"];
-
-fn spread(mut times: Vec<f64>) -> String {
-    times.sort_by(f64::total_cmp);
-    format!("{:.1} ms, at worst {:.1} ({} samples)", times[times.len() / 2], times[times.len() - 1], times.len())
-}
-
-async fn timed<T>(work: impl Future<Output = T>) -> (f64, T) {
-    let started = Instant::now();
-    let result = work.await;
-    (started.elapsed().as_secs_f64() * 1000.0, result)
-}
 
 fn member(api: &Api, number: usize) -> Api {
     api.bearing(&format!("{INTERNAL_TOKEN}:m{number}"))
@@ -39,19 +25,22 @@ fn profile(number: usize) -> Value {
     json!({"topics": topics, "about": format!("I like 我喜欢学习 {}", words.join(" ")), "level": random.u8(..5)})
 }
 
+pub fn world(name: &str) -> Value {
+    let fields = [("topics", "string[]"), ("about", "string"), ("level", "number")]
+        .map(|(id, kind)| json!({"fieldId": id, "type": kind, "searchable": true}));
+    json!({
+        "displayName": name, "summary": "s", "description": "d", "interactionRules": "i", "prohibitedRules": "p",
+        "ratingRules": "r", "sessionTemplate": {"maxTurns": 200}, "entryProfileSchema": {"fields": fields},
+        "broadcast": {"enabled": true},
+    })
+}
+
 async fn measure(members: usize) {
     let mut stage = Stage::new().await;
     // Each turn has a chat of its own, or Telegram's pace would hold it up.
     stage.set("TELEGRAM_ALLOWED_USERS", &Vec::from_iter((1..=CHATS).map(|id| id.to_string())).join(","));
     let api = stage.start_api().await;
-    let fields = [("topics", "string[]"), ("about", "string"), ("level", "number")]
-        .map(|(id, kind)| json!({"fieldId": id, "type": kind, "searchable": true}));
-    let world = json!({
-        "displayName": "Fair", "summary": "s", "description": "d", "interactionRules": "i", "prohibitedRules": "p",
-        "ratingRules": "r", "sessionTemplate": {"maxTurns": 200}, "entryProfileSchema": {"fields": fields},
-        "broadcast": {"enabled": true},
-    });
-    api.post("/v1/worlds", world).await;
+    api.post("/v1/worlds", world("Fair")).await;
     let join =
         async |number| member(&api, number).post(&format!("{WORLD}/join"), json!({"profile": profile(number)})).await;
     let joined: Vec<_> =
@@ -106,7 +95,6 @@ async fn measure(members: usize) {
     println!("  a conversation's turn: {:.1} ms, over {calls} calls", started.elapsed().as_secs_f64() * 1000.0 / 199.0);
 }
 
-#[tokio::main]
-async fn main() {
+pub async fn run() {
     measure(std::env::var("MEMBERS").map_or(10_000, |count| count.parse().unwrap())).await;
 }
