@@ -378,7 +378,7 @@ api-wrong-key = The API key or password is wrong, or has been revoked. The opera
 api-too-many-guesses = Too many wrong passwords were tried for this user. Wait a minute.
 api-internal-token = This route needs INTERNAL\_TOKEN in the header X-Internal-Token.
 api-operator-key = This route needs CARAVAN\_API\_KEY as its bearer.
-api-cap-day = The operator can raise it, in chat or with caravan cost --raise.
+api-cap-day = The operator can raise it, in chat or with caravan cost PERSON --raise.
 api-cap-run = Send less, or have the operator raise it under caps in caravan.yaml.
 api-triggered = It is stored, and will be answered in that session.
 
@@ -1291,3 +1291,5 @@ import-skip-permissions = Caravan asks before a program acts. To skip that too, 
 import-team = Members: { $members }, tasks: { $tasks }
 import-team-rest = These stay with ClawTeam: { $names }. Read or merge them there.
 import-link-lost = { $later } waited for { $earlier }, but one of them is not there. Check whether it may start.
+chat-queue-full = { $limit } messages are waiting here already, so this one was not taken, nor is any other while that lasts. Send them again once those are answered.
+config-name-none = there is no { $name }, and none is set up yet; add it first, as docs/models.md shows

@@ -367,7 +367,7 @@ api-wrong-key = API 密钥或密码有误，或已被撤销。管理者可以用
 api-too-many-guesses = 这个用户的密码错误次数太多，请等一分钟。
 api-internal-token = 这个路径需要在请求头 X-Internal-Token 中提供 INTERNAL\_TOKEN。
 api-operator-key = 这个路径需要以 CARAVAN\_API\_KEY 作为 Bearer 密钥。
-api-cap-day = 管理者可以在聊天中，或用 caravan cost --raise 提高上限。
+api-cap-day = 管理者可以在聊天中，或用 caravan cost PERSON --raise 提高上限。
 api-cap-run = 请少发一些，或请管理者在 caravan.yaml 的 caps 中提高上限。
 api-triggered = 已保存，将在该会话中回答。
 
@@ -1280,3 +1280,5 @@ import-skip-permissions = Caravan 会在程序行动之前先询问。如果也�
 import-team = 成员 { $members } 个，任务 { $tasks } 个
 import-team-rest = 这些留在 ClawTeam 中：{ $names }。请在那里查看或合并。
 import-link-lost = { $later } 原本要等待 { $earlier }，但其中一个不存在。请确认它是否可以开始。
+chat-queue-full = 这里已有 { $limit } 条消息在排队，这一条没有收下；队列满着的时候，后面的也不会收下。请等它们得到回答后再发。
+config-name-none = 没有 { $name }，目前还没有设置任何一项；请先按 docs/models.md 添加
