@@ -274,3 +274,7 @@ pub fn standing(reader: &impl Reader) -> store::Result<usize> {
 pub fn revoke_all(tx: &mut Tx) -> store::Result<()> {
     STANDING.retain(tx, |()| false)
 }
+
+pub fn withdraw_all(tx: &mut Tx, party: &people::Party) -> store::Result<()> {
+    QUESTIONS.retain(tx, |question| !party.has_id(question.owner))
+}

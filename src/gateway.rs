@@ -51,6 +51,7 @@ pub async fn run(home: &Home, config: &Config, with_terminal: bool) -> Result<()
     workers::start(&services, true);
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));
     tokio::spawn(Arc::clone(&services.inbox).keep_tidy());
+    tokio::spawn(crate::upkeep::keep_up(Arc::clone(&services)));
     schedule::start(&services).await.map_err(store_fault(home))?;
 
     let Services { store, bots, outbox, .. } = &*services;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// From the top. A module that is not named is a feature.
 const LAYERS: [&[&str]; 6] = [
     &["main", "cli", "gateway", "import", "layers"],
-    &["chat", "http", "operations"],
+    &["chat", "http", "operations", "upkeep"],
     &[],
     &["inbox", "outbox", "runs"],
     &["addresses", "agent", "bots", "config", "denial", "documents", "lanes", "models", "people", "process", "route"],

@@ -47,6 +47,7 @@ mod topics;
 mod triggers;
 mod tunnel;
 mod typing;
+mod upkeep;
 mod workers;
 mod worlds;
 

@@ -51,6 +51,13 @@ fn waiting(reader: &impl Reader, owner: OwnerId) -> store::Result<Waiting> {
     Ok(WAITING.get(reader, owner, "")?.unwrap_or_default())
 }
 
+/// For someone who is being erased.
+pub fn forget_member(tx: &mut Tx, group: OwnerId, member: &people::Party) -> store::Result<()> {
+    let mut waiting = waiting(tx, group)?;
+    waiting.pauses.retain(|pause| !member.has_id(pause.origin.actor));
+    WAITING.put(tx, group, "", &waiting)
+}
+
 fn button(owner: OwnerId, run: Option<RunId>, language: Language) -> Keyboard {
     vec![vec![Action::GoOn(owner, run).button(&say!(language, "button-go-on"))]]
 }

@@ -11,7 +11,7 @@ use crate::agent::skills::Skills;
 use crate::approvals::Approvals;
 use crate::bots::Bots;
 use crate::canvas::Canvas;
-use crate::config::{Config, Home, OpenClawSettings};
+use crate::config::{Config, Home, OpenClawSettings, Retention};
 use crate::inbox::Inbox;
 use crate::lanes::Turnstiles;
 use crate::models::Models;
@@ -27,6 +27,8 @@ use crate::workers::Workers;
 use crate::worlds::Worlds;
 
 pub struct Services {
+    pub home: Home,
+    pub retention: Retention,
     pub store: Store,
     pub bots: Bots,
     pub inbox: Arc<Inbox>,
@@ -84,6 +86,8 @@ impl Services {
             teams: Teams::new(home, config),
             workers: Workers::new(config.nats.clone()),
             worlds: Worlds::new(home),
+            home: home.clone(),
+            retention: config.retention,
             store,
             bots,
             outbox,

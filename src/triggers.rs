@@ -57,6 +57,11 @@ pub fn waiting(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<Waitin
     Ok(own.filter_map(|Trigger { id, session, text, .. }| Some(Waiting { id, session: session?, text })).collect())
 }
 
+/// For someone who is being erased.
+pub fn forget_member(tx: &mut Tx, group: OwnerId, member: &people::Party) -> store::Result<()> {
+    TRIGGERS.retain(tx, group, |trigger| !member.has_id(trigger.origin.actor))
+}
+
 /// For a message from the canvas. It is answered once `tx` is committed, in the run whose id is returned.
 pub fn send(
     tx: &mut Tx,

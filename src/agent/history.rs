@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::models::Message;
 use crate::models::routing::Verdict;
 use crate::store::{self, Log, OwnerId, Queue, Reader, Records, Tx};
+use crate::text::shorten;
 
 /// Compaction keeps a window to half of this. If that keeps failing, the older half is left out with no summary.
 const LARGEST_WINDOW_BYTES: usize = 128 << 10;
 const PAGE: usize = 256;
+const ABRIDGED_CHARACTERS: usize = 200;
 
 /// By session: the conversation, `#`, and the session's number.
 const EXCHANGES: Log<Exchange> = Log::new("history");
@@ -70,6 +72,19 @@ impl Exchange {
 
     pub fn is_answered(&self) -> bool {
         !self.is_hidden && matches!(self.messages.last(), Some(Message::Assistant(_)))
+    }
+
+    /// Keeps only the start of what each tool gave. Says whether that changed anything.
+    pub fn abridge(&mut self) -> bool {
+        let mut is_changed = false;
+        for message in &mut self.messages {
+            if let Message::ToolResult { text, .. } = message
+                && text.chars().nth(ABRIDGED_CHARACTERS + 1).is_some()
+            {
+                (*text, is_changed) = (shorten(text, ABRIDGED_CHARACTERS), true);
+            }
+        }
+        is_changed
     }
 
     /// What was said, without what tools gave.
@@ -298,6 +313,12 @@ pub fn erase(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store
     }
     EXCHANGES.get(tx, owner, session, position)?.map_or(Ok(()), |exchange| ASIDES.remove(tx, owner, exchange.run))?;
     EXCHANGES.remove(tx, owner, session, position..=position)
+}
+
+pub fn abridge(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
+    let Some(mut exchange) = EXCHANGES.get(tx, owner, session, position)? else { return Ok(()) };
+    exchange.abridge();
+    EXCHANGES.put(tx, owner, session, position, &exchange)
 }
 
 pub fn summaries(reader: &impl Reader, owner: OwnerId) -> store::Result<Vec<String>> {

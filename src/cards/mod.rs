@@ -94,7 +94,7 @@ pub fn erase_ended(tx: &mut Tx, owner: OwnerId, run: RunId) -> store::Result<()>
     if Journal::load(tx, owner, run)?.is_none_or(|journal| journal.run().outcome.is_none()) {
         return Ok(());
     }
-    topic::erase(tx, owner, run).and_then(|()| teams::goal::erase(tx, owner, run))
+    [topic::erase, teams::goal::erase, worlds::speaker::erase].iter().try_for_each(|erase| erase(tx, owner, run))
 }
 
 /// For a run that is being erased.

@@ -92,3 +92,8 @@ pub async fn cancel(call: &Call) -> store::Result<()> {
     })
     .await
 }
+
+/// For someone who is being erased.
+pub fn forget_member(tx: &mut Tx, group: store::OwnerId, member: &crate::people::Party) -> store::Result<()> {
+    AWAITED.retain(tx, group, |asker, _| !asker.rsplit_once('/').is_some_and(|(_, id)| member.goes_by(id)))
+}

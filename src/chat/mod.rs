@@ -1,9 +1,9 @@
 //! The chat door: works out what each stored message asks for, and calls the feature that does it.
 
-mod awaiting;
+pub mod awaiting;
 mod call;
 mod commands;
-mod context;
+pub mod context;
 mod conversation;
 pub mod intake;
 mod intent;

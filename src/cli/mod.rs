@@ -57,6 +57,8 @@ enum Verb {
     Worker(worker::Offer),
     #[command(flatten)]
     Operation(Operation),
+    #[command(about = tell!("cli-restore"))]
+    Restore(crate::operations::upkeep::Restore),
     #[command(flatten)]
     Teams(Box<TeamVerb>),
     #[command(name = PERMISSION_SERVER, hide = true)]
@@ -82,6 +84,10 @@ pub async fn run() -> Result<()> {
         Some(Verb::Operation(Operation::Status { .. })) => status(&home, json).await,
         Some(Verb::Operation(operation)) => operate(&home, operation).await,
         Some(Verb::Teams(verb)) => teams::perform(&home, *verb, json).await,
+        Some(Verb::Restore(restore)) => match holder(&home).await? {
+            Holder::Us(claim) => restore.perform(&home, claim).await,
+            Holder::Gateway(_) => bail!(tell!("restore-running", path = home.name())),
+        },
         Some(Verb::PermissionServer) => return teams::permissions::serve().await,
         Some(Verb::Worker(offer)) => return worker::run(&Config::load(&home)?, offer).await,
         Some(Verb::Serve) => return serve(&home, false).await,

@@ -35,8 +35,6 @@ impl Home {
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(error).with_context(unusable),
         }
-        // Made here so that it is private even in a folder that others may read.
-        private_file().open(self.store_file()).with_context(unusable)?;
         // A crash leaves it behind, and its port may be another program's by now.
         let _ = fs::remove_file(self.control_file());
         Ok(Some(Claim { _lock: lock }))

@@ -87,6 +87,10 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("CARAVAN_NATS_CERT", &["nats", "certificate"]),
     ("CARAVAN_NATS_KEY", &["nats", "key"]),
     ("CARAVAN_NATS_LEASE_SECONDS", &["nats", "lease_seconds"]),
+    ("CARAVAN_KEEP_HISTORY_DAYS", &["keep", "history_days"]),
+    ("CARAVAN_KEEP_DETAILS_DAYS", &["keep", "details_days"]),
+    ("CARAVAN_KEEP_RUNS_DAYS", &["keep", "runs_days"]),
+    ("CARAVAN_KEEP_SPEND_DAYS", &["keep", "spend_days"]),
     ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
     ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
     ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
@@ -108,6 +112,7 @@ const SECTIONS: &[&str] = &[
     "openclaw",
     "teams",
     "nats",
+    "keep",
     "bots",
     "http",
     "canvas",
@@ -188,6 +193,7 @@ pub struct Layer {
     pub canvas: HashMap<String, String>,
     pub teams: HashMap<String, String>,
     pub nats: HashMap<String, String>,
+    pub keep: HashMap<String, String>,
     pub variables: Variables,
     pub file_only: FileOnly,
 }
@@ -209,6 +215,7 @@ impl Layer {
             ["canvas"] => CanvasSettings::KEYS.to_vec(),
             ["teams"] => super::TeamSettings::KEYS.to_vec(),
             ["nats"] => super::NatsSettings::KEYS.to_vec(),
+            ["keep"] => super::Retention::KEYS.to_vec(),
             ["mcp", _] => McpLayer::KEYS.to_vec(),
             ["bots" | "agents" | "mcp"] => return values::name(key),
             ["agents", _] => AgentLayer::KEYS.to_vec(),
@@ -271,6 +278,10 @@ impl Layer {
                 self.nats.insert(key.to_owned(), value.to_owned());
                 super::NatsSettings::resolve(&self.nats)?;
             }
+            ["keep", key] => {
+                self.keep.insert(key.to_owned(), value.to_owned());
+                super::Retention::resolve(&self.keep)?;
+            }
             ["mcp", name, ref rest @ ..] => file.mcp.entry(name).set(rest, value)?,
             ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
             ["failover", _] => file.probe_after = Some(values::seconds(value)?),
@@ -298,6 +309,7 @@ impl Layer {
         lower.canvas.extend(self.canvas);
         lower.teams.extend(self.teams);
         lower.nats.extend(self.nats);
+        lower.keep.extend(self.keep);
         lower.variables.extend(self.variables);
         Self {
             model: self.model.over(lower.model),

@@ -11,6 +11,7 @@ mod layer;
 mod openclaw;
 mod provider;
 mod resolve;
+mod retention;
 mod teams;
 mod tools;
 mod values;
@@ -33,6 +34,7 @@ use layer::Layer;
 pub use openclaw::OpenClawSettings;
 pub use provider::{IN_WORKFLOW, OPENCLAW, ProviderSettings, provider_setting};
 
+pub use retention::Retention;
 pub use teams::TeamSettings;
 pub use tools::{McpSettings, Search, ToolSettings};
 pub use values::switch;
@@ -52,6 +54,7 @@ pub struct Config {
     pub tools: ToolSettings,
     pub mcp: Vec<McpSettings>,
     pub openclaw: OpenClawSettings,
+    pub retention: Retention,
     pub teams: TeamSettings,
     /// Without it there are no workers.
     pub nats: Option<NatsSettings>,

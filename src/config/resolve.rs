@@ -53,6 +53,7 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         tools,
         mcp,
         openclaw,
+        retention: super::Retention::resolve(&layer.keep).map_err(Error::msg)?,
         nats: super::NatsSettings::resolve(&layer.nats).map_err(Error::msg)?,
         teams: super::TeamSettings::resolve(&layer.teams, &layer.variables).map_err(Error::msg)?,
     })

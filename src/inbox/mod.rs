@@ -64,6 +64,11 @@ pub fn recover(reader: &impl Reader) -> store::Result<Vec<Entry>> {
     ENTRIES.recover(reader)?.into_iter().map(recovered).collect()
 }
 
+/// What someone who is being erased has written in a group, and has had no answer to.
+pub fn forget_member(tx: &mut Tx, group: OwnerId, member: &people::Party) -> store::Result<()> {
+    ENTRIES.retain(tx, group, |entry| !member.has_id(entry.actor))
+}
+
 pub struct Inbox {
     store: Store,
     outbox: Arc<Outbox>,

@@ -76,6 +76,11 @@ pub fn erase(tx: &mut Tx, owner: OwnerId, run: RunId) -> store::Result<()> {
     Journal::remove(tx, owner, run)
 }
 
+/// For an owner who is being erased.
+pub fn forget_ids(tx: &mut Tx, owner: &crate::people::Party) -> store::Result<()> {
+    IDS.retain(tx, |(holder, _)| !owner.has_id(*holder))
+}
+
 /// `result` is as a chat is shown it. With no `conclusion`, the run only waits.
 pub(super) fn close(
     tx: &mut Tx,

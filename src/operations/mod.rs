@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod oasis;
 mod status;
 pub mod teams;
+pub mod upkeep;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -62,6 +63,8 @@ pub enum Operation {
     Tunnel(canvas::TunnelVerb),
     #[command(about = tell!("cli-oasis"), subcommand)]
     Oasis(oasis::Verb),
+    #[command(flatten)]
+    Upkeep(upkeep::Verb),
     #[command(skip)]
     Team(Box<teams::Request>),
 }
@@ -118,6 +121,7 @@ pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: O
         Operation::Team(request) => Box::pin(teams::perform(services, *request, None)).await,
         Operation::Canvas { team } => canvas::link(services, team.as_deref()).await,
         Operation::Tunnel(verb) => canvas::tunnel(services, verb).await,
+        Operation::Upkeep(verb) => Box::pin(upkeep::perform(services, verb)).await,
         Operation::Key(operation) => key(services, operation).await,
         Operation::Connect(Client::Openclaw) => {
             let key = new_key(services, operator::identity(services).await?, "OpenClaw".to_owned()).await?;

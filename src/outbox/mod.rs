@@ -65,6 +65,12 @@ impl Queued {
     }
 }
 
+/// The names of the copies of files that wait to be sent to the owner.
+pub fn waiting_files(reader: &impl store::Reader, owner: OwnerId) -> store::Result<Vec<String>> {
+    let copy = |queued: Queued| if let Place::File { copy, .. } = queued.letter.place { Some(copy) } else { None };
+    Ok(LETTERS.values(reader, owner)?.into_iter().filter_map(copy).collect())
+}
+
 pub struct Outbox {
     store: Store,
     bots: Bots,

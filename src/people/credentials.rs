@@ -96,3 +96,7 @@ pub fn revoke(tx: &mut Tx, id: &str) -> store::Result<bool> {
     let is_known = keys(tx)?.iter().any(|key| key.id == id);
     KEYS.retain(tx, |key| key.id != id).map(|()| is_known)
 }
+
+pub(super) fn revoke_all(tx: &mut Tx, person: &Party) -> store::Result<()> {
+    KEYS.retain(tx, |key| !person.has_id(key.owner))
+}

@@ -139,3 +139,12 @@ pub fn open_to_guests(reader: &impl Reader, person: OwnerId) -> store::Result<us
 pub(super) fn paired_operators(reader: &impl Reader) -> store::Result<Vec<Party>> {
     OPERATORS.values(reader)?.into_iter().filter_map(|id| super::get(reader, id).transpose()).collect()
 }
+
+pub(super) fn withdraw_all(tx: &mut Tx, person: &Party) -> store::Result<()> {
+    OPERATORS.retain(tx, |id| !person.has_id(*id))?;
+    CODES.retain(tx, |found| match &found.grant {
+        Grant::Operator { .. } | Grant::Admission => true,
+        Grant::Guest { inviter, .. } => !person.has_id(*inviter),
+        Grant::Link { issuer, claimant } => !claimant.iter().chain([&issuer.owner]).any(|id| person.has_id(*id)),
+    })
+}

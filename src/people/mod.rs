@@ -101,6 +101,15 @@ impl Party {
         self.aliases.iter().any(|alias| alias.id.eq_ignore_ascii_case(id))
     }
 
+    /// All under which something of theirs may have been stored.
+    pub fn ids(&self) -> impl Iterator<Item = OwnerId> {
+        self.former_ids.iter().copied().chain([self.id])
+    }
+
+    pub fn has_id(&self, id: OwnerId) -> bool {
+        self.ids().any(|own| own == id)
+    }
+
     pub fn is_group(&self) -> bool {
         self.aliases.iter().any(|alias| alias.is_group)
     }
@@ -191,6 +200,19 @@ pub fn dismiss(tx: &mut Tx, id: OwnerId) -> store::Result<()> {
     let Some(party) = get(tx, id)? else { return Ok(()) };
     Party { admitted_by: BTreeSet::new(), guest_of: BTreeMap::new(), was_removed: true, ..party }.save(tx)?;
     sign_ins::end_all(tx, id)
+}
+
+/// For one who is being erased: nothing leads to them any more, and no code or key of theirs works.
+pub fn forget(tx: &mut Tx, party: &Party) -> store::Result<()> {
+    sign_ins::end_all(tx, party.id)?;
+    credentials::revoke_all(tx, party)?;
+    invitations::withdraw_all(tx, party)?;
+    for mut member in everyone(tx)? {
+        if member.groups.remove(&party.id).is_some() {
+            member.save(tx)?;
+        }
+    }
+    ALIASES.retain(tx, |id| !party.has_id(*id))
 }
 
 fn stand_in_name(id: &str) -> String {

@@ -53,8 +53,7 @@ struct Code {
 
 /// The ids under which a person's rows may have been stored.
 fn ids_of(reader: &impl Reader, person: OwnerId) -> store::Result<Vec<OwnerId>> {
-    let person = super::known(reader, person)?;
-    Ok(person.former_ids.into_iter().chain([person.id]).collect())
+    Ok(super::known(reader, person)?.ids().collect())
 }
 
 pub fn issue_code(tx: &mut Tx, owner: OwnerId, code: &str) -> store::Result<()> {

@@ -120,6 +120,11 @@ impl Journal {
         }
     }
 
+    /// It will be parked as soon as it is resumed, and so does nothing more until someone retries it.
+    pub fn park(&mut self) {
+        (0..CRASHES_BEFORE_PARKING).for_each(|_| self.record(Event::Interrupted));
+    }
+
     fn add(&mut self, step: Step) {
         let (id, fixed) = (self.run.steps().end, (step.deed == Deed::Fixed).then(|| step.task.clone()));
         self.record(Event::Added(step));

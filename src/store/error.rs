@@ -12,6 +12,10 @@ pub enum Error {
     Database(Box<redb::Error>),
     #[error("{}", tell!("store-damaged", why = format!("{table}: {source}")))]
     Record { table: &'static str, source: serde_json::Error },
+    #[error("{}", tell!("store-empty"))]
+    Empty,
+    #[error("{}", tell!("store-foreign"))]
+    Foreign,
     #[error("{}", tell!("store-newer", found = found, known = known))]
     Newer { found: u64, known: u64 },
 }
@@ -30,6 +34,7 @@ fn describe(error: &redb::Error) -> String {
                 tell!("store-full")
             }
             ErrorKind::InvalidData => tell!("store-foreign"),
+            ErrorKind::UnexpectedEof => tell!("store-damaged", why = io.to_string()),
             _ => tell!("store-io", cause = io.to_string()),
         },
         redb::Error::Corrupted(why) => tell!("store-damaged", why = why),
@@ -47,4 +52,10 @@ macro_rules! from_redb {
     )*};
 }
 
-from_redb!(Error, CommitError, DatabaseError, StorageError, TableError, TransactionError);
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        redb::Error::Io(error).into()
+    }
+}
+
+from_redb!(Error, CommitError, CompactionError, DatabaseError, StorageError, TableError, TransactionError);

@@ -2,7 +2,9 @@
 
 mod changes;
 mod error;
+mod file;
 mod heirs;
+mod rewrite;
 mod tables;
 mod writer;
 
@@ -18,6 +20,7 @@ use tokio::sync::{oneshot, watch};
 
 pub use changes::{Changed, Changes};
 pub use error::{Error, Result};
+pub use file::{check, create_private, put_in_place};
 pub use tables::{Directory, Log, Queue, Reader, Records, Snapshot};
 pub use writer::Tx;
 use writer::{Command, Job};
@@ -29,6 +32,9 @@ pub struct OwnerId(u64);
 impl OwnerId {
     /// Has what finds an owner and so cannot be keyed by one, and pays for probes.
     pub const GATEWAY: Self = Self(0);
+
+    /// The heir of those who have been erased. It has nothing, and what is put under it is dropped.
+    const NOBODY: Self = Self(u64::MAX);
 
     pub fn allocate(tx: &mut Tx) -> Self {
         Self(tx.next_id())
@@ -50,6 +56,7 @@ type SharedDatabase = Arc<RwLock<Option<Database>>>;
 #[derive(Clone)]
 pub struct Store {
     database: SharedDatabase,
+    rewriting: Arc<rewrite::Rewriting>,
     writer: mpsc::Sender<Command>,
     trouble: watch::Receiver<Option<String>>,
     changes: watch::Sender<Changes>,

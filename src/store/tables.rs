@@ -12,10 +12,10 @@ use super::heirs::{self, LastHeir};
 use super::{Error, OwnerId, Result, Tx};
 
 /// Owner, name, position.
-type Key<'a> = (u64, &'a str, u64);
+pub(super) type Key<'a> = (u64, &'a str, u64);
 pub(super) type Definition<'name> = TableDefinition<'name, Key<'static>, &'static [u8]>;
 
-pub(super) const LAST_NAME: &str = "\u{10FFFF}";
+const LAST_NAME: &str = "\u{10FFFF}";
 
 /// A transaction of either kind.
 pub trait Reader: Sized {
@@ -29,17 +29,35 @@ pub trait Reader: Sized {
     fn heir(&self, owner: OwnerId) -> Result<OwnerId> {
         if owner == OwnerId::GATEWAY { Ok(owner) } else { heirs::heir(self, owner) }
     }
+
+    fn is_erased(&self, owner: OwnerId) -> Result<bool> {
+        Ok(self.heir(owner)? == OwnerId::NOBODY)
+    }
 }
 
 /// The store as it stood at one commit.
 pub struct Snapshot {
-    inner: ReadTransaction,
+    pub(super) inner: ReadTransaction,
     last_heir: LastHeir,
 }
 
 impl Snapshot {
     pub(super) fn new(inner: ReadTransaction) -> Self {
         Self { inner, last_heir: LastHeir::default() }
+    }
+
+    /// Shows `visit` the name, position and JSON of each of the owner's rows in a table.
+    pub fn each_row<E: From<Error>>(
+        &self,
+        table: &str,
+        owner: OwnerId,
+        mut visit: impl FnMut(&str, u64, &[u8]) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let Some(table) = self.open(Definition::new(table))? else { return Ok(()) };
+        table.range(all_of(self.heir(owner)?)).map_err(Error::from)?.try_for_each(|row| {
+            let (key, bytes) = row.map_err(Error::from)?;
+            visit(key.value().1, key.value().2, bytes.value())
+        })
     }
 }
 
@@ -77,6 +95,10 @@ fn keys<'a>(
     positions: RangeInclusive<u64>,
 ) -> Result<RangeInclusive<Key<'a>>> {
     Ok(key(reader, owner, name, *positions.start())?..=key(reader, owner, name, *positions.end())?)
+}
+
+pub(super) fn all_of(OwnerId(owner): OwnerId) -> RangeInclusive<Key<'static>> {
+    (owner, "", 0)..=(owner, LAST_NAME, u64::MAX)
 }
 
 struct Rows<V> {
@@ -118,21 +140,34 @@ impl<V: Serialize + DeserializeOwned> Rows<V> {
         Ok(self.last(reader, keys, usize::MAX)?.into_iter().map(|(_, value)| value).collect())
     }
 
-    /// Opens the table for a change to the rows of this key's owner.
-    fn change<'tx>(&self, tx: &'tx mut Tx, (owner, ..): Key<'_>) -> Result<Table<'tx, Key<'static>, &'static [u8]>> {
-        tx.touched.insert((OwnerId(owner), self.name));
-        Ok(tx.inner.open_table(self.definition())?)
+    /// Opens the table for a change to these rows, which are one owner's.
+    fn change<'tx>(
+        &self,
+        tx: &'tx mut Tx,
+        keys: &RangeInclusive<Key<'_>>,
+    ) -> Result<Table<'tx, Key<'static>, &'static [u8]>> {
+        tx.touched.insert((OwnerId(keys.start().0), self.name));
+        tx.change(self.name, keys)
     }
 
     fn put(&self, tx: &mut Tx, key: Key<'_>, value: &V) -> Result<()> {
-        let bytes = serde_json::to_vec(value).map_err(|source| Error::Record { table: self.name, source })?;
-        self.change(tx, key)?.insert(key, bytes.as_slice())?;
+        if key.0 != OwnerId::NOBODY.0 {
+            let bytes = serde_json::to_vec(value).map_err(|source| Error::Record { table: self.name, source })?;
+            self.change(tx, &(key..=key))?.insert(key, bytes.as_slice())?;
+        }
         Ok(())
     }
 
     fn remove(&self, tx: &mut Tx, key: Key<'_>) -> Result<()> {
-        self.change(tx, key)?.remove(key)?;
+        self.change(tx, &(key..=key))?.remove(key)?;
         Ok(())
+    }
+
+    /// A row that cannot be read stays. Nobody who watches is told, since most such calls remove nothing.
+    fn retain(&self, tx: &mut Tx, owner: OwnerId, keep: impl Fn(&str, &V) -> bool) -> Result<()> {
+        let keys = all_of(tx.heir(owner)?);
+        let keep = |(_, name, _): Key<'_>, bytes: &[u8]| self.decode(bytes).map_or(true, |value| keep(name, &value));
+        Ok(tx.change(self.name, &keys)?.retain_in(keys, keep)?)
     }
 }
 
@@ -158,6 +193,10 @@ impl<V: Serialize + DeserializeOwned> Records<V> {
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str) -> Result<()> {
         self.0.remove(tx, key(tx, owner, name, 0)?)
+    }
+
+    pub fn retain(&self, tx: &mut Tx, owner: OwnerId, keep: impl Fn(&str, &V) -> bool) -> Result<()> {
+        self.0.retain(tx, owner, keep)
     }
 }
 
@@ -250,7 +289,26 @@ impl<V: Serialize + DeserializeOwned> Log<V> {
 
     pub fn remove(&self, tx: &mut Tx, owner: OwnerId, name: &str, positions: RangeInclusive<u64>) -> Result<()> {
         let keys = keys(tx, owner, name, positions)?;
-        Ok(self.0.change(tx, *keys.start())?.retain_in(keys, |_, _| false)?)
+        Ok(self.0.change(tx, &keys)?.retain_in(keys, |_, _| false)?)
+    }
+
+    /// In all of the owner's sequences.
+    pub fn retain(&self, tx: &mut Tx, owner: OwnerId, keep: impl Fn(&V) -> bool) -> Result<()> {
+        self.0.retain(tx, owner, |_, value| keep(value))
+    }
+
+    /// Of the first `most`, removes those that come before the first that is not old. Returns how many.
+    pub fn trim(
+        &self,
+        tx: &mut Tx,
+        owner: OwnerId,
+        name: &str,
+        most: usize,
+        is_old: impl Fn(&V) -> bool,
+    ) -> Result<usize> {
+        let first = self.page(tx, owner, name, 0, most)?;
+        let old = &first[..first.iter().take_while(|(_, value)| is_old(value)).count()];
+        old.last().map_or(Ok(()), |(last, _)| self.remove(tx, owner, name, 0..=*last)).map(|()| old.len())
     }
 }
 
@@ -279,13 +337,18 @@ impl<V: Serialize + DeserializeOwned> Queue<V> {
         self.0.values(reader, keys(reader, owner, "", 0..=u64::MAX)?)
     }
 
+    pub fn retain(&self, tx: &mut Tx, owner: OwnerId, keep: impl Fn(&V) -> bool) -> Result<()> {
+        self.0.retain(tx, owner, |_, value| keep(value))
+    }
+
     /// Everyone's, each owner's in order. For start-up only.
     pub fn recover(&self, reader: &impl Reader) -> Result<Vec<V>> {
         self.0.values(reader, (0, "", 0)..=(u64::MAX, "", u64::MAX))
     }
 }
 
-/// What is looked up before an owner is known: aliases, invitations, the ids of updates.
+/// What is looked up before an owner is known: aliases, invitations, the ids of updates. Erasing an owner does not
+/// reach it by itself, so each is listed in `upkeep/erasure.rs`.
 pub struct Directory<V>(Records<V>);
 
 impl<V: Serialize + DeserializeOwned> Directory<V> {
@@ -310,8 +373,6 @@ impl<V: Serialize + DeserializeOwned> Directory<V> {
     }
 
     pub fn retain(&self, tx: &mut Tx, keep: impl Fn(&V) -> bool) -> Result<()> {
-        let rows = &self.0.0;
-        let mut table = tx.inner.open_table(rows.definition())?;
-        Ok(table.retain(|_, bytes| rows.decode(bytes).as_ref().map_or(true, &keep))?)
+        self.0.retain(tx, OwnerId::GATEWAY, |_, value| keep(value))
     }
 }

@@ -1,32 +1,34 @@
 //! The one thread that commits. It batches the changes that wait, and reopens the file after the disk fails.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::ops::RangeInclusive;
+use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
-use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+use redb::{Database, ReadableDatabase, ReadableTable, Table, WriteTransaction};
 use tokio::sync::{oneshot, watch};
 
+use super::file::{self, FORMAT, META};
 use super::heirs::LastHeir;
+use super::rewrite::{Rewriting, Span};
+use super::tables::{Definition, Key};
 use super::{Changes, Error, OwnerId, Result, SharedDatabase, Store};
 use crate::text::tell;
 
-/// Raise it, and migrate in [`start`], when old records stop being readable.
-const FORMAT: u64 = 1;
-const CACHE_BYTES: usize = 4 << 20;
 const LARGEST_BATCH: usize = 512;
 const LONGEST_RIDE_WAIT: Duration = Duration::from_secs(1);
 const REOPEN_EVERY: Duration = Duration::from_secs(1);
-
-pub(super) const META: TableDefinition<&str, u64> = TableDefinition::new("meta");
 
 pub struct Tx {
     pub(super) inner: WriteTransaction,
     pub(super) last_heir: LastHeir,
     /// The tables that it has changed, each with whose rows.
     pub(super) touched: BTreeSet<(OwnerId, &'static str)>,
+    pub(super) rewriting: Arc<Rewriting>,
+    /// The rows that it has changed, while a rewrite must be told.
+    spans: Option<Vec<Span>>,
     counter: u64,
     hooks: Vec<Hook>,
 }
@@ -38,6 +40,21 @@ impl Tx {
     pub fn next_id(&mut self) -> u64 {
         self.counter += 1;
         self.counter
+    }
+
+    /// For a store that is taken back to an earlier time, so that no id in an old button comes to mean something new.
+    pub fn skip_ids(&mut self, count: u64) {
+        self.counter += count;
+    }
+
+    /// The only way to change a table. No row outside `keys` may be changed through it.
+    pub(super) fn change(
+        &mut self,
+        table: &str,
+        keys: &RangeInclusive<Key<'_>>,
+    ) -> Result<Table<'_, Key<'static>, &'static [u8]>> {
+        self.spans.iter_mut().for_each(|spans| spans.push(Span::new(table, keys)));
+        Ok(self.inner.open_table(Definition::new(table))?)
     }
 
     /// Runs `hook` once this commit is on disk, in commit order. It must not block.
@@ -86,25 +103,27 @@ impl<F: Fn(&mut Tx) -> Result<T> + Send, T: Send> Change for Job<F, T> {
 }
 
 pub(super) fn start(path: &Path, is_gateway: bool) -> Result<Store> {
-    let database = open(path)?;
+    let (path, is_new) = file::admit(path)?;
+    let database = if is_new { file::open_draft(&path) } else { file::open(&path) }?;
     let tx = database.begin_write()?;
     let (crashed, counter) = {
         let mut meta = tx.open_table(META)?;
-        let found = meta.insert("format", FORMAT)?.map_or(FORMAT, |old| old.value());
-        if found > FORMAT {
-            return Err(Error::Newer { found, known: FORMAT });
-        }
+        meta.insert("format", FORMAT)?;
         let crashed = is_gateway && meta.insert("in use", 1)?.is_some();
         (crashed, meta.get("counter")?.map_or(0, |counter| counter.value()))
     };
     tx.commit()?;
+    if is_new {
+        file::put_in_place(&file::draft_of(&path), &path)?;
+        file::stamp(&path);
+    }
 
-    let database = Arc::new(RwLock::new(Some(database)));
+    let (database, rewriting) = (Arc::new(RwLock::new(Some(database))), Rewriting::of(path));
     let (commands, received) = mpsc::channel();
     let (trouble, trouble_seen) = watch::channel(None);
     let changes = watch::Sender::new(Changes::after(counter));
     let writer = Writer {
-        path: path.to_owned(),
+        rewriting: Arc::clone(&rewriting),
         database: Arc::clone(&database),
         counter,
         trouble,
@@ -116,15 +135,11 @@ pub(super) fn start(path: &Path, is_gateway: bool) -> Result<Store> {
         let _hooks_may_spawn = runtime.enter();
         writer.serve(&received);
     });
-    Ok(Store { database, writer: commands, trouble: trouble_seen, changes, crashed })
-}
-
-fn open(path: &Path) -> Result<Database> {
-    Ok(Database::builder().set_cache_size(CACHE_BYTES).create(path)?)
+    Ok(Store { database, rewriting, writer: commands, trouble: trouble_seen, changes, crashed })
 }
 
 struct Writer {
-    path: PathBuf,
+    rewriting: Arc<Rewriting>,
     database: SharedDatabase,
     counter: u64,
     trouble: watch::Sender<Option<String>>,
@@ -155,14 +170,16 @@ impl Writer {
             self.commit(batch);
             if closing.is_some() {
                 self.database.write().take();
-                return;
+                return file::stamp(&self.rewriting.path);
             }
         }
     }
 
     fn commit(&mut self, mut batch: Vec<Box<dyn Change>>) {
+        let rewriting = Arc::clone(&self.rewriting);
+        let mut trail = rewriting.trail.lock();
         while !batch.is_empty() {
-            let mut tx = match self.apply(&mut batch) {
+            let mut tx = match self.apply(&mut batch, trail.is_some()) {
                 Ok(tx) => tx,
                 Err((Some(culprit), error)) if !error.is_io() => {
                     batch.remove(culprit).finish(Err(error));
@@ -175,7 +192,8 @@ impl Writer {
             };
             // Every commit moves the counter, so after a failure the file tells whether the commit landed.
             let counter = tx.next_id();
-            let Tx { inner, touched, hooks, .. } = tx;
+            let Tx { inner, touched, hooks, spans, .. } = tx;
+            trail.iter_mut().zip(spans).for_each(|(trail, spans)| trail.extend(spans));
             if seal(inner, counter).is_err_and(|error| self.reopen(&error) != counter) {
                 continue;
             }
@@ -190,7 +208,11 @@ impl Writer {
     }
 
     /// An error comes with the index of the change that caused it, if one did.
-    fn apply(&self, batch: &mut [Box<dyn Change>]) -> std::result::Result<Tx, (Option<usize>, Error)> {
+    fn apply(
+        &self,
+        batch: &mut [Box<dyn Change>],
+        is_followed: bool,
+    ) -> std::result::Result<Tx, (Option<usize>, Error)> {
         let begun = self.database.read().as_ref().map(Database::begin_write);
         let inner =
             begun.ok_or(redb::Error::DatabaseClosed).and_then(|tx| Ok(tx?)).map_err(|error| (None, error.into()))?;
@@ -198,6 +220,8 @@ impl Writer {
             inner,
             last_heir: LastHeir::default(),
             touched: BTreeSet::new(),
+            rewriting: Arc::clone(&self.rewriting),
+            spans: is_followed.then(Vec::new),
             counter: self.counter,
             hooks: Vec::new(),
         };
@@ -212,14 +236,14 @@ impl Writer {
         if self.trouble.borrow().is_none() {
             tracing::error!(
                 "{}",
-                tell!("store-unwritable", path = self.path.display().to_string(), cause = error.to_string())
+                tell!("store-unwritable", path = self.rewriting.path.display().to_string(), cause = error.to_string())
             );
             self.trouble.send_replace(Some(error.to_string()));
         }
         self.database.write().take();
         loop {
             std::thread::sleep(REOPEN_EVERY);
-            if let Ok(database) = open(&self.path)
+            if let Ok(database) = file::open(&self.rewriting.path)
                 && let Ok(counter) = stored_counter(&database)
             {
                 *self.database.write() = Some(database);

@@ -101,6 +101,11 @@ pub fn cents_left(reader: &impl Reader, team: &Team) -> store::Result<Option<f64
     team.budget_cents.map(|budget| Ok(budget - summary(reader, team, None)?.total_cost_cents)).transpose()
 }
 
+/// Removes up to `most` reports from before a time, and returns how many. The totals stay.
+pub fn expire(tx: &mut Tx, team: &Team, before: Timestamp, most: usize) -> store::Result<usize> {
+    REPORTS.trim(tx, team.owner, &team.rows(), most, |report| report.reported_at < before)
+}
+
 pub(super) fn clear(tx: &mut Tx, team: &Team) -> store::Result<()> {
     REPORTS.remove(tx, team.owner, &team.rows(), 0..=u64::MAX)?;
     COSTS.remove(tx, team.owner, team.key)

@@ -139,6 +139,11 @@ pub fn request(reader: &impl Reader, team: &Team, language: Language, kind: Kind
         .ok_or_else(|| Denial::Missing(say!(language, "inbox-no-request", id = id)))
 }
 
+/// Removes up to `most` of the history from before a time, and returns how many. What is unread stays in its inbox.
+pub fn expire(tx: &mut Tx, team: &Team, before: Timestamp, most: usize) -> store::Result<usize> {
+    HISTORY.trim(tx, team.owner, &team.rows(), most, |message| message.timestamp < before)
+}
+
 pub(super) fn all_unread(reader: &impl Reader, team: &Team) -> store::Result<Vec<Message>> {
     let names = INBOXES.names(reader, team.owner, &inbox(team, ""))?;
     let inboxes =

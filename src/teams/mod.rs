@@ -62,6 +62,11 @@ impl Teams {
 }
 
 impl Team {
+    /// Holds its worktrees, and the folders in which its programs work.
+    pub fn folder(&self, services: &Services) -> PathBuf {
+        services.teams.folder.join(self.rows())
+    }
+
     /// Marked by [`Self::announce`].
     pub fn watch(&self, services: &Services) -> watch::Receiver<()> {
         services.engine.watch(self.key)

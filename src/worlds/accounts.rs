@@ -151,3 +151,7 @@ pub fn treat(tx: &mut Tx, actor: &Actor, agent: AgentId, verdict: Verdict) -> Do
         Changes { trusted_agent_ids: Given::Is(trusted_agent_ids), blocks: Given::Is(blocks), mode: Given::Absent },
     )
 }
+
+pub(super) fn forget(tx: &mut Tx, person: &Party) -> store::Result<()> {
+    HOLDERS.retain(tx, |holder| !person.has_id(*holder))
+}

@@ -61,7 +61,8 @@ pub struct Conversation {
     /// It answers a broadcast, so nobody is rated.
     is_broadcast: bool,
     pub turns: Vec<Said>,
-    since: Timestamp,
+    /// When its last turn was taken.
+    pub since: Timestamp,
     pub end: Option<EndReason>,
     /// By the side that gives it.
     pub ratings: [Option<Rating>; 2],

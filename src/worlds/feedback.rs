@@ -9,10 +9,11 @@ use super::Actor;
 use super::refusal::{Code, Done, Faults, Given};
 use crate::operator;
 use crate::outbox::Letter;
-use crate::store::{Log, OwnerId, Reader, Tx};
+use crate::people::Party;
+use crate::store::{self, Log, OwnerId, Reader, Tx};
 use crate::text::{say, shorten};
 
-const REPORTS: Log<Feedback> = Log::new("world feedback");
+const REPORTS: Log<Signed> = Log::new("world feedback");
 const MOST_KEPT: usize = 200;
 const LONGEST: usize = 4000;
 const LONGEST_SHOWN: usize = 500;
@@ -38,6 +39,13 @@ pub struct Feedback {
     created_at: Timestamp,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Signed {
+    #[serde(flatten)]
+    feedback: Feedback,
+    person: Option<OwnerId>,
+}
+
 pub fn submit(tx: &mut Tx, actor: &Actor, Report { title, message, category, world_id }: Report) -> Done<Feedback> {
     let (mut faults, join) = (Faults::new(actor.language), |parts: [Option<String>; 2], with| {
         Vec::from_iter(parts.into_iter().flatten()).join(with)
@@ -51,7 +59,7 @@ pub fn submit(tx: &mut Tx, actor: &Actor, Report { title, message, category, wor
     if let Some((oldest, _)) = REPORTS.last(tx, OwnerId::GATEWAY, "", MOST_KEPT)?.iter().nth_back(MOST_KEPT - 1) {
         REPORTS.remove(tx, OwnerId::GATEWAY, "", 0..=*oldest)?;
     }
-    REPORTS.append(tx, OwnerId::GATEWAY, "", &feedback)?;
+    REPORTS.append(tx, OwnerId::GATEWAY, "", &Signed { feedback: feedback.clone(), person: Some(actor.id()) })?;
     for route in operator::routes(tx, &actor.services.bots)? {
         let heading = say!(route.language, "world-feedback-from", name = feedback.from);
         let text = format!("{heading}\n{}", escape(&shorten(&feedback.text, LONGEST_SHOWN)));
@@ -65,5 +73,11 @@ pub fn list(reader: &impl Reader, actor: &Actor) -> Done<Vec<Feedback>> {
     if !actor.services.bots.is_operator(&actor.person) {
         return Err(Code::Forbidden.because(say!(actor.language, "operator-only")));
     }
-    Ok(REPORTS.since(reader, OwnerId::GATEWAY, "", 0)?.into_iter().rev().map(|(_, feedback)| feedback).collect())
+    Ok(REPORTS.since(reader, OwnerId::GATEWAY, "", 0)?.into_iter().rev().map(|(_, signed)| signed.feedback).collect())
+}
+
+/// A report that was stored without an id goes by its name.
+pub(super) fn forget(tx: &mut Tx, author: &Party) -> store::Result<()> {
+    let is_theirs = |signed: &Signed| signed.person.map_or(signed.feedback.from == author.name, |id| author.has_id(id));
+    REPORTS.retain(tx, OwnerId::GATEWAY, |signed| !is_theirs(signed))
 }

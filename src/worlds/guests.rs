@@ -158,3 +158,7 @@ pub async fn invite(actor: &Actor, id: &str) -> Done<Invitation> {
     }
     Ok(Invitation { code: code.as_str().to_owned(), links, valid_hours: VALID_HOURS })
 }
+
+pub(super) fn revoke_keys(tx: &mut Tx, person: &Party) -> store::Result<()> {
+    KEYS.retain(tx, |key| !person.has_id(key.person))
+}

@@ -327,3 +327,19 @@ pub(super) fn note(
     change(&mut membership.standing);
     membership.save(tx, services, world, membership.status)
 }
+
+/// Returns the keys of the worlds that they have ever been in.
+pub(super) fn leave_all(tx: &mut Tx, services: &Services, person: OwnerId) -> store::Result<Vec<u64>> {
+    let mut keys = Vec::new();
+    for membership in MEMBERSHIPS.values(tx, person)? {
+        if let Some(world) = world::get(tx, &membership.world_id)? {
+            keys.push(world.key);
+            membership.end(tx, services, &world)?;
+        }
+    }
+    Ok(keys)
+}
+
+pub(super) fn copy_roll(tx: &mut Tx, world: &World, to: OwnerId) -> store::Result<()> {
+    roll(tx, world, 0)?.iter().try_for_each(|(revision, enrolled)| ROLL.put(tx, to, &world.id, *revision, enrolled))
+}

@@ -7,6 +7,7 @@ pub mod accounts;
 mod actor;
 pub mod broadcast;
 pub mod conversation;
+pub mod erasure;
 pub mod examples;
 pub mod feedback;
 pub mod guests;

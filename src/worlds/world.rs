@@ -10,6 +10,7 @@ use super::profile::Field;
 use super::refusal::{Code, Done, Faults, Flaw, Given};
 use super::settings::{Draft, Settings};
 use super::{Actor, AgentId, accounts};
+use crate::people::Party;
 use crate::store::{self, Directory, OwnerId, Reader, Records, Tx};
 use crate::text::{say, shorten};
 
@@ -303,4 +304,32 @@ pub fn update(tx: &mut Tx, actor: &Actor, id: &str, Update { changes, enabled }:
         members::review_all(tx, &actor.services, &world)?;
     }
     Ok(world.configuration(tx, actor)?)
+}
+
+pub fn owned_by(reader: &impl Reader, person: &Party) -> store::Result<Vec<World>> {
+    Ok(WORLDS.values(reader)?.into_iter().filter(|world| person.has_id(world.owner)).collect())
+}
+
+pub(super) fn dismiss_admin(tx: &mut Tx, person: &Party) -> store::Result<()> {
+    for mut world in WORLDS.values(tx)? {
+        if world.admins.extract_if(.., |(_, admin)| person.has_id(*admin)).count() > 0 {
+            WORLDS.put(tx, &world.id, &world)?;
+        }
+    }
+    Ok(())
+}
+
+/// What is kept under its old owner is left there, to be erased with them.
+pub(super) fn hand_over(tx: &mut Tx, mut world: World, to: OwnerId) -> store::Result<()> {
+    members::copy_roll(tx, &world, to)?;
+    STATS.put(tx, to, &world.id, &world.stats(tx)?)?;
+    world.owner = to;
+    world.admins.retain(|(_, admin)| *admin != to);
+    WORLDS.put(tx, &world.id, &world)
+}
+
+/// As [`hand_over`], for a world in which nobody else has a part.
+pub(super) fn remove(tx: &mut Tx, world: &World) -> store::Result<()> {
+    IDS.remove(tx, &world.key.to_string())?;
+    WORLDS.remove(tx, &world.id)
 }

@@ -41,6 +41,7 @@ mod telegram_faults;
 mod tool_loop;
 mod tools;
 mod troubles;
+mod upkeep;
 mod vendor_errors;
 mod vendor_faults;
 mod vendors;

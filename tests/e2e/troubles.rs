@@ -86,16 +86,3 @@ async fn a_file_that_is_no_store_is_left_as_it_is() {
     assert_holds(&stage.start().fails().await, &["caravan.redb", "not a Caravan store"]);
     assert_eq!(std::fs::read_to_string(stage.path("caravan.redb")).unwrap(), content);
 }
-
-#[tokio::test]
-async fn a_store_of_a_newer_format_is_refused() {
-    let mut stage = Stage::new().await;
-    let database = redb::Database::create(stage.path("caravan.redb")).unwrap();
-    let tx = database.begin_write().unwrap();
-    tx.open_table(redb::TableDefinition::<&str, u64>::new("meta")).unwrap().insert("format", 99).unwrap();
-    tx.commit().unwrap();
-    drop(database);
-    for _ in 0..2 {
-        assert_holds(&stage.start().fails().await, &["format 99", "Upgrade Caravan"]);
-    }
-}

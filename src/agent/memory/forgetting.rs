@@ -9,9 +9,9 @@ use tokio::runtime::Handle;
 use utoipa::ToSchema;
 
 use super::index::Place;
-use super::{Memory, OUTPUTS, excerpt, notes, words};
+use super::{Memory, OUTPUTS, excerpt, notes, sqlite, words};
 use crate::agent::history::{self, Exchange};
-use crate::models::Message;
+use crate::models::{Message, spend};
 use crate::people::Party;
 use crate::store::{self, OwnerId, Tx};
 use crate::text::{half_width, one_line};
@@ -106,6 +106,15 @@ impl Memory {
         .await
     }
 
+    /// It holds the words of exchanges that have gone, and the next search makes it again.
+    pub async fn remove_index(self: &Arc<Self>, owner: OwnerId) -> Result<()> {
+        self.exclusively(owner, Self::remove_index_files).await
+    }
+
+    fn remove_index_files(&self, party: &Party) -> Result<()> {
+        Ok(party.ids().try_for_each(|id| sqlite::remove(&self.index_of(id)))?)
+    }
+
     /// The lines that stay keep their bytes, whatever their encoding.
     fn sift_notes(&self, party: &Party, phrase: &Phrase, erases: bool, mentions: &mut Mentions) -> Result<()> {
         let Some(workspace) = self.workspaces.find(party) else { return Ok(()) };
@@ -126,9 +135,7 @@ impl Memory {
 
     /// Each exchange comes with the id of its run.
     fn erase(&self, party: &Party, phrase: Phrase, exchanges: Vec<(Place, u64)>, erase_run: EraseRun) -> Result<()> {
-        for id in [party.id].iter().chain(&party.former_ids).filter(|id| self.index_of(**id).exists()) {
-            std::fs::remove_file(self.index_of(*id))?;
-        }
+        self.remove_index_files(party)?;
         let owner = party.id;
         let erase = move |tx: &mut Tx| {
             for session in history::all_sessions(tx, owner)? {
@@ -137,7 +144,9 @@ impl Memory {
             exchanges.iter().try_for_each(|((session, position), run)| {
                 erase_run(tx, owner, *run)?;
                 history::erase(tx, owner, session, *position)
-            })
+            })?;
+            spend::unlist(tx, owner, |run| phrase.is_in(&run.title))?;
+            tx.shred()
         };
         Ok(Handle::current().block_on(self.store.write(erase))?)
     }

@@ -19,3 +19,8 @@ pub fn with_file<T>(path: &Path, schema: &str, work: impl Fn(Connection) -> Resu
     path.parent().map_or(Ok(()), make_private_folder)?;
     attempt().or_else(|_| std::fs::remove_file(path).map_err(Into::into).and_then(|()| attempt()))
 }
+
+/// It need not exist.
+pub fn remove(path: &Path) -> std::io::Result<()> {
+    if path.exists() { std::fs::remove_file(path) } else { Ok(()) }
+}

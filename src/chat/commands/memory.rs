@@ -1,7 +1,8 @@
-//! `/memory`: shows, searches, adds to and forgets what this chat's owner has.
+//! `/memory`: shows, searches, adds to, forgets and exports what this chat's owner has.
 
 use anyhow::Result;
 use caravan_bots::markdown::escape;
+use caravan_bots::{Media, MediaKind};
 
 use super::{Command, first_word};
 use crate::agent::memory::Mentions;
@@ -12,8 +13,10 @@ use crate::models::Order;
 use crate::outbox::Letter;
 use crate::store;
 use crate::text::say;
+use crate::upkeep::export;
 
 const MOST_SHOWN: usize = 3000;
+const LARGEST_EXPORT_MB: usize = 20;
 
 #[derive(Clone, Copy)]
 enum Verb {
@@ -32,6 +35,12 @@ const VERBS: [(&str, &str, Verb); 5] = [
 
 pub async fn show_or_do(call: &Call, text: &str) -> store::Result<()> {
     let (word, after_word) = first_word(text);
+    if ["export", "导出"].contains(&&*word) && after_word.trim().is_empty() {
+        return match send_export(call).await.transpose() {
+            Some(letter) => finish(call, letter, None).await,
+            None => call.dismiss().await,
+        };
+    }
     let named = VERBS.into_iter().find_map(|(english, chinese, verb)| {
         Some((verb, text.strip_prefix(chinese).or((word == english).then_some(after_word))?.trim()))
     });
@@ -83,6 +92,22 @@ async fn show(call: &Call) -> Result<Letter> {
     Ok(letter.with_buttons(vec![vec![Action::Ask(Command::Memory).button(&say!(language, "button-search"))]]))
 }
 
+/// Returns the refusal, if there is one.
+async fn send_export(call: &Call) -> Result<Option<Letter>> {
+    let (services, language, refusal) = (&call.chats.services, call.language(), |text| Ok(Some(call.letter(text))));
+    if call.route().chat.is_group {
+        return refusal(say!(language, "private-only"));
+    }
+    if !services.bots.abilities(call.route()).is_some_and(|abilities| abilities.files) {
+        return refusal(say!(language, "export-no-files"));
+    }
+    let Some(bytes) = export::in_memory(services, call.owner(), LARGEST_EXPORT_MB << 20).await? else {
+        return refusal(say!(language, "export-too-large", limit = LARGEST_EXPORT_MB));
+    };
+    let file = Media { kind: MediaKind::File, name: "caravan-export.zip".to_owned(), bytes };
+    services.outbox.send_file(call.route(), file).await.map(|()| None)
+}
+
 async fn search(call: &Call, words: &str) -> Result<Letter> {
     let hits = call.chats.memory.search(&Order::alone(call.owner(), "memory"), words).await?;
     let lines: Vec<String> =
@@ -121,5 +146,7 @@ pub async fn forget(call: &Call, asked: u64) -> store::Result<()> {
     call.chats.store.write(move |tx| context::forget_all_talk(tx, owner)).await?;
     let forgotten = call.chats.memory.mentions(call.owner(), &words, Some(crate::cards::erase_ended)).await;
     finish(call, forgotten.map(|_| call.letter(say!(call.language(), "memory-forgotten")).at(call.in_place())), None)
-        .await
+        .await?;
+    // The words were held until now.
+    call.chats.store.write(|tx| tx.shred()).await
 }

@@ -113,3 +113,26 @@ pub fn add_to(tx: &mut Tx, payer: OwnerId, other: OwnerId) -> store::Result<()> 
         day.save(tx, payer)
     })
 }
+
+/// Takes runs off the lists of the latest, which hold their titles. The sums stay.
+pub fn unlist(tx: &mut Tx, payer: OwnerId, goes: impl Fn(&RunUse) -> bool) -> store::Result<()> {
+    for mut day in DAYS.values(tx, payer)?.into_iter().filter(|day| day.runs.iter().any(&goes)) {
+        day.runs.retain(|run| !goes(run));
+        day.save(tx, payer)?;
+    }
+    Ok(())
+}
+
+/// Days before `kept` go, and those before `detailed` keep only their sums. Returns how many went.
+pub fn expire(tx: &mut Tx, payer: OwnerId, kept: Timestamp, detailed: Timestamp) -> store::Result<usize> {
+    let ([kept, detailed], mut count) = ([kept, detailed].map(|time| Offset::UTC.to_datetime(time).date()), 0);
+    for day in DAYS.values(tx, payer)? {
+        if day.date < kept {
+            DAYS.remove(tx, payer, &day.date.to_string())?;
+            count += 1;
+        } else if day.date < detailed && !(day.runs.is_empty() && day.calls.is_empty()) {
+            Day { runs: VecDeque::new(), calls: VecDeque::new(), ..day }.save(tx, payer)?;
+        }
+    }
+    Ok(count)
+}

@@ -3,6 +3,7 @@
 pub mod answering;
 pub mod expiry;
 pub mod listing;
+pub mod removal;
 pub mod sending;
 pub mod turns;
 pub mod view;

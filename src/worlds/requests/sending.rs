@@ -19,7 +19,7 @@ use crate::worlds::world::{self, World};
 use crate::worlds::{Actor, AgentId, RequestId, actor, members};
 
 /// Under the recipient, by sender and world: the latest.
-const LATEST: Records<RequestId> = Records::new("world latest requests");
+pub(super) const LATEST: Records<RequestId> = Records::new("world latest requests");
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -43,6 +43,11 @@ pub struct Approach<'a> {
 }
 
 impl Participant {
+    /// The name of their latest request to someone.
+    pub(super) fn in_world(&self, world: Option<&str>) -> String {
+        format!("{}/{}", self.person, world.unwrap_or_default())
+    }
+
     /// Under the name that they have in the world, if they are a member.
     pub fn of(tx: &mut Tx, person: &Party, world: Option<&World>) -> store::Result<Self> {
         let membership = world.map_or(Ok(None), |world| members::of(tx, world, person.id))?;
@@ -55,7 +60,7 @@ impl Approach<'_> {
     /// `None` if the last one is still pending, or was for the same broadcast.
     pub fn make(&self, tx: &mut Tx, recipient: Participant, account: &Account) -> store::Result<Option<Request>> {
         let (world, now, source) = (self.world.map(|world| world.id.clone()), Timestamp::now(), self.opening.source());
-        let pair = format!("{}/{}", self.sender.person, world.as_deref().unwrap_or_default());
+        let pair = self.sender.in_world(world.as_deref());
         let mut verdict = account.verdict(source, world.as_deref(), self.sender.agent);
         let last = LATEST.get(tx, recipient.person, &pair)?.map_or(Ok(None), |id| REQUESTS.get(tx, &id.to_string()))?;
         if let Some(mut last) = last {

@@ -154,13 +154,23 @@ async fn with_index<T: Send + 'static>(
 ) -> anyhow::Result<T> {
     let turn = services.worlds.searches.enter(world.key).await;
     let search = move || {
-        let (_turn, path) = (turn, services.worlds.indexes.join(format!("world-{}.sqlite", world.key)));
+        let (_turn, path) = (turn, index_of(&services, world.key));
         Index::with(&path, |index| {
             Handle::current().block_on(services.store.read(|reader| Ok(index.catch_up(reader, &world))))??;
             work(index)
         })
     };
     tokio::task::spawn_blocking(search).await?
+}
+
+fn index_of(services: &Services, world: u64) -> std::path::PathBuf {
+    services.worlds.indexes.join(format!("world-{world}.sqlite"))
+}
+
+/// SQLite keeps the words of a member who has left, and the next search makes the index again.
+pub async fn remove_index(services: &Services, world: u64) -> std::io::Result<()> {
+    let _turn = services.worlds.searches.enter(world).await;
+    crate::agent::memory::sqlite::remove(&index_of(services, world))
 }
 
 /// So that a search has little to add.

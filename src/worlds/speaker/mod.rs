@@ -112,6 +112,13 @@ pub(super) fn engage(
     cards::open(tx, services, Stage::of(person.id, route), journal, Arc::new(speaker))
 }
 
+/// For a run of any kind that is being erased.
+pub fn erase(tx: &mut Tx, person: OwnerId, run: RunId) -> store::Result<()> {
+    let Some(Engagement { via, request }) = ENGAGEMENTS.get(tx, person, "", run)? else { return Ok(()) };
+    RUNS.remove(tx, person, &name_of(via, request.chat_request_id))?;
+    ENGAGEMENTS.remove(tx, person, "", run..=run)
+}
+
 fn own_run(reader: &impl Reader, actor: &Actor, request: RequestId) -> Done<Journal> {
     let run = run_of(reader, actor.id(), actor.visit.as_ref().map(|visit| visit.id), request)?;
     let journal = run.map_or(Ok(None), |run| Journal::load(reader, actor.id(), run))?;
