@@ -79,8 +79,7 @@ pub struct Bots(pub Arc<[Arc<Bot>]>);
 
 impl Bots {
     pub fn new(settings: &[BotSettings], with_terminal: bool) -> reqwest::Result<Self> {
-        let listed =
-            settings.iter().filter_map(|bot| Some(Alias::person(&realm(&bot.platform), bot.operator.as_ref()?)));
+        let listed = settings.iter().filter_map(listed_operator);
         let operators: Arc<HashSet<Alias>> = Arc::new(listed.chain([at_terminal()]).collect());
         let mut bots = Vec::new();
         for BotSettings { name, platform, allowed, answerer, .. } in settings {
@@ -126,6 +125,10 @@ impl Bots {
     pub fn abilities(&self, route: &Route) -> Option<Abilities> {
         Some(self.named(&route.bot)?.courier.abilities(&route.chat))
     }
+}
+
+pub fn listed_operator(bot: &BotSettings) -> Option<Alias> {
+    Some(Alias::person(&realm(&bot.platform), bot.operator.as_ref()?))
 }
 
 /// Within which a platform's ids are unique. Each QQ bot knows people by ids of its own.

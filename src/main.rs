@@ -18,6 +18,7 @@ mod documents;
 mod drafting;
 mod gateway;
 mod http;
+mod import;
 mod inbox;
 mod lanes;
 #[cfg(test)]

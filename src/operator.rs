@@ -19,6 +19,7 @@ use crate::services::Services;
 use crate::store::{self, Directory, OwnerId, Reader, Snapshot, Store, Tx};
 use crate::text::{Language, plain, say};
 
+const IDENTITY: Directory<OwnerId> = Directory::new("operator identity");
 /// A fault that comes and goes is sent to the operator's chats this often at most.
 const REMIND_AFTER: Duration = Duration::from_hours(1);
 /// The store cannot be asked while it is in trouble, so a new operator is looked for beforehand.
@@ -131,20 +132,26 @@ pub fn routes(tx: &mut Tx, bots: &Bots) -> store::Result<Vec<Route>> {
 
 /// Who the operator is to the API and the CLI. It is settled once, so that their sessions stay theirs.
 pub async fn identity(services: &Services) -> store::Result<OwnerId> {
-    const IDENTITY: Directory<OwnerId> = Directory::new("operator identity");
-    let is_current =
-        |reader: &Snapshot, id| Ok(people::get(reader, id)?.filter(|person| services.bots.is_operator(person)));
-    let known = services.store.read(|reader| IDENTITY.get(reader, "")?.map_or(Ok(None), |id| is_current(reader, id)));
-    if let Some(person) = known.await? {
-        return Ok(person.id);
+    if let Some(id) = services.store.read(|reader| settled_identity(reader, &services.bots)).await? {
+        return Ok(id);
     }
     let bots = services.bots.clone();
-    let settle = move |tx: &mut Tx| {
-        let in_chat = routes(tx, &bots)?.first().map(|route| route.owner);
-        let id = in_chat.map_or_else(|| people::meet(tx, &bots::at_terminal(), "").map(|person| person.id), Ok)?;
-        IDENTITY.put(tx, "", &id).map(|()| id)
-    };
-    services.store.write(settle).await
+    services.store.write(move |tx| settle_identity(tx, &bots)).await
+}
+
+fn settled_identity(reader: &impl Reader, bots: &Bots) -> store::Result<Option<OwnerId>> {
+    let person = IDENTITY.get(reader, "")?.map_or(Ok(None), |id| people::get(reader, id))?;
+    Ok(person.filter(|person| bots.is_operator(person)).map(|person| person.id))
+}
+
+/// As [`identity`], within a commit.
+pub fn settle_identity(tx: &mut Tx, bots: &Bots) -> store::Result<OwnerId> {
+    if let Some(id) = settled_identity(tx, bots)? {
+        return Ok(id);
+    }
+    let in_chat = routes(tx, bots)?.first().map(|route| route.owner);
+    let id = in_chat.map_or_else(|| people::meet(tx, &bots::at_terminal(), "").map(|person| person.id), Ok)?;
+    IDENTITY.put(tx, "", &id).map(|()| id)
 }
 
 /// Tells of each switch, return and exhausted chain, for as long as the process lives.

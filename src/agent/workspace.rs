@@ -122,6 +122,11 @@ impl Workspace {
             .inspect_err(|_| drop(self.dir.remove_file(&draft)))
     }
 
+    #[cfg(unix)]
+    pub fn set_mode(&self, name: &str, mode: u32) -> io::Result<()> {
+        self.dir.set_permissions(self.relative(name), cap_std::fs::PermissionsExt::from_mode(mode))
+    }
+
     pub fn append(&self, name: &str, content: &[u8]) -> io::Result<()> {
         let name = self.relative(name);
         if self.dir.metadata(name).map_or(0, |found| found.len()) + content.len() as u64 > LARGEST_FILE {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod import;
 mod oasis;
 mod performer;
 mod questions;
@@ -53,6 +54,8 @@ enum Verb {
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
+    #[command(about = tell!("cli-import"))]
+    Import(import::Arguments),
     #[command(about = tell!("cli-worker"))]
     Worker(worker::Offer),
     #[command(flatten)]
@@ -88,6 +91,7 @@ pub async fn run() -> Result<()> {
             Holder::Us(claim) => restore.perform(&home, claim).await,
             Holder::Gateway(_) => bail!(tell!("restore-running", path = home.name())),
         },
+        Some(Verb::Import(arguments)) => import::perform(&home, arguments, json).await,
         Some(Verb::PermissionServer) => return teams::permissions::serve().await,
         Some(Verb::Worker(offer)) => return worker::run(&Config::load(&home)?, offer).await,
         Some(Verb::Serve) => return serve(&home, false).await,

@@ -39,7 +39,7 @@ impl Platform {
     }
 
     /// What two bots must not share, since each would take the other's messages.
-    pub(super) fn account(&self) -> Option<&str> {
+    pub fn account(&self) -> Option<&str> {
         match self {
             Self::Telegram(settings) => settings.token.split(':').next(),
             Self::Qq(settings) => Some(&settings.app_id),

@@ -27,7 +27,7 @@ pub fn parse(text: &str) -> Result<Layer, BadLine> {
     Ok(layer)
 }
 
-fn assignment(line: &str) -> Result<Option<(String, &str)>, String> {
+pub fn assignment(line: &str) -> Result<Option<(String, &str)>, String> {
     let line = line.trim();
     if line.is_empty() || line.starts_with('#') {
         return Ok(None);

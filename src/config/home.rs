@@ -40,6 +40,10 @@ impl Home {
         Ok(Some(Claim { _lock: lock }))
     }
 
+    pub fn at(path: PathBuf) -> Self {
+        Self { path }
+    }
+
     pub fn name(&self) -> String {
         self.path.display().to_string()
     }
@@ -101,6 +105,11 @@ impl Scratch {
     pub fn new(path: PathBuf) -> std::io::Result<Self> {
         let _ = fs::remove_dir_all(&path);
         make_private_folder(&path).map(|()| Self(path))
+    }
+
+    /// Among the system's temporary files.
+    pub fn temporary() -> std::io::Result<Self> {
+        Self::new(std::env::temp_dir().join(format!("caravan-{}", uuid::Uuid::new_v4())))
     }
 
     pub fn path(&self) -> &Path {

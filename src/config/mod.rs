@@ -28,9 +28,11 @@ use anyhow::{Context, Result, anyhow};
 pub use bot::{AllowList, Answerer, BotSettings, Platform};
 pub use canvas::CanvasSettings;
 pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
+pub use env_file::assignment;
 pub use home::{Claim, Home, Scratch, make_private_folder, replace_file};
 pub use kind::Kind;
 use layer::Layer;
+pub use layer::VARIABLES;
 pub use openclaw::OpenClawSettings;
 pub use provider::{IN_WORKFLOW, OPENCLAW, ProviderSettings, provider_setting};
 

@@ -14,6 +14,7 @@ use clap::Subcommand;
 use serde::{Deserialize, Serialize};
 
 use crate::cost::{self, Statement};
+use crate::import::records::Consignment;
 use crate::models::{Report, outages};
 use crate::pauses;
 use crate::people::{self, Party, credentials};
@@ -67,6 +68,8 @@ pub enum Operation {
     Upkeep(upkeep::Verb),
     #[command(skip)]
     Team(Box<teams::Request>),
+    #[command(skip)]
+    Import(Box<Consignment>),
 }
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
@@ -119,6 +122,7 @@ pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: O
         Operation::AddUser { name, password } => add_user(services, name, password.unwrap_or_default()).await,
         Operation::Oasis(verb) => Box::pin(oasis::perform(services, verb)).await,
         Operation::Team(request) => Box::pin(teams::perform(services, *request, None)).await,
+        Operation::Import(consignment) => Ok(serde_json::to_string(&consignment.store(services).await?)?),
         Operation::Canvas { team } => canvas::link(services, team.as_deref()).await,
         Operation::Tunnel(verb) => canvas::tunnel(services, verb).await,
         Operation::Upkeep(verb) => Box::pin(upkeep::perform(services, verb)).await,

@@ -13,6 +13,9 @@ pub const API: &str = "api";
 pub const MOST_KEYS: usize = 100;
 pub const KEY_PREFIX: &str = "sk-caravan-";
 
+/// Before the hash of a password's SHA-256, which is all that TeamClaw keeps of it.
+const OF_DIGEST: &str = "sha256:";
+
 /// By user name.
 const PASSWORDS: Records<String> = Records::new("passwords");
 /// By the key's hash.
@@ -51,9 +54,18 @@ pub fn hash_password(password: &str) -> anyhow::Result<String> {
     Ok(Argon2::default().hash_password(password.as_bytes()).map_err(anyhow::Error::msg)?.to_string())
 }
 
+/// As [`hash_password`], for a password of which only the SHA-256 is known. `None` if that is not one.
+pub fn hash_digest(digest: &str) -> Option<String> {
+    let digest = hex::decode(digest.trim()).ok().filter(|bytes| bytes.len() == Sha256::output_size())?;
+    hash_password(&hex::encode(digest)).ok().map(|hash| format!("{OF_DIGEST}{hash}"))
+}
+
 /// As slow.
 pub fn is_password(password: &str, hash: &str) -> bool {
-    Argon2::default().verify_password(password.as_bytes(), hash).is_ok()
+    match hash.strip_prefix(OF_DIGEST) {
+        Some(hash) => is_password(&fingerprint(password), hash),
+        None => Argon2::default().verify_password(password.as_bytes(), hash).is_ok(),
+    }
 }
 
 /// Adds the user if need be. Says whether they had a password before, in which case they are signed out everywhere.

@@ -18,6 +18,9 @@ pub enum Error {
     Foreign,
     #[error("{}", tell!("store-newer", found = found, known = known))]
     Newer { found: u64, known: u64 },
+    /// Undoes a change that was only tried.
+    #[error("rehearsed")]
+    Rehearsed,
 }
 
 impl Error {

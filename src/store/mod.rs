@@ -116,6 +116,19 @@ impl Store {
         }
     }
 
+    /// Returns what `change` would, and stores none of it.
+    pub async fn rehearse<T: Send + 'static>(
+        &self,
+        change: impl Fn(&mut Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (done, outcomes) = mpsc::channel();
+        let undone = self.write(move |tx| {
+            let _ = done.send(change(tx)?);
+            Err(Error::Rehearsed)
+        });
+        undone.await.or_else(|error| outcomes.try_recv().map_err(|_| error))
+    }
+
     /// Applies `change` as part of the next commit, whoever makes it.
     pub fn write_with_next(&self, change: impl Fn(&mut Tx) -> Result<()> + Send + 'static) {
         let _ = self.writer.send(Command::WriteWithNext(Job::boxed(change, None)));

@@ -14,6 +14,7 @@ mod endpoint_access;
 mod failover;
 mod first_run;
 mod groups;
+mod import;
 mod languages;
 mod linking;
 mod mcp;

@@ -2,7 +2,7 @@
 
 mod follow;
 pub mod permissions;
-mod settings;
+pub mod settings;
 mod templates;
 
 use anyhow::{Context, Error, Result, bail, ensure};

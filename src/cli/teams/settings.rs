@@ -76,14 +76,34 @@ impl Settings {
     }
 }
 
+fn unknown(key: &str) -> String {
+    tell!("team-one-of", name = key, known = KEYS.map(|(key, _)| key).join(", "))
+}
+
+fn normal(key: &str) -> String {
+    key.trim().to_lowercase().replace('-', "_")
+}
+
+/// The file's content with this value in it.
+fn stored_with(home: &Home, key: &str, value: &str) -> Result<Vec<u8>> {
+    let (key, choices) = KEYS.into_iter().find(|(known, _)| *known == normal(key)).with_context(|| unknown(key))?;
+    let mut stored = stored(home)?;
+    stored.insert(key.to_owned(), checked(key, choices, value)?);
+    Ok(serde_json::to_vec_pretty(&stored)?)
+}
+
+/// Sets it unless it is set, and says whether it was not.
+pub fn adopt_default(home: &Home, key: &str, value: &str, is_dry_run: bool) -> Result<bool> {
+    let (is_new, content) = (!stored(home)?.contains_key(key), stored_with(home, key, value)?);
+    if is_new && !is_dry_run {
+        config::replace_file(&home.team_defaults_file(), &content)?;
+    }
+    Ok(is_new)
+}
+
 pub async fn perform(home: &Home, verb: &ConfigVerb, json: bool) -> Result<String> {
-    let unknown = |key: &str| tell!("team-one-of", name = key, known = KEYS.map(|(key, _)| key).join(", "));
-    let normal = |key: &str| key.trim().to_lowercase().replace('-', "_");
     if let ConfigVerb::Set { key, value } = verb {
-        let (key, choices) = KEYS.into_iter().find(|(known, _)| *known == normal(key)).with_context(|| unknown(key))?;
-        let mut stored = stored(home)?;
-        stored.insert(key.to_owned(), checked(key, choices, value)?);
-        config::replace_file(&home.team_defaults_file(), &serde_json::to_vec_pretty(&stored)?)?;
+        config::replace_file(&home.team_defaults_file(), &stored_with(home, key, value)?)?;
     }
     let Settings(mut settings) = Settings::load(home)?;
     match verb {

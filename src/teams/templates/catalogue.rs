@@ -123,6 +123,10 @@ impl Catalogue {
         self.all(language).into_iter().filter(|(template, _)| fits(template)).collect()
     }
 
+    pub fn has_own(&self, name: &str) -> bool {
+        self.stems().get(&name.to_lowercase()).is_some_and(Option::is_some)
+    }
+
     /// Over any of the operator's that has its name.
     pub fn install(&self, template: &Template) -> anyhow::Result<PathBuf> {
         let path = self.0.join(format!("{}.toml", template.name.to_lowercase()));
