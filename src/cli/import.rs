@@ -54,7 +54,7 @@ pub async fn perform(home: &Home, arguments: Arguments, json: bool) -> Result<St
     let consignment = Consignment {
         users: haul.users,
         teams: haul.teams,
-        listed_operator: draft.config.bots.iter().find_map(crate::bots::listed_operator),
+        listed_operators: draft.config.bots.iter().filter_map(crate::bots::listed_operator).collect(),
         has_bots: haul.has_bots || !draft.config.bots.is_empty(),
         earlier: mover.ledger.items(),
         is_dry_run,

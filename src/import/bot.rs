@@ -42,23 +42,24 @@ impl Bot {
         match moving.current.bots.iter().find(|known| is_same(known) || known.name == self.name) {
             Some(known) if !is_same(known) => return haul.report.leave(&item, tell!("import-bot-name")),
             // A token in a variable is a bot already, which still wants its list.
-            Some(known) if known.name == self.name && known.allowed.people.len() + known.allowed.groups.len() == 0 => {}
+            Some(known) if known.name == self.name && known.allowed.people.is_empty() => {}
             Some(_) => return haul.report.keep(&item),
             None => {}
         }
         let Some(operator) = haul.report.attempt(&item, self.operator(moving.operator)) else { return };
         self.people.retain(|id| Some(id) != operator.as_ref());
         let allowed = Vec::from_iter(operator.iter().chain(&self.people).chain(&self.groups).cloned());
-        let note = match operator {
-            Some(id) => tell!("import-bot-operator", id = id, others = allowed.len() - 1),
-            None if self.is_main() => tell!("import-bot-pairing"),
-            None => tell!("import-bot-others", others = allowed.len()),
-        };
         let named = Setting::at(&["bots", &self.name]).text(&["kind"], (!self.is_main()).then(|| self.kind.name()));
-        let connected = self.connection.iter().fold(named, |bot, (key, value)| bot.text(&[key], Some(value)));
-        let mut setting = connected.list(&["allowed_users"], allowed);
-        (setting.fills_gaps, setting.note) = (true, note);
-        haul.settings.extend([setting, Setting::at(&["bots", &self.name, "agent"]).text(&[], self.agent)]);
+        let mut bot = self.connection.iter().fold(named, |bot, (key, value)| bot.text(&[key], Some(value)));
+        let mut list = Setting::at(&["bots", &self.name, "allowed_users"]);
+        bot.fills_gaps = true;
+        match operator {
+            Some(id) => list.note = tell!("import-bot-operator", id = id, others = allowed.len() - 1),
+            None if self.is_main() => bot.note = tell!("import-bot-pairing"),
+            None => list.note = tell!("import-bot-others", others = allowed.len()),
+        }
+        let agent = Setting::at(&["bots", &self.name, "agent"]).text(&[], self.agent.as_ref());
+        haul.settings.extend([bot, list.list(&[], allowed), agent]);
     }
 
     fn is_main(&self) -> bool {

@@ -19,7 +19,7 @@ pub struct Consignment {
     pub users: Vec<User>,
     pub teams: Vec<Team>,
     /// By the new settings, which a running gateway may not have yet.
-    pub listed_operator: Option<Alias>,
+    pub listed_operators: Vec<Alias>,
     /// With no bot in sight, the operator is whoever sits at the terminal.
     pub has_bots: bool,
     /// The items that earlier moves have brought.
@@ -75,10 +75,11 @@ impl Consignment {
     }
 
     fn apply(&self, tx: &mut Tx, services: &Services) -> store::Result<Receipt> {
-        let in_chat = match &self.listed_operator {
-            Some(alias) => Some(people::meet(tx, alias, "")?.id),
-            None => operator::routes(tx, &services.bots)?.first().map(|route| route.owner),
-        };
+        // Each is met, so that no user's claim to a chat can be to an operator's.
+        let listed = self.listed_operators.iter().map(|alias| people::meet(tx, alias, "").map(|person| person.id));
+        let listed = listed.collect::<store::Result<Vec<_>>>()?;
+        let in_chat =
+            listed.first().copied().or(operator::routes(tx, &services.bots)?.first().map(|route| route.owner));
         let at_terminal = |tx: &mut Tx| operator::settle_identity(tx, &services.bots);
         let operator = match in_chat {
             None if !self.has_bots => Some(at_terminal(tx)?),

@@ -213,7 +213,7 @@ fn user(home: &Path, name: &str, sha256: &str, haul: &mut Haul) -> Taken<User> {
         let except = NOT_FILES.map(|name| folder.join(name));
         haul.add_folder(&format!("{item}/files"), &folder, Recipient::User(name.to_owned()), "", &except);
         if let Some(files) = haul.folders.last_mut().filter(|last| last.item == format!("{item}/files")) {
-            files.files.push((folder.join(PROFILE), "USER.md".to_owned()));
+            files.files.extend(Some((folder.join(PROFILE), "USER.md".to_owned())).filter(|(path, _)| path.exists()));
         }
     }
     if folder.join(BARK_KEY).exists() {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use url::Url;
+
 use super::schema::{Agent, Choice, Model, Models, Profiles, Provider, Written};
 use super::values::is_variable;
 use super::{Installation, databases};
@@ -106,17 +108,13 @@ impl Installation<'_> {
     /// Also returns its keys.
     fn provider(&self, name: &str, seats: &[Seat<'_>]) -> Taken<(Setting, Vec<String>)> {
         let (own, vendor) = (declared(&self.settings.models, name), vendors::named(name).ok());
-        let described = || own.into_iter().chain(seats.iter().filter_map(|seat| declared(&seat.derived, name)));
-        let api = described().find_map(|provider| provider.api.as_deref()).map(|api| {
+        let api = self.descriptions(name, seats).find_map(|provider| provider.api.as_deref()).map(|api| {
             APIS.iter()
                 .find(|(known, _)| *known == api)
                 .map(|(_, ours)| *ours)
                 .ok_or_else(|| tell!("import-api", api = api))
         });
-        let (api, keys) = (api.transpose()?, self.shared_keys(name, seats)?);
-        let url = self.values.optional(described().find_map(|provider| provider.base_url.as_ref()))?;
-        let url = url.or_else(|| Some(vendor?.address(|name| self.values.variable(name))?.to_string()));
-        let url = url.ok_or_else(|| tell!("import-no-address"))?;
+        let (api, keys, url) = (api.transpose()?, self.shared_keys(name, seats)?, self.address(name, seats)?);
         if keys.iter().any(|key| key.starts_with(KEY_PREFIX)) {
             return Err(tell!("import-ourselves"));
         }
@@ -140,20 +138,38 @@ impl Installation<'_> {
         Ok((setting, keys))
     }
 
+    fn descriptions<'a>(&'a self, name: &'a str, seats: &'a [Seat<'_>]) -> impl Iterator<Item = &'a Provider> {
+        let all = [&self.settings.models].into_iter().chain(seats.iter().map(|seat| &seat.derived));
+        all.filter_map(move |models| declared(models, name))
+    }
+
+    fn address(&self, name: &str, seats: &[Seat<'_>]) -> Taken<String> {
+        let written = self.values.optional(self.descriptions(name, seats).find_map(|each| each.base_url.as_ref()))?;
+        let usual = || vendors::named(name).ok()?.address(|name| self.values.own_variable(name));
+        written.or_else(|| usual().map(String::from)).ok_or_else(|| tell!("import-no-address"))
+    }
+
     /// From the first place that has any: the settings, the saved profiles, the vendor's variables, and `models.json`.
     fn shared_keys(&self, name: &str, seats: &[Seat<'_>]) -> Taken<Vec<String>> {
         let written_in = |models: &Models| declared(models, name)?.api_key.as_ref().map(|key| self.key(key));
         let saved = |profiles: &Profiles| self.saved_keys(name, profiles);
-        let variables = vendors::named(name).map_or(&[][..], |vendor| &vendor.key_variables);
-        let in_variable = || variables.iter().find_map(|name| self.values.variable(name)).map(|key| Ok(vec![key]));
+        let profiles = seats.iter().map(|seat| &seat.profiles).chain([&self.state.profiles]);
+        let is_signed_in =
+            profiles.flat_map(|each| each.profiles.values()).any(|each| each.provider.eq_ignore_ascii_case(name));
+        let in_variable = || {
+            let (vendor, address) = (vendors::named(name).ok()?, Url::parse(&self.address(name, seats).ok()?).ok()?);
+            // A key in our shell is for the address there, and must not take a subscription's place unasked.
+            let is_meant =
+                !is_signed_in && vendor.address(reading::variable).is_some_and(|it| it.origin() == address.origin());
+            let read =
+                |name: &String| if is_meant { self.values.variable(name) } else { self.values.own_variable(name) };
+            vendor.key_variables.iter().find_map(read).map(|key| Ok(vec![key]))
+        };
         let found = written_in(&self.settings.models)
             .or_else(|| saved(&seats.first()?.profiles))
             .or_else(|| saved(&self.state.profiles))
             .or_else(in_variable)
             .or_else(|| seats.iter().find_map(|seat| saved(&seat.profiles).or_else(|| written_in(&seat.derived))));
-        let profiles = seats.iter().map(|seat| &seat.profiles).chain([&self.state.profiles]);
-        let is_signed_in =
-            profiles.flat_map(|each| each.profiles.values()).any(|each| each.provider.eq_ignore_ascii_case(name));
         found.unwrap_or_else(|| if is_signed_in { Err(tell!("import-sign-in")) } else { Ok(Vec::new()) })
     }
 

@@ -34,9 +34,13 @@ impl<'a> Values<'a> {
         Self { home, settings, stored, variables: inline.chain(env_file).collect() }
     }
 
+    pub fn own_variable(&self, name: &str) -> Option<String> {
+        self.variables.get(name).cloned()
+    }
+
     /// Its own files come first, since our environment may be meant for Caravan.
     pub fn variable(&self, name: &str) -> Option<String> {
-        self.variables.get(name).cloned().or_else(|| reading::variable(name))
+        self.own_variable(name).or_else(|| reading::variable(name))
     }
 
     pub fn required(&self, name: &str) -> Taken<String> {

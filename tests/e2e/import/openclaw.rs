@@ -147,6 +147,15 @@ async fn the_memory_waits_for_an_operator_to_pair_and_then_goes_through_the_runn
 }
 
 #[tokio::test]
+async fn an_operator_can_be_named_after_the_bot_has_come() {
+    let stage = Stage::bare().await;
+    let source = home(&stage, json!({}), json!({}));
+    source.import(&stage, &[]).await;
+    let report = source.import(&stage, &["--operator", "100"]).await;
+    assert_eq!(report.items("brought"), ["bots.telegram.allowed_users", "workspace"]);
+}
+
+#[tokio::test]
 async fn a_repeat_brings_what_is_new_and_undoes_no_change() {
     let stage = Stage::bare().await;
     let servers = json!({"mcp": {"servers": {"docs": {"command": "my docs", "args": ["a, b", ""]}}}});
@@ -198,7 +207,7 @@ async fn each_secret_is_found_or_reported_and_none_is_run() {
             "exec": {"source": "exec", "command": "/bin/sh", "args": ["-c", format!("touch {:?}", stage.path("ran"))]},
         }},
         "models": {"providers": providers},
-        "agents": {"defaults": {"model": {"primary": "openai/gpt", "fallbacks": ["gemini/flash", "exec/x", "env/stand-in"]}}},
+        "agents": {"defaults": {"model": {"primary": "openai/gpt", "fallbacks": ["anthropic/claude", "exec/x", "env/stand-in"]}}},
         "mcp": {"servers": {"remote": remote, "some": {"command": "x", "toolFilter": {}}, "off": {"enabled": false}}},
     });
     let source = home(&stage, json!({"botToken": reference("exec", "token")}), rest);
@@ -208,7 +217,11 @@ async fn each_secret_is_found_or_reported_and_none_is_run() {
     let rows = "INSERT INTO secret_store_entries VALUES ('team', 'STORED', 'SECRET-store', NULL), ('team', 'DELETED', 'x', 1);";
     drop(database(&source, "state/openclaw.sqlite", &format!("{STATE}{rows}")));
 
-    let report = source.import(stage.set("FROM_SHELL", "SECRET-shell"), &[]).await;
+    // Neither is for the vendor that OpenClaw used, in the way that it did.
+    stage.set("OPENAI_API_KEY", "SECRET-metered").set("ANTHROPIC_API_KEY", "SECRET-proxy");
+    let proxy = stage.model.url.clone();
+    stage.set("ANTHROPIC_BASE_URL", &proxy).set("FROM_SHELL", "SECRET-shell");
+    let report = source.import(&stage, &[]).await;
     let taken = settings(&stage);
     let keys = taken["providers"].as_object().unwrap().iter().map(|(name, each)| (name, each["api_key"][0].clone()));
     assert_eq!(
@@ -223,7 +236,7 @@ async fn each_secret_is_found_or_reported_and_none_is_run() {
         ("providers.spaced", "would not start"),
         ("providers.caravan", "its own provider"),
         ("providers.openai", "sign-in"),
-        ("providers.gemini", "GEMINI_API_KEY"),
+        ("providers.anthropic", "ANTHROPIC_API_KEY"),
         ("routing", "exec/x is left out"),
         ("bots.telegram", "never runs"),
         ("mcp.remote", "NOWHERE"),

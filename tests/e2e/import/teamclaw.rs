@@ -53,14 +53,14 @@ async fn each_user_keeps_their_password_chat_profile_experts_and_workflows() {
         assert!(stage.model.last_asked().system().contains(own) && !stage.model.last_asked().all().contains(other));
     }
     let workflows = async |bearer: &str| api.bearing(bearer).get("/workflows").await;
-    assert_eq!(column(&workflows("host:first").await.body["workflows"], "file"), ["recipe.yaml", "shop-menu.yaml"]);
-    assert_eq!(workflows("guest:second").await.body["workflows"], json!([]));
+    assert_eq!(column(&workflows("host:first").await.json["workflows"], "file"), ["recipe.yaml", "shop-menu.yaml"]);
+    assert_eq!(workflows("guest:second").await.json["workflows"], json!([]));
     assert_eq!(workflows(&format!("guest:{}", hex::encode(Sha256::digest("second")))).await.status, 401);
 
     stage.cli(&["add-user", "guest", "third"]).await;
     source.write("data/user_files/guest/oasis/yaml/late.yaml", WORKFLOW);
     assert_eq!(source.import(&stage, &[]).await.items("brought"), ["users/guest/workflows/late"]);
-    assert_eq!(column(&workflows("guest:third").await.body["workflows"], "file"), ["late.yaml"]);
+    assert_eq!(column(&workflows("guest:third").await.json["workflows"], "file"), ["late.yaml"]);
 }
 
 #[tokio::test]
