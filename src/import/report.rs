@@ -62,6 +62,7 @@ impl Report {
         let ending = match () {
             () if is_dry_run => tell!("import-dry-run"),
             () if self.brought.is_empty() => tell!("import-nothing-new"),
+            () if self.brought.iter().any(|line| line.item.starts_with("bots.")) => tell!("import-stop-other"),
             () => tell!("import-done"),
         };
         Vec::from_iter(parts.chain([ending])).join("\n\n")

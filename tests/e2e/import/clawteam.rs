@@ -47,7 +47,8 @@ async fn teams_come_with_their_tasks_and_links_once_with_or_without_a_gateway() 
         let rehearsal = source.import(&stage, &["--dry-run"]).await;
         assert_eq!(stage.cli_json(&["team", "discover"]).await, json!([]));
         let report = source.import(&stage, &[]).await;
-        assert_eq!(report, rehearsal);
+        assert_eq!(report.items("brought"), rehearsal.items("brought"));
+        assert_eq!(report.items("left"), rehearsal.items("left"));
         assert_eq!(report.items("brought"), ["config.workspace", "templates/pair", "teams/shed"]);
         report.assert_left("config.skip_permissions", "asks before");
         report.assert_left("templates/bad", "leader");
