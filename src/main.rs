@@ -16,6 +16,9 @@ mod cost;
 mod denial;
 mod documents;
 mod drafting;
+#[cfg(test)]
+#[path = "../bots/src/fuzz.rs"]
+mod fuzz;
 mod gateway;
 mod http;
 mod import;

@@ -6,6 +6,8 @@
 mod abilities;
 mod channel;
 mod courier;
+#[cfg(test)]
+mod fuzz;
 mod health;
 pub mod markdown;
 mod message;

@@ -194,3 +194,17 @@ fn paint(rich: &Rich, from: usize, colour: bool) -> String {
     }
     painted
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_painting() {
+        crate::fuzz::fuzz(&["**a \u{1b}[2J *b*** [c\u{9b}](http://a/\u{1b}) &#27; `d`\n\n> e"], |source| {
+            let painted = paint(&crate::markdown::render(source), 0, false);
+            assert!(!painted.contains(|each: char| each.is_control() && !matches!(each, '\n' | '\t')), "{painted:?}");
+            true
+        });
+    }
+}

@@ -92,3 +92,23 @@ fn split(text: &str) -> (FrontMatter, &str) {
         rest,
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_front_matter() {
+        crate::fuzz::fuzz(
+            &[
+                "---\ndescription: >\n  Does this\ndisable-model-invocation: true\n---\nBody",
+                "---\ndescription: a: b\n----\n正文",
+            ],
+            |text| {
+                let (front, body) = split(text);
+                assert!(text.ends_with(body));
+                !front.description.is_empty()
+            },
+        );
+    }
+}

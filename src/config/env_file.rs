@@ -72,4 +72,12 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn fuzz_env_files() {
+        crate::fuzz::fuzz(
+            &["# a\nexport LLM_API_KEY = 'a$b' # c\r\nLLM_MODEL=“模型”\n\nLLM_BASE_URL=http://a/#b\n"],
+            |text| parse(text).inspect_err(|bad| assert!((1..=text.lines().count()).contains(&bad.line))).is_ok(),
+        );
+    }
 }

@@ -145,3 +145,18 @@ impl Visitor<'_> for Key<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_settings() {
+        crate::fuzz::fuzz(
+            &[
+                "providers:\n  a: &a {api_key: [b, 'c'], base_url: \"http://a\"}\n  d: *a\nbots:\n  qq:\n    allow:\n      - 1 # e\n",
+            ],
+            |text| parse(text).inspect_err(|bad| assert!(bad.line >= 1 && !bad.problem.is_empty())).is_ok(),
+        );
+    }
+}

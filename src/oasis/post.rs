@@ -162,4 +162,18 @@ lines", "reply_to": "#2", "votes": [{"post_id": "1"}, 7, {"post_id": 2, "directi
             prop_assert_eq!(parse(&text).content, text.trim());
         }
     }
+
+    #[test]
+    fn fuzz_posts() {
+        let samples = [
+            "```json\n{\"reply_to\": \"#2\", \"content\": \"a\nb\", \"votes\": [{\"post_id\": 1, \"direction\": \"down\"}, 3]}\n```",
+            "I choose ［oasis reply choose ２］ {so}",
+        ];
+        crate::fuzz::fuzz(&samples, |text| {
+            let (draft, _) = (parse(text), choice(text));
+            assert_eq!(draft.content.is_empty(), text.trim().is_empty());
+            assert!(draft.content.is_empty() || parse(&draft.to_json()).content == draft.content);
+            true
+        });
+    }
 }

@@ -256,3 +256,23 @@ impl Draft {
         Settings { terms, description, entry_profile_schema, session_template, eligibility, broadcast }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_worlds() {
+        let samples =
+            [include_str!("../../data/worlds/debate-club.yaml"), include_str!("../../data/worlds/marketplace.yaml")];
+        crate::fuzz::fuzz(&samples, |text| {
+            let Ok(settings) = Draft::read(text, Language::English).and_then(|draft| draft.check(Language::English))
+            else {
+                return false;
+            };
+            // What is stored can be read again.
+            serde_json::from_str::<Settings>(&serde_json::to_string(&settings).unwrap()).unwrap();
+            true
+        });
+    }
+}

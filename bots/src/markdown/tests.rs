@@ -213,3 +213,50 @@ fn links_give_way_to_marks_and_styles_stay_in_place() {
     assert_eq!(styled(&whole), [("or this[2] one", Style::Bold), ("main.rs", Style::Code)]);
     assert_eq!(styled(&rich.without_links(LinkKind::Bare, |_| String::new()).0)[1], ("main·rs", Style::Code));
 }
+
+const SAMPLES: [&str; 4] = [
+    "# Plan\n\nFirst, **buy *the* map** at [a `shop`](https://example.com/a_b \"t\"). 然后**出发！**好\n\n1. Pack\n   - ~~tent~~\n2. Go",
+    "| day | **place** |\n|---|--:|\n| 1 | [绿洲](http://a.example) |\n| 2 | a | b |\n\n---\n\n- [x] done  \nnext\\\nline",
+    "> quoted <b>x</b> &amp;\n> ```py\n> print('hi')\n> ```\n> > deeper\n\n````\n```\n````\n\n    indented",
+    "![picture](https://example.com/p.png) <https://example.com> www.example.com/x, [ref][1] __init__ 2 * 3\n\n[1]: https://example.com/r",
+];
+
+fn assert_sound(rich: &Rich) {
+    assert!(rich.spans.iter().all(|span| rich.text.get(span.range.clone()).is_some()), "{rich:?}");
+    assert!(rich.spans.is_sorted_by_key(|span| span.range.start), "{rich:?}");
+}
+
+#[test]
+fn fuzz_markdown() {
+    crate::fuzz::fuzz(&SAMPLES, |source| {
+        let rich = render(source);
+        assert_sound(&rich);
+        assert_sound(&render(&rich.to_markdown()));
+        assert_sound(&rich.without_links(LinkKind::Bare, |number| format!("[{number}]")).0);
+        assert!(rich.spelled_out().len() >= rich.text.len() && source.starts_with(settled(source)));
+        true
+    });
+}
+
+#[test]
+fn fuzz_splitting() {
+    crate::fuzz::fuzz(&SAMPLES, |source| {
+        let (rich, length) = (render(source), 8 + source.len() % 100);
+        let parts = parts(&rich, Limits { length, spans: 10, link_bytes: 100 });
+        parts.iter().for_each(assert_sound);
+        assert!(parts.iter().all(|part| part.text.encode_utf16().count() <= length));
+        assert_eq!(String::from_iter(parts.iter().map(|part| ink(&part.text))), ink(&rich.text));
+        true
+    });
+}
+
+#[test]
+fn fuzz_escaping() {
+    crate::fuzz::fuzz(&SAMPLES, |source| {
+        let shown = render(&escape(source.trim_start()));
+        assert!(shown.spans.iter().all(|span| matches!(span.style, Style::CodeBlock { .. })), "{shown:?}");
+        let line = Vec::from_iter(source.split_whitespace()).join(" ").replace(char::is_control, "");
+        assert_eq!(render(&escape(line.trim())), Rich::plain(line.trim()));
+        true
+    });
+}

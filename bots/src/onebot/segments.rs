@@ -107,4 +107,16 @@ mod tests {
             prop_assert_eq!(fields, [text(), Fields { file: Some("f".into()), url: Some(url), ..Fields::default() }, text()]);
         }
     }
+
+    #[test]
+    fn fuzz_cq_codes() {
+        crate::fuzz::fuzz(
+            &["[CQ:reply,id=7][CQ:at,qq=42,name=@甲] a &#91;b&#93; &amp;[CQ:image,file=f,url=http://a/?b&#44;c]"],
+            |coded| {
+                let words = decode(&escape(coded)).into_iter().map(|segment| segment.data.unwrap().text.unwrap());
+                assert_eq!(String::from_iter(words), coded);
+                decode(coded).iter().any(|segment| segment.kind != "text")
+            },
+        );
+    }
 }

@@ -195,4 +195,17 @@ mod tests {
             prop_assert_eq!(without_tags(&text, &[], false), text);
         }
     }
+
+    #[test]
+    fn fuzz_qq_messages() {
+        let sample = r#"{"id": "m", "timestamp": "2027-01-05T10:00:00+08:00", "group_openid": "g", "channel_id": "c",
+        "content": "<@!me> hi <@you> &lt;<faceType=1,faceId=\"5\",ext=\"eyJ0ZXh0IjoiYSJ9\">", "message_type": 103,
+        "author": {"id": "a", "member_openid": "a", "member_role": "admin"}, "message_scene": {"ext": ["ref_msg_idx=1"]},
+        "mentions": [{"id": "me", "is_you": true}, {"id": "you", "username": "乙"}], "msg_elements": [{"content": "q"}],
+        "attachments": [{"url": "//a/b", "content_type": "image/png", "filename": "b.png"}]}"#;
+        crate::fuzz::fuzz(&[sample], |json| {
+            let Ok(sent) = serde_json::from_str(json) else { return false };
+            ["GROUP_AT_MESSAGE_CREATE", "AT_MESSAGE_CREATE"].map(|kind| message(kind, &sent).is_some()).contains(&true)
+        });
+    }
 }

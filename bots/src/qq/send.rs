@@ -211,3 +211,22 @@ fn keyboard(rows: &[Vec<Button>]) -> Option<Wrapped<Rows<'_>>> {
     let rows: Vec<Row<'_>> = rows.filter(|row| !row.buttons.is_empty()).collect();
     (!rows.is_empty()).then_some(Wrapped { content: Rows { rows } })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_qq_tags() {
+        crate::fuzz::fuzz(
+            &["<@a> **<**@b> `<qqbot-at-everyone />` &lt;#c> [@every](http://a)one @everyone <emoji:4>"],
+            |source| {
+                let rich = crate::markdown::render(source);
+                for written in [true, false].map(|is_markdown| write(Scene::Group("g"), &rich, is_markdown)) {
+                    assert!(["<@", "<#", "<qqbot-", "@everyone"].iter().all(|tag| !written.contains(tag)), "{written}");
+                }
+                true
+            },
+        );
+    }
+}

@@ -197,3 +197,25 @@ fn attachments(message: &wire::Message) -> Vec<Attachment> {
     };
     files.into_iter().filter_map(describe).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_telegram_updates() {
+        let samples = [
+            r#"{"update_id": 1, "message": {"message_id": 2, "date": 3, "chat": {"id": -4, "type": "supergroup"},
+        "from": {"id": 5, "first_name": "A", "is_bot": false}, "text": "/new@bot 🐪 link @bot", "entities": [
+        {"type": "bot_command", "offset": 0, "length": 8}, {"type": "text_link", "offset": 12, "length": 4, "url": "u"},
+        {"type": "mention", "offset": 17, "length": 4}], "quote": {"text": "q"},
+        "reply_to_message": {"message_id": 1, "chat": {"id": -4, "type": "supergroup"}, "caption": "c"}}}"#,
+            r#"{"update_id": 1, "message": {"message_id": 2, "chat": {"id": 4, "type": "private"},
+        "rich_message": {"blocks": [{"text": ["@bot ", {"text": "a"}]}, {"cells": [[{"text": "b"}, "c"]]}]}}}"#,
+        ];
+        let me = Me { id: 9, username: "bot".to_owned(), can_read_all_group_messages: false };
+        crate::fuzz::fuzz(&samples, |json| {
+            serde_json::from_str(json).is_ok_and(|update| translate(update, &me).is_some())
+        });
+    }
+}

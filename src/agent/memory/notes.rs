@@ -67,3 +67,21 @@ pub fn for_prompt(prompts: &Prompts, workspace: &Workspace, agent: &str) -> Vec<
     }
     sections
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_notes() {
+        crate::fuzz::fuzz(
+            &["# İstanbul\n\n- likes 绿茶 and \"tea\"\n* NEAR(a b)\n\nA paragraph\nof two lines."],
+            |text| {
+                let ink = |text: &str| String::from_iter(text.split_whitespace());
+                assert_eq!(ink(&passages(text).concat()), ink(text));
+                assert!(!super::super::excerpt(text, &super::super::words::of_query(text)).contains('\n'));
+                true
+            },
+        );
+    }
+}

@@ -104,3 +104,34 @@ pub fn menu() -> Vec<MenuItem> {
     });
     items.collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_messages() {
+        use crate::{agent, buttons, models, openclaw, people, schedule, teams};
+        let samples = [
+            "/team set Budget： “5”",
+            "／ＯＡＳＩＳ为什么",
+            "/start ABCD2345",
+            "、rule - a\n* b",
+            "/team acp 'my agent' --x",
+            "/settings UTC+8",
+            r#"/new {"team":{"bind":[1,true]}}"#,
+        ];
+        crate::fuzz::fuzz(&samples, |message| {
+            let (command, text) = parse(message).map_or((None, message), |(command, text)| (Some(command), text));
+            assert!(message.trim_end().ends_with(text.trim_end()));
+            assert!(agent::rules::split(text).iter().all(|rule| !rule.is_empty() && !rule.contains('\n')));
+            assert!(openclaw::own_words(text).is_none_or(|words| text.contains(words)));
+            if let Some(action) = buttons::Action::parse(text) {
+                assert!(buttons::Action::parse(&action.button("").action).is_some());
+            }
+            let _ = (people::invitations::Code::in_message(message), models::routing::classify(text));
+            let _ = (schedule::zones::find(text), teams::runtimes::Runtime::named(text));
+            command.is_some()
+        });
+    }
+}

@@ -152,3 +152,100 @@ const EPHEMERAL: Kind = Kind { r#type: "ephemeral" };
 pub fn arguments_text(arguments: &RawValue) -> String {
     serde_json::from_str(arguments.get()).unwrap_or_else(|_| arguments.get().to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Take = fn(&str, &mut Draft<'_>) -> Result<(), Fault>;
+
+    /// An event a line.
+    fn fuzz_stream(sample: &str, take: Take) {
+        crate::fuzz::fuzz(&[sample], |stream| {
+            let (heard, mut reading) = (crate::models::LiveText::default(), Default::default());
+            let mut draft = Draft::new("model", false, &heard, &mut reading);
+            stream.lines().for_each(|event| drop(take(event, &mut draft)));
+            let Ok(reply) = draft.finish(false) else { return false };
+            assert!(
+                reply.text == *heard.borrow()
+                    || heard.borrow().is_empty() && "<think>".starts_with(reply.text.trim_start())
+            );
+            let ids = std::collections::HashSet::<&String>::from_iter(reply.calls.iter().map(|call| &call.id));
+            assert_eq!(ids.len(), reply.calls.len());
+            true
+        });
+    }
+
+    #[test]
+    fn fuzz_chat_completions() {
+        let sample = r#"{"choices": [{"delta": {"content": " <thi", "reasoning_content": "a"}}]}
+        {"choices": [{"delta": {"content": "nk>想</th", "reasoning_details": [{"type": "t", "index": 0, "text": "b"}]}}]}
+        {"choices": [{"delta": {"content": "ink> 好", "tool_calls": [{"index": 0, "id": "c", "function": {"name": "f"}}]}}]}
+        {"choices": [{"delta": {"content": " so", "tool_calls": [{"index": 0, "function": {"arguments": "{}"}}]}}]}
+        {"error": {"message": "try again in 1.5s", "code": 429}}
+        {"choices": [{"finish_reason": "stop"}], "usage": {"prompt_tokens": 5, "completion_tokens": 6, "cost": 0.1}}"#;
+        fuzz_stream(sample, |event, draft| chat::response::take(parse(event)?, draft));
+    }
+
+    #[test]
+    fn fuzz_responses() {
+        let sample = r#"{"type": "response.output_text.delta", "delta": "好 so"}
+        {"type": "response.output_item.done", "item": {"type": "reasoning", "encrypted_content": "a"}}
+        {"type": "response.output_item.done", "item": {"type": "function_call", "call_id": "c", "name": "f"}}
+        {"type": "error", "code": "rate_limit_exceeded", "message": "try again in 20ms"}
+        {"type": "response.completed", "response": {"usage": {"input_tokens": 5, "output_tokens": 6}}}"#;
+        fuzz_stream(sample, |event, draft| responses::take(parse(event)?, draft));
+    }
+
+    #[test]
+    fn fuzz_anthropic() {
+        let sample = r#"{"type": "message_start", "message": {"usage": {"input_tokens": 5, "cache_read_input_tokens": 7}}}
+        {"type": "content_block_start", "content_block": {"type": "thinking"}}
+        {"type": "content_block_delta", "delta": {"type": "signature_delta", "signature": "a"}}
+        {"type": "content_block_delta", "delta": {"type": "text_delta", "text": "好 so"}}
+        {"type": "content_block_start", "content_block": {"type": "tool_use", "id": "c", "name": "f"}}
+        {"type": "content_block_delta", "delta": {"type": "input_json_delta", "partial_json": "{}"}}
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 6}}"#;
+        fuzz_stream(sample, |event, draft| anthropic::take(parse(event)?, draft));
+    }
+
+    #[test]
+    fn fuzz_gemini() {
+        let sample = r#"{"candidates": [{"content": {"parts": [{"text": "a", "thought": true}, {"text": "好 so"}]}}]}
+        {"candidates": [{"content": {"parts": [{"functionCall": {"name": "f", "args": {}}, "thoughtSignature": "b"}]}}]}
+        {"candidates": [{"finishReason": "STOP"}], "usageMetadata": {"promptTokenCount": 5, "thoughtsTokenCount": 6}}"#;
+        fuzz_stream(sample, |event, draft| gemini::take(parse(event)?, draft));
+    }
+
+    #[test]
+    fn fuzz_refusals() {
+        let samples = [
+            "20\n{\"error\": {\"message\": \"Please try again in 1m2.5s\", \"type\": \"tokens\", \"code\": 429}}",
+            "1.5\n[{\"error\": {\"status\": \"RESOURCE_EXHAUSTED\", \"details\": [{\"retryDelay\": \"30s\"}]}}]",
+            "Tue, 05 Jan 2027 10:00:00 GMT\n<html><title>502 网关</title></html>",
+        ];
+        crate::fuzz::fuzz(&samples, |text| {
+            let (wait, body) = text.split_once('\n').unwrap_or(("", text));
+            let headers = wait.parse().map(|wait| (reqwest::header::RETRY_AFTER, wait)).into_iter().collect();
+            for status in [400, 429, 503] {
+                complaint::refusal(status.try_into().unwrap(), &headers, body.as_bytes(), false);
+            }
+            true
+        });
+    }
+
+    #[test]
+    fn fuzz_clients_requests() {
+        let sample = r#"{"model": "m", "n": 2, "max_tokens": 9, "stream": true, "temperature": 0.5, "tool_choice": "auto",
+        "tools": [{"type": "function", "function": {"name": "f", "parameters": {}}}], "messages": [
+        {"role": "system", "content": "a"},
+        {"role": "user", "content": [{"type": "text", "text": "b"}, {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}]},
+        {"role": "assistant", "tool_calls": [{"id": "c", "function": {"name": "f", "arguments": "{}"}}]},
+        {"role": "tool", "tool_call_id": "c", "content": "d"}]}"#;
+        crate::fuzz::fuzz(&[sample], |body| {
+            let Ok(request) = chat::ClientRequest::parse(body.as_bytes()) else { return false };
+            request.needs();
+            request.request().is_ok()
+        });
+    }
+}

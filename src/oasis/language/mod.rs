@@ -149,4 +149,48 @@ mod tests {
             }
         }
     }
+
+    const SAMPLES: [&str; 3] = [
+        "version:1\nrepeat: true\nmax_repeat: 3\nplan:\n  - manual: {author: A, content: \"Two boats\"}\n  - expert: 'data#temp#1'\n    retries: 2\n    instruction: |\n      count\n  - parallel: ['critical#temp#2', {expert: 'creative#oasis#x#new'}]\n  - approve: Go?\n  - all_experts: true\n",
+        "discussion: false\nplan:\n  - &a {id: a, expert: 'x#ext#1', api_url: 'http://me:pw@a.example/v1?key=k', api_key: \"sk-0123456789abcdef\"}\n  - <<: *a\n    id: b\n    depends_on: [a]\n    headers:\n      Authorization: Bearer t\n",
+        "version: 2\nplan:\n  - {id: a, expert: 'data#temp#1'}\n  - {id: b, expert: 'critical#temp#1', selector: true}\n  - {id: c, manual: {content: done}}\nedges:\n  - [a, b]\nselector_edges:\n  - {source: b, choices: {1: a, 2: c}}\nconditional_edges:\n  - {source: c, condition: '!last_post_contains:OK', then: a, else: __end__}\n  - {source: a, condition: 'post_count_gte:5', then: c}\n",
+    ];
+
+    #[test]
+    fn fuzz_workflows() {
+        let (chains, openclaw, language) = (&Chains::default(), &OpenClawSettings::default(), Language::English);
+        crate::fuzz::fuzz(&SAMPLES, |text| {
+            let read = examine(text, &Setting { experts: &[], chains, openclaw, language });
+            match &read {
+                Ok(plan) => {
+                    assert!(plan.nodes.iter().flat_map(|node| node.targets()).all(|target| target < plan.nodes.len()));
+                    assert!(plan.nodes.iter().flat_map(|node| node.parts()).all(|part| part.member < plan.pool.len()));
+                    assert!(!plan.outline(language).is_empty());
+                    crate::oasis::layout::Layout::of(plan, String::new());
+                }
+                Err(fault) => {
+                    assert!((1..=text.split(['\n', '\r']).count() + 1).contains(&fault.line), "{}", fault.line)
+                }
+            }
+            read.is_ok()
+        });
+    }
+
+    #[test]
+    fn fuzz_masks() {
+        let (chains, openclaw, language) = (&Chains::default(), &OpenClawSettings::default(), Language::English);
+        let keys = |text: &str| {
+            let plan = compile(text, &Setting { experts: &[], chains, openclaw, language }).ok()?;
+            Some(Vec::from_iter(plan.endpoints().map(|(_, at)| (at.key.clone(), at.url.origin()))))
+        };
+        crate::fuzz::fuzz(&SAMPLES[1..2], |text| {
+            let Ok(masked) = secrets::mask(text, language) else { return false };
+            assert!(
+                keys(&masked).into_iter().flatten().filter_map(|(key, _)| key).all(|key| key.starts_with("masked-"))
+            );
+            let Ok(restored) = secrets::Keyring::of(&[text.to_owned()]).unmask(&masked, language) else { return false };
+            assert!(keys(text).is_none_or(|saved| keys(&restored) == Some(saved)), "{restored}");
+            true
+        });
+    }
 }

@@ -147,3 +147,17 @@ proptest! {
         prop_assert!(times.iter().all(|at| *at >= now) && times.windows(2).all(|pair| pair[0] < pair[1]));
     }
 }
+
+#[test]
+fn fuzz_times() {
+    let samples = "me in an hour and a half to tea|in 1.5 hours tea|in 1h30m tea|in 2 days at 8am tea|tea tomorrow at 5pm please|\
+        1 March 2027 at 2pm tea|2027-02-03T08:05:00 tea|every 90 min tea|every mon, wed, and fri 7am tea|0 9 * * 5-6 tea|\
+        every 2 weeks on friday 5pm tea|every year on Mar 3 tea|tea on the 1st of every month|in twenty-five minutes tea|\
+        friday next week half past 3 tea|in 1 month tea|一个半小时后 tea|明早７：３０ tea|15号下午两点零五分tea|每隔两小时tea|\
+        每周一到周五八点tea|明天提醒我tea，下午三点|两周后周五tea|下个月5号tea|今年3月5日tea|每月最后一天tea|每天早上8点和晚上8点tea";
+    crate::fuzz::fuzz(&Vec::from_iter(samples.split('|')), |text| {
+        let Ok(times) = firings(text, NOW, 3) else { return false };
+        assert!(times[0] > NOW.parse::<ZonedDateTime>().unwrap() && times.is_sorted_by(|one, next| one < next));
+        true
+    });
+}

@@ -168,4 +168,22 @@ mod tests {
             prop_assert!(!in_tags(&text).iter().any(is_delegation));
         }
     }
+
+    #[test]
+    fn fuzz_delegation() {
+        let samples = [
+            "好。<delegate to=\"@Ada\">Write it</delegate> ```<delegate to='b'>no</delegate>``` <DELEGATE TO = “乙”>查</DELEGATE>",
+            "<plan><step to=\"a\">one > two</step>\n<step to=b>three</step></plan>",
+        ];
+        crate::fuzz::fuzz(&samples, |text| {
+            let asks = in_tags(text);
+            for ask in &asks {
+                if let Ask::Delegate { assignee, task, .. } | Ask::Step { assignee, task } = ask {
+                    assert!(text.contains(assignee) && text.contains(task));
+                }
+            }
+            assert!(in_tags(&format!("```{}```", text.replace('`', ""))).is_empty());
+            !asks.is_empty()
+        });
+    }
 }

@@ -259,4 +259,19 @@ mod tests {
             prop_assert_eq!(expand("{agent_name} {other} {goal}", [&text, "t", "a"]), format!("a {{other}} {text}"));
         }
     }
+
+    #[test]
+    fn fuzz_templates() {
+        let samples = [
+            include_str!("../../../data/templates/code-review.toml"),
+            include_str!("../../../data/templates/bug-hunt.toml"),
+        ];
+        crate::fuzz::fuzz(&samples, |text| {
+            assert_eq!(expand(&text.replace('{', "{{").replace('}', "}}"), ["a"; 3]), text);
+            let Ok(template) = Template::parse(text, "stem", Language::English) else { return false };
+            let written = template.to_toml().unwrap();
+            assert_eq!(Template::parse(&written, "stem", Language::English).unwrap().to_toml().unwrap(), written);
+            true
+        });
+    }
 }

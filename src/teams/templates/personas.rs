@@ -91,3 +91,22 @@ pub fn read(folder: &Path, language: Language) -> Result<Vec<Template>> {
         .filter(|templates| !templates.is_empty())
         .with_context(|| tell!("template-no-personas", path = folder.display().to_string()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_personas() {
+        crate::fuzz::fuzz(
+            &["---\nname: \"Ada 甲\"\ndescription: Does: this\nemoji: 🐪\n---\n# Ada\n\nWrites {code}."],
+            |text| {
+                let Role { name, role, .. } = role("stem", text);
+                assert!(
+                    name.chars().count() <= LONGEST_NAME && !name.contains(['/', '\\', '.']) && !role.contains('\n')
+                );
+                true
+            },
+        );
+    }
+}
