@@ -210,8 +210,7 @@ impl Client<'_> {
         let is_over = |status: Option<String>| matches!(status.as_deref(), Some("completed" | "failed"));
         match update {
             Change::AgentMessageChunk { content } => {
-                self.errand.listener.hear(&content.text);
-                self.work.text += &content.text;
+                self.work.write(&content.text, self.errand.listener);
             }
             Change::ToolCall { status } => {
                 self.child.open_calls += usize::from(!is_over(status));

@@ -171,8 +171,7 @@ impl Line {
             // What Gemini wrote before a tool was no part of its answer.
             "tool_use" => work.text.clear(),
             "message" if self.role == "assistant" => {
-                errand.listener.hear(&self.content);
-                work.text += &self.content;
+                work.write(&self.content, errand.listener);
             }
             "result" | "turn.completed" | "turn.failed" => {
                 let cost = self.total_cost_usd.into();

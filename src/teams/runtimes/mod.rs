@@ -26,6 +26,7 @@ use crate::text::{Language, say};
 use crate::topics;
 
 pub const MOST_FILES_SENT: usize = 10;
+const LONGEST_ANSWER: usize = 512 << 10;
 const FOLDER_DEPTH: usize = 2;
 const WAIT_FOR_OPENCLAW: std::time::Duration = std::time::Duration::from_secs(3);
 
@@ -272,6 +273,18 @@ pub struct Work {
     pub usage: Usage,
 }
 
+impl Work {
+    /// Takes more of its answer. A program that never stops is heard no further than a model is.
+    fn write(&mut self, piece: &str, listener: &dyn crate::models::Listener) {
+        let Some(room) = LONGEST_ANSWER.checked_sub(self.text.len()) else { return };
+        let mark = if piece.len() > room { "…" } else { "" };
+        // With the mark it is over the limit, so nothing follows that.
+        let piece = [&piece[..piece.ceil_char_boundary(room)], mark].concat();
+        listener.hear(&piece);
+        self.text += &piece;
+    }
+}
+
 impl Program {
     /// What it had used by then is in `work`, however it ends.
     pub async fn run(&self, errand: &Errand<'_>, work: &mut Work) -> Result<(), Trouble> {
@@ -279,5 +292,18 @@ impl Program {
             Dialect::Acp => acp::run(self, errand, work).await,
             _ => headless::run(self, errand, work).await,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_that_never_ends_is_cut_off_with_a_mark() {
+        let (mut work, heard) = (Work::default(), crate::models::LiveText::default());
+        (0..1000).for_each(|_| work.write(&"骆驼".repeat(100), &heard));
+        assert!(work.text.ends_with("…") && work.text.matches('…').count() == 1 && work.text == *heard.borrow());
+        assert!(work.text.len().abs_diff(LONGEST_ANSWER) < 8);
     }
 }
