@@ -4,10 +4,11 @@
 use std::sync::Arc;
 
 use futures_util::future::OptionFuture;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OwnedMutexGuard;
 
-use crate::agent::history::Aside;
+use crate::agent::history::{Aside, Exchange};
 use crate::assistant::{self, Answering, Asking};
 use crate::models::{Listener, LiveText, Media, Message, Request};
 use crate::outbox::{Letter, Place};
@@ -109,6 +110,15 @@ pub fn leave(
     }
     let (id, origin) = (tx.next_id(), origin.unprompted());
     keep(tx, services, Trigger { id, origin, session, text, enabled, is_own: false, media: Vec::new() }).map(|()| true)
+}
+
+/// For one that could not be left, and whose sender is not there to be told: its session says so.
+pub fn note_refusal(tx: &mut Tx, origin: &Origin, text: String) -> store::Result<()> {
+    let why = say!(origin.language, "queue-full", limit = MOST_TRIGGERS);
+    let (run, actor, messages) = (tx.next_id(), origin.actor, vec![Message::User(text), Message::assistant(&why)]);
+    origin
+        .history()
+        .append(tx, &Exchange { run, actor, at: Timestamp::now(), messages, is_hidden: false, verdict: None })
 }
 
 fn keep(tx: &mut Tx, services: &Arc<Services>, trigger: Trigger) -> store::Result<()> {

@@ -187,7 +187,8 @@ fn fire(tx: &mut Tx, services: &Arc<Services>, due: clock::Due) -> store::Result
         (Work::Text, _) => Ok(()),
         (Work::Turn, None) => {
             let session = sessions::name_in(&job.origin.conversation).map(str::to_owned);
-            triggers::leave(tx, services, &job.origin, session, job.text, None).map(drop)
+            let is_taken = triggers::leave(tx, services, &job.origin, session, job.text.clone(), None)?;
+            if is_taken { Ok(()) } else { triggers::note_refusal(tx, &job.origin, job.text) }
         }
         (Work::Oasis, _) if route.is_none() => topics::open_for_job(tx, services, &job.origin, &job.text),
         (Work::Team, _) if route.is_none() => crate::teams::goal::open_for_job(tx, services, &job.origin, &job.text),
