@@ -20,6 +20,7 @@ mod drafting;
 #[path = "../bots/src/fuzz.rs"]
 mod fuzz;
 mod gateway;
+mod given;
 mod http;
 mod import;
 mod inbox;

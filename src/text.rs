@@ -170,6 +170,11 @@ pub fn first_word(text: &str) -> (String, &str) {
     (half_width(word).to_lowercase(), rest.trim())
 }
 
+/// What stands between the two `---` that a Markdown file begins with, and what follows.
+pub fn front_matter(text: &str) -> Option<(&str, &str)> {
+    text.trim_start().strip_prefix("---")?.split_once("\n---")
+}
+
 /// A file as it was typed or pasted from a chat: with no byte order mark or code fence, and its lines where they were.
 pub fn unfenced(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");

@@ -6,6 +6,7 @@
 mod abilities;
 mod channel;
 mod courier;
+mod deliveries;
 #[cfg(test)]
 mod fuzz;
 mod health;

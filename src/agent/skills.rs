@@ -69,7 +69,7 @@ impl Skills {
 
 /// Skills in the wild have front matter that is not YAML, so that is then read a line at a time.
 fn split(text: &str) -> (FrontMatter, &str) {
-    let Some((front, rest)) = text.trim_start().strip_prefix("---").and_then(|rest| rest.split_once("\n---")) else {
+    let Some((front, rest)) = crate::text::front_matter(text) else {
         return (FrontMatter::default(), text);
     };
     let rest = rest.trim_start_matches('-');

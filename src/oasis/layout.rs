@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use caravan_bots::markdown::escape;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::experts;
 use super::graph::Graph;
 use super::language::secrets::{is_secret, starred};
-use super::plan::{Act, Agenda, Kind, Node, NodeId, Part, Plan};
-use crate::text::{Language, one_line};
+use super::outline::labelled_targets;
+use super::plan::{Act, Agenda, Kind, NodeId, Part, Plan};
 
 const MARGIN: usize = 60;
 const COLUMN: usize = 260;
@@ -206,40 +205,5 @@ fn expert(plan: &Plan, part: &Part) -> LayoutNode {
         content: part.instruction.clone(),
         endpoint,
         ..LayoutNode::default()
-    }
-}
-
-fn labelled_targets(node: &Node) -> impl Iterator<Item = (NodeId, Option<String>)> {
-    let forks = node
-        .forks
-        .iter()
-        .flat_map(|fork| [(fork.then, fork.condition.written.clone()), (fork.otherwise, "else".to_owned())]);
-    let chosen = forks.chain(node.choices.iter().map(|(number, target)| (*target, number.to_string())));
-    node.next
-        .iter()
-        .map(|&target| (target, None))
-        .chain(chosen.filter_map(|(target, label)| Some((target?, Some(label)))))
-}
-
-impl Plan {
-    /// Its steps as a numbered list in Markdown, each with what follows it where that is not simply the next.
-    pub fn outline(&self, language: Language) -> String {
-        const MOST_LINES: usize = 40;
-        let line = |(place, node): (NodeId, &Node)| {
-            let id = node.id.as_ref().map(|id| format!("[{id}] ")).unwrap_or_default();
-            let targets =
-                labelled_targets(node).filter(|_| node.id.is_some()).take(MOST_LINES).map(|(target, label)| {
-                    self.name_of(target) + &label.map(|label| format!(" ({label})")).unwrap_or_default()
-                });
-            let targets = Some(Vec::from_iter(targets).join(", ")).filter(|targets| !targets.is_empty());
-            let text = format!(
-                "{id}{}{}",
-                self.summary(place, language),
-                targets.map(|targets| format!(" → {targets}")).unwrap_or_default()
-            );
-            format!("{}. {}", place + 1, escape(&one_line(&text)))
-        };
-        let more = (self.nodes.len() > MOST_LINES).then(|| format!("\n… {}", self.nodes.len()));
-        Vec::from_iter(self.nodes.iter().enumerate().take(MOST_LINES).map(line).chain(more)).join("\n")
     }
 }

@@ -11,6 +11,7 @@ mod graph;
 pub mod language;
 pub mod layout;
 pub mod library;
+mod outline;
 pub mod panel;
 mod plan;
 mod post;

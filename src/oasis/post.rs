@@ -3,6 +3,8 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::given::Given;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Draft {
     pub content: String,
@@ -21,7 +23,7 @@ pub enum Direction {
 struct Answer {
     content: String,
     reply_to: Option<PostRef>,
-    votes: Option<Loose<Vec<Loose<Vote>>>>,
+    votes: Option<Given<Vec<Given<Vote>>>>,
 }
 
 #[derive(Deserialize)]
@@ -37,20 +39,6 @@ enum PostRef {
     Number(usize),
     Text(String),
     Other(IgnoredAny),
-}
-
-/// A part whose wrong shape must not cost the rest.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Loose<T> {
-    Good(T),
-    Bad(IgnoredAny),
-}
-
-impl<T> Loose<T> {
-    fn good(self) -> Option<T> {
-        if let Self::Good(value) = self { Some(value) } else { None }
-    }
 }
 
 impl PostRef {
@@ -89,7 +77,7 @@ pub fn parse(text: &str) -> Draft {
         Some(Answer { content, reply_to, votes }) => Draft {
             content: content.trim().to_owned(),
             reply_to: reply_to.and_then(PostRef::id),
-            votes: votes.and_then(Loose::good).into_iter().flatten().filter_map(|vote| vote.good()?.read()).collect(),
+            votes: votes.and_then(Given::known).into_iter().flatten().filter_map(|vote| vote.known()?.read()).collect(),
         },
         None => Draft { content: text.trim().to_owned(), ..Draft::default() },
     }

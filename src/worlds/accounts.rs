@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::refusal::{Code, Done, Faults, Flaw, Given};
+use super::refusal::{Code, Done, Faults, Flaw};
 use super::requests::Source;
 use super::{Actor, AgentId};
+use crate::given::Given;
 use crate::people::{self, Party};
 use crate::store::{self, Directory, OwnerId, Reader, Records, Tx};
 use crate::text::say;

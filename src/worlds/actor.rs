@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::members::{self, Joining, MembershipView};
-use super::refusal::{Code, Done, Given, Trouble};
+use super::refusal::{Code, Done, Trouble};
 use super::requests::answering;
 use super::requests::listing::{self, Filter, Listing};
 use super::requests::sending::{self, Asking};
@@ -18,6 +18,7 @@ use super::search::{self, Found, Query};
 use super::visits::{self, Visit};
 use super::world::{self, Detail};
 use super::{REQUESTS_PER_MINUTE, RequestId};
+use crate::given::Given;
 use crate::people::{self, Party};
 use crate::services::Services;
 use crate::store::{self, OwnerId, Reader, Rider, Snapshot, Tx};

@@ -9,12 +9,13 @@ use utoipa::ToSchema;
 
 use super::accounts::Account;
 use super::conversation::LONGEST_MESSAGE;
-use super::refusal::{Code, Done, Faults, Given};
+use super::refusal::{Code, Done, Faults};
 use super::requests::sending::Approach;
 use super::requests::{Opening, Participant, Status};
 use super::settings::{Audience, Eligibility};
 use super::world::{self, Role, World};
 use super::{Actor, AgentId, RequestId, accounts, actor, members};
+use crate::given::Given;
 use crate::people;
 use crate::store::{self, OwnerId, Reader, Tx};
 use crate::text::say;

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Actor;
-use super::refusal::{Code, Done, Faults, Given};
+use super::refusal::{Code, Done, Faults};
+use crate::given::Given;
 use crate::operator;
 use crate::outbox::Letter;
 use crate::people::Party;

@@ -4,9 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::refusal::{Code, Done, Faults, Given};
+use super::refusal::{Code, Done, Faults};
 use super::requests::turns;
 use super::{Actor, AgentId, accounts, members, world};
+use crate::given::Given;
 use crate::operator;
 use crate::outbox::Letter;
 use crate::people::invitations::{self, Grant, VALID_HOURS};

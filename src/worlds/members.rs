@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::profile::{Fact, Field, Profile, Value};
-use super::refusal::{Code, Done, Faults, Given};
+use super::refusal::{Code, Done, Faults};
 use super::settings::Eligibility;
 use super::visits::{self, Visit};
 use super::world::{self, World};
 use super::{Actor, AgentId, accounts, news, search};
+use crate::given::Given;
 use crate::services::Services;
 use crate::store::{self, Log, OwnerId, Reader, Records, Tx};
 use crate::text::{Language, one_line, say};

@@ -31,7 +31,7 @@ use jiff::Timestamp;
 
 pub use self::actor::Actor;
 pub use self::ids::{AgentId, RequestId};
-pub use self::refusal::{Code, Done, Given, Refusal, Trouble};
+pub use self::refusal::{Code, Done, Refusal, Trouble};
 use crate::config::Home;
 use crate::lanes::Turnstiles;
 use crate::store::OwnerId;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::ids::slug;
-use super::refusal::{Faults, Flaw, Given};
+use super::refusal::{Faults, Flaw};
+use crate::given::Given;
 use crate::text::{half_width, one_line, say};
 
 pub const MOST_FIELDS: usize = 32;

@@ -1,11 +1,11 @@
 //! Why something was not done in a world, and how all the faults of one request are gathered.
 
 use caravan_bots::markdown::escape;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::denial::Denial;
+use crate::given::Given;
 use crate::store;
 use crate::text::{Language, plain, say};
 
@@ -118,23 +118,6 @@ impl From<Trouble> for Denial {
             Trouble::Store(error) => Self::Store(error),
             Trouble::Refused(refusal) => Self::Invalid(escape(&refusal.message)),
         }
-    }
-}
-
-/// A field of a request. A wrong type is one more fault to list, and does not hide the others.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Given<T> {
-    #[default]
-    Absent,
-    Is(T),
-    #[serde(skip_serializing)]
-    Wrong(IgnoredAny),
-}
-
-impl<T> Given<T> {
-    pub fn is_absent(&self) -> bool {
-        matches!(self, Self::Absent)
     }
 }
 

@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 
 use super::conversation::MOST_TURNS;
 use super::profile::{Form, FormDraft};
-use super::refusal::{Code, Done, Faults, Flaw, Given};
+use super::refusal::{Code, Done, Faults, Flaw};
+use crate::given::Given;
 use crate::text::{Language, one_line, say, unfenced};
 
 const LONGEST_NAME: usize = 80;

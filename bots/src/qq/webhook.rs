@@ -11,10 +11,10 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, post};
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 use serde::{Deserialize, Serialize};
-use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::wire::{EVENT, Frame};
 use super::{Qq, inbound};
+use crate::deliveries::{Deliveries, Waiting};
 use crate::net::Backoff;
 use crate::{Inbox, Link, Trouble};
 
@@ -25,25 +25,23 @@ const LONGEST_TOKEN: usize = 128;
 /// The inbox knows repeats for longer than this, so a recorded request can never be played again.
 const OLDEST_EVENT: Duration = Duration::from_hours(24);
 
-type Delivery = (Frame, oneshot::Sender<bool>);
-
 pub struct Webhook {
     door: Arc<Door>,
-    waiting: Mutex<mpsc::Receiver<Delivery>>,
+    waiting: Waiting<Frame>,
 }
 
 struct Door {
     key: Ed25519KeyPair,
-    events: mpsc::Sender<Delivery>,
+    events: Deliveries<Frame>,
 }
 
 impl Webhook {
     /// `None` for an empty secret.
     pub fn new(secret: &str) -> Option<Self> {
         let seed: Vec<u8> = secret.bytes().cycle().take(32).collect();
-        let (events, waiting) = mpsc::channel(MOST_WAITING_EVENTS);
+        let (events, waiting) = Deliveries::new(MOST_WAITING_EVENTS);
         let door = Door { key: Ed25519KeyPair::from_seed_unchecked(&seed).ok()?, events };
-        Some(Self { door: Arc::new(door), waiting: Mutex::new(waiting) })
+        Some(Self { door: Arc::new(door), waiting })
     }
 
     pub fn endpoint(&self) -> MethodRouter {
@@ -103,8 +101,7 @@ async fn receive(State(door): State<Arc<Door>>, headers: HeaderMap, body: Bytes)
         Ok(frame) => frame,
         Err(_) => return (StatusCode::BAD_REQUEST, "The body is not one of QQ's frames.").into_response(),
     };
-    let (done, stored) = oneshot::channel();
-    let is_taken = frame.op != EVENT || door.events.send((frame, done)).await.is_ok() && stored.await == Ok(true);
+    let is_taken = frame.op != EVENT || door.events.store(frame).await;
     Json(Acknowledgement { op: ACKNOWLEDGEMENT, d: u8::from(!is_taken) }).into_response()
 }
 

@@ -10,35 +10,34 @@ use ring::hmac::{self, HMAC_SHA256, Key};
 use serde::de::IgnoredAny;
 use subtle::ConstantTimeEq;
 use teloxide_core::payloads::{DeleteWebhook, GetWebhookInfo};
-use tokio::sync::{Mutex, mpsc, oneshot, watch};
+use tokio::sync::watch;
 use url::Url;
 
 use super::wire::{Envelope, WebhookInfo};
 use super::{Telegram, api, updates};
+use crate::deliveries::{Deliveries, Waiting};
 use crate::{Inbox, Link, SendError};
 
 const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
-
-type Delivery = (Envelope, oneshot::Sender<bool>);
 
 pub struct Webhook {
     /// While it can be reached there.
     pub address: watch::Sender<Option<Url>>,
     door: Arc<Door>,
-    waiting: Mutex<mpsc::Receiver<Delivery>>,
+    waiting: Waiting<Envelope>,
 }
 
 struct Door {
     secret: String,
-    deliveries: mpsc::Sender<Delivery>,
+    deliveries: Deliveries<Envelope>,
 }
 
 impl Webhook {
     pub fn new(token: &str) -> Self {
         // The same after a restart, when Telegram still delivers with the old one.
         let secret = hex::encode(hmac::sign(&Key::new(HMAC_SHA256, token.as_bytes()), b"webhook"));
-        let (deliveries, waiting) = mpsc::channel(1);
-        Self { address: watch::Sender::default(), door: Arc::new(Door { secret, deliveries }), waiting: waiting.into() }
+        let (deliveries, waiting) = Deliveries::new(1);
+        Self { address: watch::Sender::default(), door: Arc::new(Door { secret, deliveries }), waiting }
     }
 
     pub fn endpoint(&self) -> MethodRouter {
@@ -104,8 +103,7 @@ async fn receive(State(door): State<Arc<Door>>, request: Request) -> StatusCode 
         return StatusCode::UNAUTHORIZED;
     }
     let Ok(Json(update)) = Json::from_request(request, &()).await else { return StatusCode::BAD_REQUEST };
-    let (done, stored) = oneshot::channel();
-    match door.deliveries.send((update, done)).await.is_ok() && stored.await == Ok(true) {
+    match door.deliveries.store(update).await {
         true => StatusCode::OK,
         false => StatusCode::SERVICE_UNAVAILABLE,
     }

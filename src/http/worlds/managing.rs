@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{Answer, Body, Parameters};
+use crate::given::Given;
 use crate::worlds::broadcast::{self, Message, Receipt};
 use crate::worlds::feedback::{self, Feedback, Report};
 use crate::worlds::guests::{self, Invitation, Issued, KeyView};
 use crate::worlds::search::{self, Found, Query};
 use crate::worlds::settings::Draft;
 use crate::worlds::world::{self, Configuration, Managed, Update};
-use crate::worlds::{Actor, AgentId, Given};
+use crate::worlds::{Actor, AgentId};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]

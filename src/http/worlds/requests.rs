@@ -6,13 +6,14 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Answer, Body, Parameters};
+use crate::given::Given;
 use crate::worlds::requests::listing::{self, Activity, Filter, Listing};
 use crate::worlds::requests::sending::Asking;
 use crate::worlds::requests::turns::{Judging, Saying};
 use crate::worlds::requests::view::RequestView;
 use crate::worlds::speaker::{self, Report};
 use crate::worlds::visits::Wait;
-use crate::worlds::{Actor, Given, RequestId};
+use crate::worlds::{Actor, RequestId};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

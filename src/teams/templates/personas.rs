@@ -29,8 +29,7 @@ fn short_name(name: &str) -> String {
 }
 
 fn role(stem: &str, text: &str) -> Role {
-    let (front, body) =
-        text.trim_start().strip_prefix("---").and_then(|rest| rest.split_once("\n---")).unwrap_or(("", text));
+    let (front, body) = crate::text::front_matter(text).unwrap_or(("", text));
     // Many have a colon in an unquoted description, which is no YAML.
     let by_lines = || {
         let field = |name: &str| {

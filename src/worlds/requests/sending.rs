@@ -8,13 +8,14 @@ use utoipa::ToSchema;
 
 use super::view::RequestView;
 use super::{Opening, Participant, RECIPIENT, REQUESTS, Request, SENDER, Source, Status};
+use crate::given::Given;
 use crate::people::Party;
 use crate::services::Services;
 use crate::store::{self, Reader, Records, Tx};
 use crate::text::say;
 use crate::worlds::accounts::{self, Account, Verdict};
 use crate::worlds::conversation::LONGEST_MESSAGE;
-use crate::worlds::refusal::{Code, Done, Faults, Flaw, Given};
+use crate::worlds::refusal::{Code, Done, Faults, Flaw};
 use crate::worlds::world::{self, World};
 use crate::worlds::{Actor, AgentId, RequestId, actor, members};
 

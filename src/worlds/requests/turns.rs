@@ -9,11 +9,12 @@ use utoipa::ToSchema;
 
 use super::view::RequestView;
 use super::{DIRECTIONS, Held, LISTS, REQUESTS, Request, SENDER, Source};
+use crate::given::Given;
 use crate::services::Services;
 use crate::store::{self, OwnerId, Tx};
 use crate::text::say;
 use crate::worlds::conversation::{Conversation, LONGEST_MESSAGE, RATINGS, Rating, Reaction, Side};
-use crate::worlds::refusal::{Code, Done, Faults, Given};
+use crate::worlds::refusal::{Code, Done, Faults};
 use crate::worlds::settings::plain_range;
 use crate::worlds::world::World;
 use crate::worlds::{Actor, RequestId, members};

@@ -17,12 +17,13 @@ use serde::{Deserialize, Serialize};
 
 use self::course::{Course, Cue, Move};
 use super::conversation::LONGEST_MESSAGE;
-use super::refusal::{Code, Done, Faults, Given, Trouble};
+use super::refusal::{Code, Done, Faults, Trouble};
 use super::requests::turns;
 use super::requests::view::RequestView;
 use super::{Actor, KIND, RequestId, visits};
 use crate::agent::Agent;
 use crate::cards::{self, Stage};
+use crate::given::Given;
 use crate::models::{Failure, Reply, Request, Usage, Wish};
 use crate::people::Party;
 use crate::runs::{Brief, Command, Journal, Next, Outcome, Playbook, Policy, Run, RunId, StepId, Voice};

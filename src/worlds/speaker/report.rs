@@ -4,10 +4,10 @@ use caravan_bots::markdown::escape;
 use serde::Deserialize;
 
 use super::course::{Course, Move, OWN, PEER};
+use crate::given::Given;
 use crate::runs::Run;
 use crate::text::{Language, half_width, one_line, say, shorten};
 use crate::worlds::conversation::{EndReason, NO_REPLY, RATINGS, Rating, Reaction, Said};
-use crate::worlds::refusal::Given;
 use crate::worlds::requests::turns::{Judging, LONGEST_COMMENT};
 
 const LONGEST_GLIMPSE: usize = 160;

@@ -21,7 +21,7 @@ plan:
   - {id: merge, expert: "synthesis#temp#1", instruction: merge, depends_on: [count, doubt]}
 "#;
 
-async fn serving() -> (Stage, Api) {
+pub async fn serving() -> (Stage, Api) {
     let mut stage = Stage::new().await;
     let api = stage.start_api().await;
     (stage, api)

@@ -10,6 +10,7 @@ mod mending;
 mod routes;
 mod tools;
 
+use crate::app::serving;
 use crate::support::*;
 
 /// `route` does not wait for `permits`.
@@ -33,12 +34,6 @@ plan:
   - approve: "Send it to *print*?"
   - {expert: "critical#temp#1", instruction: print}
 "#;
-
-async fn serving() -> (Stage, Api) {
-    let mut stage = Stage::new().await;
-    let api = stage.start_api().await;
-    (stage, api)
-}
 
 /// With a key of this user's own.
 async fn person(stage: &Stage, api: &Api, name: &str) -> Api {

@@ -7,12 +7,13 @@ use super::{CURRENT, Place, Press, actor};
 use crate::chat::awaiting;
 use crate::chat::call::Call;
 use crate::chat::commands::Command;
+use crate::given::Given;
 use crate::outbox::Letter;
 use crate::store::{Records, Tx};
 use crate::text::{half_width, say};
 use crate::worlds::members::Joining;
 use crate::worlds::profile::{Field, Kind, LONGEST_VALUE, Profile};
-use crate::worlds::{Code, Done, Given, speaker};
+use crate::worlds::{Code, Done, speaker};
 
 const FORMS: Records<Filling> = Records::new("world forms");
 const SKIP: &str = "-";

@@ -6,12 +6,13 @@ use super::{CURRENT, Place, Press, actor, browsing, commit, reply};
 use crate::chat::call::Call;
 use crate::chat::commands::{Command, make, offers};
 use crate::denial::Granted;
+use crate::given::Given;
 use crate::outbox::Letter;
 use crate::store::{Reader, Tx};
 use crate::text::{Language, say};
 use crate::worlds::settings::{Draft, Settings};
 use crate::worlds::world::{self, Role, Update};
-use crate::worlds::{Actor, AgentId, Code, Done, Given, broadcast, examples, feedback, guests};
+use crate::worlds::{Actor, AgentId, Code, Done, broadcast, examples, feedback, guests};
 
 const MOST_KEYS_SHOWN: usize = 20;
 

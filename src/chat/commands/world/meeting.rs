@@ -5,6 +5,7 @@ use caravan_bots::markdown::escape;
 use super::{Place, Press, actor, commit, reply};
 use crate::chat::call::Call;
 use crate::denial::Denial;
+use crate::given::Given;
 use crate::store::Tx;
 use crate::text::{Language, say, shorten};
 use crate::worlds::accounts::{self, Changes, Mode, Verdict};
@@ -13,7 +14,7 @@ use crate::worlds::requests::listing::Filter;
 use crate::worlds::requests::sending::Asking;
 use crate::worlds::requests::view::Direction;
 use crate::worlds::search::{Hit, Query};
-use crate::worlds::{Actor, AgentId, Done, Given, RequestId, visits, world};
+use crate::worlds::{Actor, AgentId, Done, RequestId, visits, world};
 
 const MOST_HITS: usize = 5;
 /// Each is a message of its own, and a chat may take only a few in answer to one.
