@@ -154,7 +154,7 @@ mod tests {
     fn fuzz_settings() {
         crate::fuzz::fuzz(
             &[
-                "providers:\n  a: &a {api_key: [b, 'c'], base_url: \"http://a\"}\n  d: *a\nbots:\n  qq:\n    allow:\n      - 1 # e\n",
+                "providers:\n  a: &a {api_key: [b, 'c'], base_url: \"http://a\"}\n  d: *a\nbots:\n  qq:\n    allowed_users:\n      - everyone # e\n",
             ],
             |text| parse(text).inspect_err(|bad| assert!(bad.line >= 1 && !bad.problem.is_empty())).is_ok(),
         );

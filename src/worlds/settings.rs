@@ -264,8 +264,8 @@ mod tests {
 
     #[test]
     fn fuzz_worlds() {
-        let samples =
-            [include_str!("../../data/worlds/debate-club.yaml"), include_str!("../../data/worlds/marketplace.yaml")];
+        let file = include_str!("../../data/worlds/debate-club.yaml");
+        let samples = <[_; 2]>::from(file.strip_prefix("en:").unwrap().split_once("\nzh:").unwrap());
         crate::fuzz::fuzz(&samples, |text| {
             let Ok(settings) = Draft::read(text, Language::English).and_then(|draft| draft.check(Language::English))
             else {

@@ -153,7 +153,7 @@ mod tests {
     const SAMPLES: [&str; 3] = [
         "version:1\nrepeat: true\nmax_repeat: 3\nplan:\n  - manual: {author: A, content: \"Two boats\"}\n  - expert: 'data#temp#1'\n    retries: 2\n    instruction: |\n      count\n  - parallel: ['critical#temp#2', {expert: 'creative#oasis#x#new'}]\n  - approve: Go?\n  - all_experts: true\n",
         "discussion: false\nplan:\n  - &a {id: a, expert: 'x#ext#1', api_url: 'http://me:pw@a.example/v1?key=k', api_key: \"sk-0123456789abcdef\"}\n  - <<: *a\n    id: b\n    depends_on: [a]\n    headers:\n      Authorization: Bearer t\n",
-        "version: 2\nplan:\n  - {id: a, expert: 'data#temp#1'}\n  - {id: b, expert: 'critical#temp#1', selector: true}\n  - {id: c, manual: {content: done}}\nedges:\n  - [a, b]\nselector_edges:\n  - {source: b, choices: {1: a, 2: c}}\nconditional_edges:\n  - {source: c, condition: '!last_post_contains:OK', then: a, else: __end__}\n  - {source: a, condition: 'post_count_gte:5', then: c}\n",
+        "version: 2\nplan:\n  - {id: s, manual: {content: go}}\n  - {id: d, approve: Go}\n  - {id: a, expert: 'data#temp#1'}\n  - {id: b, expert: 'critical#temp#1', selector: true}\n  - {id: c, manual: {content: done}}\nedges:\n  - [s, a]\n  - [a, b]\nselector_edges:\n  - {source: b, choices: {1: a, 2: c}}\nconditional_edges:\n  - {source: c, condition: '!last_post_contains:OK', then: d, else: __end__}\n  - {source: d, condition: 'post_count_gte:5', then: c}\n",
     ];
 
     #[test]

@@ -126,7 +126,7 @@ fn is_due(secret: &str, names: &HashSet<String>, before: &str, after: &str) -> b
 /// By how it is written: a secret, and the names that it stands under.
 type Sought<'a> = BTreeMap<String, (&'a str, HashSet<String>)>;
 
-/// `replacement` is given a secret, and the character before it.
+/// `replacement` is given a secret, and the last character before it that is no space.
 fn replace(text: &str, sought: &Sought<'_>, replacement: impl Fn(&str, Option<char>) -> String) -> String {
     let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(sought.keys()) else {
         return text.to_owned();
@@ -135,7 +135,7 @@ fn replace(text: &str, sought: &Sought<'_>, replacement: impl Fn(&str, Option<ch
     finder.replace_all_with(text, &mut replaced, |found, written, replaced| {
         let ((secret, names), before) = (&sought[written], &text[..found.start()]);
         let new = is_due(secret, names, before, &text[found.end()..])
-            .then(|| replacement(secret, before.chars().next_back()));
+            .then(|| replacement(secret, before.trim_end().chars().next_back()));
         replaced.push_str(new.as_deref().unwrap_or(written));
         true
     });
@@ -230,6 +230,13 @@ mod tests {
         assert_eq!(mask(&saved, Language::English).ok().as_ref(), Some(&masked));
         assert_eq!(Keyring::of(std::slice::from_ref(&saved)).unmask(&masked, Language::English).ok(), Some(saved));
         assert_eq!(starred(&"http://me:pw@a/v1?key=k1".parse().unwrap()), "http://****@a/v1?****");
+    }
+
+    #[test]
+    fn a_key_comes_back_behind_a_space_within_its_quotes() {
+        let saved = "plan: [{expert: a#ext#1, api_key: ' a:b'}]".to_owned();
+        let masked = mask(&saved, Language::English).ok().unwrap();
+        assert_eq!(Keyring::of(std::slice::from_ref(&saved)).unmask(&masked, Language::English).ok(), Some(saved));
     }
 
     #[test]
