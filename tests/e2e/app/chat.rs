@@ -171,10 +171,11 @@ async fn a_job_that_finds_too_much_waiting_says_so_in_its_session() {
     for _ in 0..200 {
         let request =
             api.request(reqwest::Method::POST, "/system_trigger").header("X-Internal-Token", api::INTERNAL_TOKEN);
-        let trigger = json!({"user_id": OPERATOR.to_string(), "text": "wait", "session_id": "full"});
+        let trigger = json!({"user_id": "ann", "text": "wait", "session_id": "full"});
         assert_eq!(request.json(&trigger).send().await.unwrap().status(), 200);
     }
     stage.model.is_asked(1).await;
+    let api = api.bearing(&format!("{}:ann", api::INTERNAL_TOKEN));
     api.tell("a", &using(json!([["add_alarm", {"cron": "in 1 second", "text": "Look", "mode": "turn"}]]))).await;
     api.read_once("/api/sessions/a", |page| page.to_string().contains("200 messages are waiting")).await;
 }
