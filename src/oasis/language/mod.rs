@@ -150,6 +150,8 @@ mod tests {
         }
     }
 
+    /// As YAML counts them.
+    const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
     const SAMPLES: [&str; 3] = [
         "version:1\nrepeat: true\nmax_repeat: 3\nplan:\n  - manual: {author: A, content: \"Two boats\"}\n  - expert: 'data#temp#1'\n    retries: 2\n    instruction: |\n      count\n  - parallel: ['critical#temp#2', {expert: 'creative#oasis#x#new'}]\n  - approve: Go?\n  - all_experts: true\n",
         "discussion: false\nplan:\n  - &a {id: a, expert: 'x#ext#1', api_url: 'http://me:pw@a.example/v1?key=k', api_key: \"sk-0123456789abcdef\"}\n  - <<: *a\n    id: b\n    depends_on: [a]\n    headers:\n      Authorization: Bearer t\n",
@@ -169,7 +171,7 @@ mod tests {
                     crate::oasis::layout::Layout::of(plan, String::new());
                 }
                 Err(fault) => {
-                    assert!((1..=text.split(['\n', '\r']).count() + 1).contains(&fault.line), "{}", fault.line)
+                    assert!((1..=text.split(LINE_ENDS).count() + 1).contains(&fault.line), "{}", fault.line)
                 }
             }
             read.is_ok()
