@@ -11,6 +11,8 @@ use url::{Host, Url};
 use crate::SendError;
 
 pub const LARGEST_FILE: usize = 50 << 20;
+/// What a burst has opened beyond these is closed, since each holds a file and its buffers.
+const MOST_IDLE_CONNECTIONS: usize = 64;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Default)]
@@ -49,6 +51,7 @@ pub fn client(origin: &Url, proxy: &Proxy) -> reqwest::Result<reqwest::ClientBui
     let builder = reqwest::Client::builder()
         .user_agent(concat!("caravan/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
+        .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
         .redirect(reqwest::redirect::Policy::none());
     Ok(match proxy.towards(origin) {
         Proxy::Via(url) => builder.proxy(reqwest::Proxy::all(url)?),
