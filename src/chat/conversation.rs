@@ -103,7 +103,10 @@ impl Conversation {
         };
         if self.turn.is_some() && intent.waits_for_turn() {
             if self.waiting.len() >= MOST_WAITING {
-                return call.reply(say!(call.language(), "queue-full", limit = MOST_WAITING)).await;
+                return match self.chats.inbox.may_notify(self.bot.name(), &call.route().chat) {
+                    true => call.reply(say!(call.language(), "chat-queue-full", limit = MOST_WAITING)).await,
+                    false => call.dismiss().await,
+                };
             }
             self.waiting.push_back((call.entry, intent));
         } else if let Some(turn) = Box::pin(intent.perform(&call)).await? {

@@ -382,6 +382,7 @@ fn unknown<'a>(path: &[&str], name: &str, known: impl Iterator<Item = &'a str>) 
     let known: Vec<&str> = known.collect();
     let cure = match likely_meant(name, known.iter().copied()) {
         Some(meant) => tell!("config-name-misspelt", name = name, meant = meant),
+        None if known.is_empty() => tell!("config-name-none", name = name),
         None => tell!("config-name-unknown", name = name, known = known.join(", ")),
     };
     BadKey::new(path, cure)

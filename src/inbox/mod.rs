@@ -229,7 +229,7 @@ impl Inbox {
         tx.after_commit(move || outbox.rebuff(bot, &update, &reply_to, &notice));
     }
 
-    fn may_notify(&self, bot: &str, chat: &Chat) -> bool {
+    pub fn may_notify(&self, bot: &str, chat: &Chat) -> bool {
         self.notices.check_key(&format!("{bot}/{}", chat.id)).is_ok()
     }
 }

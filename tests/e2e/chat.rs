@@ -152,7 +152,7 @@ async fn a_flood_is_refused_aloud_past_the_limit() {
     let stage = Stage::serving().await;
     stage.model.script(|_| Answer::never());
     let user = stage.telegram.private(FRIEND);
-    for number in 0..202 {
+    for number in 0..220 {
         user.say(&format!("message {number}"));
     }
     user.ask("/status", "with 200 waiting").await;

@@ -78,7 +78,8 @@ impl Rich {
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_ascii_punctuation() {
+        // A comma means nothing to Markdown, and clients of the API may show the source.
+        if character.is_ascii_punctuation() && character != ',' {
             escaped.push('\\');
         }
         escaped.push(character);

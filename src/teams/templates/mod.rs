@@ -10,6 +10,7 @@ pub use self::catalogue::Catalogue;
 use super::roster::MOST_MEMBERS;
 use super::runtimes::{Backend, Runtime};
 use super::{is_same, slug};
+use crate::config::likely_meant;
 use crate::text::{Language, say};
 
 pub const LARGEST_FILE: usize = 4 << 20;
@@ -111,6 +112,13 @@ fn lowered(value: toml::Value) -> toml::Value {
     }
 }
 
+/// Other unknown keys are ignored, but this one would leave out members or tasks unseen.
+fn misspelt_list(file: &toml::Value) -> Option<(&str, &'static str)> {
+    let mut unknown =
+        file.get("template")?.as_table()?.keys().filter(|key| !["agents", "tasks", "tags"].contains(&key.as_str()));
+    unknown.find_map(|key| Some((key.as_str(), likely_meant(key, ["agents", "tasks"])?)))
+}
+
 impl Template {
     /// `stem` is its name unless it has its own. The error is Markdown.
     pub fn parse(text: &str, stem: &str, language: Language) -> Result<Self, String> {
@@ -124,8 +132,12 @@ impl Template {
                 error.span().and_then(|span| text.get(..span.start)).map(|before| before.matches('\n').count() + 1);
             line.map(|line| format!("{} ", say!(language, "workflow-line", line = line))).unwrap_or_default() + &cause
         };
+        let tree = lowered(toml::Value::Table(toml::from_str(&text).map_err(fault)?));
+        if let Some((key, meant)) = misspelt_list(&tree) {
+            return Err(say!(language, "workflow-misspelt-key", key = key, meant = meant));
+        }
         // Only a reading of the text itself knows a fault's line.
-        let loose = lowered(toml::Value::Table(toml::from_str(&text).map_err(fault)?)).try_into::<File>();
+        let loose = tree.try_into::<File>();
         let File { mut template } =
             loose.or_else(|loose| toml::from_str::<File>(&text).and(Err(loose))).map_err(fault)?;
         template.name = if template.name.trim().is_empty() { stem } else { template.name.trim() }.to_owned();

@@ -169,6 +169,7 @@ async fn a_bad_template_and_a_missing_program_leave_nothing_behind() {
         ("name = \"scribe\"", "name = ", "Line 11"),
         ("name = \"scribe\"", "name = \"Scout\"", "Scout"),
         ("owner = \"scribe\"", "owner = \"nobody\"", "nobody"),
+        ("[[template.agents]]", "[[template.agent]]", "Did you mean \"agents\""),
         ("[template.leader]", "[[template.agents]]", "template.leader"),
         ("name = \"scribe\"", "name = \"scribe\"\ncommand = [\"no-such-tool\"]", "no-such-tool"),
     ];
