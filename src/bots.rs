@@ -2,20 +2,23 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 use caravan_bots::onebot::OneBot;
 use caravan_bots::qq::Qq;
 use caravan_bots::telegram::Telegram;
 use caravan_bots::terminal::{self, Terminal};
-use caravan_bots::{Abilities, Channel, Courier, Trouble};
+use caravan_bots::{Abilities, Channel, Courier, Link, Trouble};
 
 use crate::config::{Answerer, BotSettings, Kind, Platform};
+use crate::current::Current;
 use crate::people::credentials::API;
 use crate::people::{Alias, Gate, Party};
 use crate::route::Route;
 use crate::text::{Language, say};
 
 const TERMINAL: &str = "terminal";
+const LONGEST_CHECK: Duration = Duration::from_secs(10);
 
 /// Whoever starts the process, who is always an operator.
 pub fn at_terminal() -> Alias {
@@ -24,10 +27,21 @@ pub fn at_terminal() -> Alias {
 
 pub struct Bot {
     pub gate: Gate,
-    pub courier: Courier,
+    /// It outlasts any change of the settings that leaves the connection as it is.
+    pub courier: Arc<Courier>,
     pub answerer: Answerer,
+    pub pairing: Current<Pairing>,
     /// `None` for the terminal.
-    pub kind: Option<Kind>,
+    platform: Option<Platform>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Pairing {
+    #[default]
+    Unknown,
+    /// It has no operator. With the Markdown that says how to become one.
+    Offered(String),
+    Done,
 }
 
 impl Bot {
@@ -35,14 +49,76 @@ impl Bot {
         &self.gate.bot
     }
 
+    pub fn kind(&self) -> Option<Kind> {
+        self.platform.as_ref().map(Platform::kind)
+    }
+
     /// False where only the operator can ever write.
     pub fn takes_guests(&self) -> bool {
-        self.kind.is_some()
+        self.platform.is_some()
     }
 
     pub fn explain(&self, trouble: &Trouble, language: Language) -> String {
-        self.kind.map(|kind| explain(kind, self.name(), trouble, language)).unwrap_or_default()
+        self.kind().map(|kind| explain(kind, self.name(), trouble, language)).unwrap_or_default()
     }
+
+    /// Its connection, and its last traffic.
+    pub fn describe(&self, language: Language, with_cause: bool) -> String {
+        let health = self.courier.health();
+        let condition = health.condition().borrow().clone();
+        let state = match condition.link {
+            Link::Up if condition.blocked.is_none() => say!(language, "link-up"),
+            Link::Up => say!(language, "link-blocked"),
+            Link::Connecting | Link::Retrying(_) => say!(language, "link-connecting"),
+            Link::Stopped(_) => say!(language, "link-stopped"),
+        };
+        let (received, sent) = (ago(health.since_received(), language), ago(health.since_sent(), language));
+        let mut line = say!(language, "status-bot", bot = self.name(), state = state, received = received, sent = sent);
+        line.extend(
+            condition
+                .trouble()
+                .filter(|_| with_cause)
+                .map(|trouble| format!("\n⚠️ {}", self.explain(trouble, language))),
+        );
+        line
+    }
+}
+
+fn ago(time: Option<Duration>, language: Language) -> String {
+    match time.map(|time| time.as_secs()) {
+        None => say!(language, "ago-never"),
+        Some(seconds @ ..120) => say!(language, "ago-seconds", count = seconds),
+        Some(seconds @ ..7200) => say!(language, "ago-minutes", count = seconds / 60),
+        Some(seconds) => say!(language, "ago-hours", count = seconds / 3600),
+    }
+}
+
+/// What a platform says of credentials that it takes.
+pub enum Proof {
+    Telegram {
+        username: String,
+        hears_groups: bool,
+    },
+    Qq,
+    /// A bridge cannot be asked without taking its messages.
+    Untried,
+}
+
+/// It leaves a bot that is listening undisturbed.
+pub async fn check(platform: &Platform) -> Result<Proof, Trouble> {
+    let unbuilt = |error| Trouble::Unreachable(caravan_bots::net::cause(&error));
+    let ask = async {
+        Ok(match platform {
+            Platform::Telegram(settings) => {
+                let bot = Telegram::new(settings).map_err(unbuilt)?;
+                Proof::Telegram { username: bot.username().await?.to_owned(), hears_groups: bot.hears_groups().await? }
+            }
+            Platform::Qq(settings) => Qq::new(settings).map_err(unbuilt)?.check().await.map(|()| Proof::Qq)?,
+            Platform::OneBot(_) => Proof::Untried,
+        })
+    };
+    let silent = |_| Err(Trouble::Unreachable(format!("silent for {LONGEST_CHECK:?}")));
+    tokio::time::timeout(LONGEST_CHECK, ask).await.unwrap_or_else(silent)
 }
 
 /// The cause and the cure, as Markdown.
@@ -79,27 +155,35 @@ pub struct Bots(pub Arc<[Arc<Bot>]>);
 
 impl Bots {
     pub fn new(settings: &[BotSettings], with_terminal: bool) -> reqwest::Result<Self> {
+        let terminal = with_terminal.then(|| Arc::new(Courier::new(Arc::new(Terminal::default()))));
+        Self::build(settings, terminal, &[])
+    }
+
+    /// A bot keeps its connection if that is set as before, and has not stopped.
+    pub fn renewed(&self, settings: &[BotSettings]) -> reqwest::Result<Self> {
+        Self::build(settings, self.named(TERMINAL).map(|bot| Arc::clone(&bot.courier)), &self.0)
+    }
+
+    fn build(settings: &[BotSettings], terminal: Option<Arc<Courier>>, earlier: &[Arc<Bot>]) -> reqwest::Result<Self> {
         let listed = settings.iter().filter_map(listed_operator);
         let operators: Arc<HashSet<Alias>> = Arc::new(listed.chain([at_terminal()]).collect());
         let mut bots = Vec::new();
         for BotSettings { name, platform, allowed, answerer, .. } in settings {
-            let channel: Arc<dyn Channel> = match platform {
-                Platform::Telegram(settings) => Arc::new(Telegram::new(settings)?),
-                Platform::Qq(settings) => Arc::new(Qq::new(settings)?),
-                Platform::OneBot(settings) => Arc::new(OneBot::new(settings)),
+            let is_kept = |bot: &&Arc<Bot>| {
+                let has_stopped = matches!(bot.courier.health().condition().borrow().link, Link::Stopped(_));
+                bot.name() == name && bot.platform.as_ref() == Some(platform) && !has_stopped
+            };
+            let (courier, pairing) = match earlier.iter().find(is_kept) {
+                Some(bot) => (Arc::clone(&bot.courier), bot.pairing.clone()),
+                None => (Arc::new(Courier::new(channel(platform)?)), Current::default()),
             };
             let gate = Gate::new(name, &realm(platform), allowed, Arc::clone(&operators));
-            bots.push(Bot {
-                gate,
-                courier: Courier::new(channel),
-                answerer: answerer.clone(),
-                kind: Some(platform.kind()),
-            });
+            bots.push(Bot { gate, courier, answerer: answerer.clone(), pairing, platform: Some(platform.clone()) });
         }
-        if with_terminal {
+        if let Some(courier) = terminal {
             let gate = Gate::new(TERMINAL, TERMINAL, &Default::default(), operators);
-            let courier = Courier::new(Arc::new(Terminal::default()));
-            bots.push(Bot { gate, courier, answerer: Answerer::default(), kind: None });
+            let pairing = Current::new(Pairing::Done);
+            bots.push(Bot { gate, courier, answerer: Answerer::default(), pairing, platform: None });
         }
         Ok(Self(bots.into_iter().map(Arc::new).collect()))
     }
@@ -129,6 +213,14 @@ impl Bots {
 
 pub fn listed_operator(bot: &BotSettings) -> Option<Alias> {
     Some(Alias::person(&realm(&bot.platform), bot.operator.as_ref()?))
+}
+
+fn channel(platform: &Platform) -> reqwest::Result<Arc<dyn Channel>> {
+    Ok(match platform {
+        Platform::Telegram(settings) => Arc::new(Telegram::new(settings)?),
+        Platform::Qq(settings) => Arc::new(Qq::new(settings)?),
+        Platform::OneBot(settings) => Arc::new(OneBot::new(settings)),
+    })
 }
 
 /// Within which a platform's ids are unique. Each QQ bot knows people by ids of its own.

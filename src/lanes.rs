@@ -20,6 +20,12 @@ impl<K, T> Default for Lanes<K, T> {
     }
 }
 
+impl<K, T> Clone for Lanes<K, T> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
 impl<K: Clone + Eq + Hash, T> Lanes<K, T> {
     /// Returns the lane if this opened it, and the caller must then serve it.
     #[must_use]

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 /// From the top. A module that is not named is a feature.
 const LAYERS: [&[&str]; 6] = [
-    &["main", "cli", "gateway", "layers"],
+    &["main", "cli", "doctor", "gateway", "import", "layers"],
     &["chat", "http", "operations", "upkeep"],
     &[],
     &["inbox", "outbox", "runs"],
     &["addresses", "agent", "bots", "config", "denial", "documents", "lanes", "models", "people", "process", "route"],
-    &["catalogue", "current", "fuzz", "given", "seeded", "store", "text"],
+    &["catalogue", "current", "current", "fuzz", "given", "seeded", "store", "text"],
 ];
 const FEATURES: usize = 2;
 

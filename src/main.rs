@@ -13,7 +13,9 @@ mod chat;
 mod cli;
 mod config;
 mod cost;
+mod current;
 mod denial;
+mod doctor;
 mod documents;
 mod drafting;
 #[cfg(test)]
@@ -27,6 +29,7 @@ mod inbox;
 mod lanes;
 #[cfg(test)]
 mod layers;
+mod logs;
 mod models;
 mod oasis;
 mod offers;

@@ -6,10 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 use caravan_bots::net::Backoff;
 use caravan_bots::{Chat, Link, Trouble, terminal};
+use futures_util::FutureExt;
 use tokio::sync::broadcast;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
 
-use crate::bots::{self, Bot, Bots};
+use crate::bots::{self, Bot, Bots, Pairing};
 use crate::models::outages::Incident;
 use crate::outbox::{Letter, Outbox};
 use crate::people;
@@ -33,25 +35,31 @@ enum Alert {
 
 #[derive(Clone)]
 pub struct Attendant {
-    pub store: Store,
-    pub bots: Bots,
-    pub outbox: Arc<Outbox>,
+    store: Store,
+    bots: Bots,
+    outbox: Arc<Outbox>,
 }
 
 impl Attendant {
-    pub fn start(&self) {
-        let alerts = broadcast::Sender::new(16);
+    pub fn of(Services { store, bots, outbox, .. }: &Services) -> Self {
+        Self { store: store.clone(), bots: bots.clone(), outbox: Arc::clone(outbox) }
+    }
+
+    /// It attends for as long as its tasks are kept.
+    pub fn start(&self) -> JoinSet<()> {
+        let (alerts, mut tasks) = (broadcast::Sender::new(16), JoinSet::new());
         for bot in self.bots.0.iter().filter(|bot| bot.takes_guests()) {
-            tokio::spawn(self.clone().attend(Arc::clone(bot), alerts.subscribe()));
-            tokio::spawn(watch_bot(Arc::clone(bot), alerts.clone()));
+            tasks.spawn(self.clone().attend(Arc::clone(bot), alerts.subscribe()).map(drop));
+            tasks.spawn(watch_bot(Arc::clone(bot), alerts.clone()));
         }
         let mut trouble = self.store.trouble();
-        tokio::spawn(async move {
+        tasks.spawn(async move {
             while let Ok(cause) = trouble.wait_for(Option::is_some).await.map(|cause| cause.clone()) {
                 let _ = alerts.send(Alert::Store(cause.unwrap_or_default()));
                 tokio::time::sleep(REMIND_AFTER).await;
             }
         });
+        tasks
     }
 
     /// Prints for whoever started the process, above the prompt if there is one.
@@ -69,7 +77,9 @@ impl Attendant {
         let mut operators = look().await?;
         let any_person =
             |reader: &Snapshot| operators.keys().try_fold(false, |any, id| Ok(any || bot.gate.is_person(reader, id)?));
-        if !self.store.read(any_person).await? {
+        if self.store.read(any_person).await? {
+            bot.pairing.replace(Pairing::Done);
+        } else if !matches!(bot.pairing.get(), Pairing::Offered(_)) {
             self.offer_pairing(&bot)
                 .await
                 .inspect_err(|error| tracing::error!("No pairing code was made: {error}."))?;
@@ -80,7 +90,10 @@ impl Attendant {
                 () = tokio::time::sleep(LOOK_EVERY), if operators.is_empty() => None,
             };
             if let Ok(found) = timeout(Duration::ZERO, look()).await {
-                operators = found?;
+                let before = std::mem::replace(&mut operators, found?).len();
+                if operators.len() > before {
+                    bot.pairing.replace(Pairing::Done);
+                }
             }
             let has_stopped = matches!(bot.courier.health().condition().borrow().link, Link::Stopped(_));
             for (alert, (id, language)) in
@@ -109,6 +122,7 @@ impl Attendant {
         };
         self.store.write(move |tx| code.issue(tx, grant.clone())).await?;
         self.announce(&offer);
+        bot.pairing.replace(Pairing::Offered(offer));
         Ok(())
     }
 }
@@ -128,6 +142,15 @@ pub fn routes(tx: &mut Tx, bots: &Bots) -> store::Result<Vec<Route>> {
         }
     }
     Ok(routes)
+}
+
+/// Sends each operator the Markdown that `notice` gives for their language.
+pub async fn tell(services: Arc<Services>, notice: impl Fn(Language) -> String + Send + 'static) {
+    let (bots, outbox) = (services.bots.clone(), Arc::clone(&services.outbox));
+    let tell = move |tx: &mut Tx| {
+        routes(tx, &bots)?.iter().try_for_each(|route| outbox.put(tx, Letter::new(route, notice(route.language))))
+    };
+    let _ = services.store.write(tell).await;
 }
 
 /// Who the operator is to the API and the CLI. It is settled once, so that their sessions stay theirs.
@@ -165,7 +188,7 @@ pub async fn report_incidents(services: Arc<Services>, mut incidents: broadcast:
         };
         tracing::info!("{}", plain(&incident.describe(Language::of_system())));
         let seen_by = if let Incident::Exhausted { seen_by, .. } = incident { seen_by } else { None };
-        let (bots, outbox) = (services.bots.clone(), Arc::clone(&services.outbox));
+        let (bots, outbox) = (services.latest().bots.clone(), Arc::clone(&services.outbox));
         let tell = move |tx: &mut Tx| {
             let seen_by = seen_by.map(|id| tx.heir(id)).transpose()?;
             let mut unaware = routes(tx, &bots)?.into_iter().filter(|route| Some(route.owner) != seen_by);

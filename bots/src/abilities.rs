@@ -49,7 +49,7 @@ pub enum Drafts {
 }
 
 /// Where the bot may only reply, and only for a while. Each update brings a ticket that is good for this much.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ReplyWindow {
     pub lasts: Duration,
     pub replies: u32,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::sync::{RwLock, RwLockReadGuard};
+use tokio::sync::{RwLock, RwLockReadGuard, SetOnce};
 
 use crate::pace::Pacer;
 use crate::parcel::{Part, Wording};
@@ -28,7 +28,7 @@ pub enum Undelivered {
     Part(String),
     /// Nothing can be sent to this chat.
     Chat(String),
-    /// The bot has stopped. The parcel can go after a start with good credentials.
+    /// The bot has stopped, or its courier is closed. The parcel can go with another.
     Bot,
     /// Its [`Shape`](crate::Shape) has changed, and must be recorded before the next attempt.
     Reshaped,
@@ -45,11 +45,18 @@ pub struct Courier {
     pacer: Pacer,
     health: Health,
     in_flight: RwLock<()>,
+    closed: SetOnce<()>,
 }
 
 impl Courier {
     pub fn new(channel: Arc<dyn Channel>) -> Self {
-        Self { pacer: Pacer::new(channel.pace()), channel, health: Health::default(), in_flight: RwLock::default() }
+        Self {
+            pacer: Pacer::new(channel.pace()),
+            channel,
+            health: Health::default(),
+            in_flight: RwLock::default(),
+            closed: SetOnce::new(),
+        }
     }
 
     pub fn channel(&self) -> &dyn Channel {
@@ -66,6 +73,14 @@ impl Courier {
 
     /// Sends the parcel's next part, trying until it is taken or needs the caller.
     pub async fn send_part(&self, parcel: &mut Parcel, wording: Wording<'_>) -> Result<Handover<'_>, Undelivered> {
+        tokio::select! {
+            biased;
+            _ = self.closed.wait() => Err(Undelivered::Bot),
+            sent = self.keep_trying(parcel, wording) => sent,
+        }
+    }
+
+    async fn keep_trying(&self, parcel: &mut Parcel, wording: Wording<'_>) -> Result<Handover<'_>, Undelivered> {
         let mut has_turn = false;
         loop {
             let Abilities { limits, drafts, .. } = self.abilities(&parcel.chat);
@@ -189,6 +204,9 @@ impl Courier {
 
     /// Waits for the parts in flight, and lets no more leave.
     pub async fn close(&self) {
-        std::mem::forget(self.in_flight.write().await);
+        if self.closed.get().is_none() {
+            std::mem::forget(self.in_flight.write().await);
+            let _ = self.closed.set(());
+        }
     }
 }

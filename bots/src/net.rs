@@ -15,7 +15,7 @@ pub const LARGEST_FILE: usize = 50 << 20;
 const MOST_IDLE_CONNECTIONS: usize = 64;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub enum Proxy {
     /// Follow `HTTPS_PROXY` and its kin, except to reach this machine.
     #[default]

@@ -63,6 +63,8 @@ struct Conversation {
 impl Conversation {
     /// `intent` is known for an entry that has waited.
     async fn handle(&mut self, entry: Arc<Entry>, intent: Option<Intent>) {
+        self.chats = self.chats.latest();
+        self.bot = Arc::clone(self.chats.bots.named(self.bot.name()).unwrap_or(&self.bot));
         let call = Call {
             chats: Arc::clone(&self.chats),
             bot: Arc::clone(&self.bot),

@@ -48,8 +48,17 @@ impl Chats {
         Ok(())
     }
 
+    /// With the settings that hold now.
+    fn latest(&self) -> Arc<Self> {
+        Arc::new(Self { services: self.services.latest(), lanes: self.lanes.clone(), started: self.started })
+    }
+
     pub fn dispatch(self: &Arc<Self>, entry: Entry) {
-        let Some(bot) = self.bots.named(&entry.route.bot) else { return };
+        let chats = self.latest();
+        // What arrives during a stop stays stored for the next start.
+        let Some(bot) = chats.bots.named(&entry.route.bot).filter(|_| !self.engine.in_flight.is_closed()) else {
+            return;
+        };
         if let Some(lane) = self.lanes.push((entry.route.owner, entry.route.conversation()), entry) {
             self.work.spawn(conversation::serve(Arc::clone(self), Arc::clone(bot), lane));
         }

@@ -1,35 +1,34 @@
 //! The command line.
 
+mod configure;
+mod doctor;
 mod import;
+mod lifecycle;
 mod oasis;
 mod performer;
 mod questions;
+mod service;
 mod setup;
 mod setup_bot;
 mod teams;
 
-use std::io::{IsTerminal, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::{Parser, Subcommand};
-use serde::Serialize;
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::performer::Performer;
 use crate::agent::workspace::decode;
-use crate::config::{Claim, Class, Config, Home};
-use crate::gateway;
-use crate::http::control::Control;
-use crate::models::{Wish, routing};
+use crate::config::{Claim, Config, Home};
+use crate::http::control::{Control, Order};
 use crate::operations::Operation;
 use crate::operations::teams::verbs::Verb as TeamVerb;
 use crate::teams::runtimes::PERMISSION_SERVER;
 use crate::text::tell;
 use crate::workers::worker;
+use crate::{gateway, logs};
 
 /// For a gateway that is starting, or another command that has the store.
 const WAIT_FOR_HOME: Duration = Duration::from_secs(5);
@@ -45,8 +44,35 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Verb {
+    #[command(about = tell!("cli-setup"))]
+    Setup,
+    #[command(about = tell!("cli-configure"))]
+    Configure(configure::Configure),
+    #[command(about = tell!("cli-start"))]
+    Start,
+    #[command(about = tell!("cli-stop"))]
+    Stop,
+    #[command(about = tell!("cli-status"))]
+    Status,
+    #[command(about = tell!("cli-logs"))]
+    Logs {
+        #[arg(short = 'n', long, default_value_t = 50, help = tell!("cli-logs-lines"))]
+        lines: usize,
+        #[arg(short, long, help = tell!("cli-logs-follow"))]
+        follow: bool,
+    },
+    #[command(about = tell!("cli-doctor"))]
+    Doctor,
+    #[command(about = tell!("cli-service"), subcommand)]
+    Service(service::Verb),
+    #[command(about = tell!("cli-completions"))]
+    Completions { shell: clap_complete::Shell },
     #[command(about = tell!("cli-serve"))]
-    Serve,
+    Serve {
+        /// For `start`.
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
     #[command(about = tell!("cli-route"))]
     Route {
         #[arg(long, help = tell!("cli-json"))]
@@ -76,15 +102,23 @@ enum Holder {
 
 pub async fn run() -> Result<()> {
     let arguments = Arguments::parse();
-    start_logging()?;
+    logs::start()?;
     let (home, json) = (Home::find()?, arguments.json);
     let output = match arguments.verb {
-        Some(Verb::Route { json, text }) => route(&Config::load(&home)?, &text, json),
+        Some(Verb::Setup) => configure::setup(&home).await,
+        Some(Verb::Configure(wanted)) => configure::configure(&home, wanted, json).await,
+        Some(Verb::Start) => lifecycle::start(&home, json).await,
+        Some(Verb::Stop) => lifecycle::stop(&home).await,
+        Some(Verb::Status) => lifecycle::status(&home, json).await,
+        Some(Verb::Logs { lines, follow }) => return lifecycle::logs(&home, lines, follow).await,
+        Some(Verb::Doctor) => doctor::run(&home, json).await,
+        Some(Verb::Service(service::Verb::Install)) => service::install(&home),
+        Some(Verb::Completions { shell }) => completions(shell),
+        Some(Verb::Route { json, text }) => route(&home, text, json).await,
         Some(Verb::Operation(Operation::Oasis(verb))) => oasis::perform(&home, verb).await,
         Some(Verb::Operation(Operation::Cost { of_team: Some(verb), .. })) => {
             teams::perform(&home, TeamVerb::Cost(verb), json).await
         }
-        Some(Verb::Operation(Operation::Status { .. })) => status(&home, json).await,
         Some(Verb::Operation(operation)) => operate(&home, operation).await,
         Some(Verb::Teams(verb)) => teams::perform(&home, *verb, json).await,
         Some(Verb::Restore(restore)) => match holder(&home).await? {
@@ -94,13 +128,26 @@ pub async fn run() -> Result<()> {
         Some(Verb::Import(arguments)) => import::perform(&home, arguments, json).await,
         Some(Verb::PermissionServer) => return teams::permissions::serve().await,
         Some(Verb::Worker(offer)) => return worker::run(&Config::load(&home)?, offer).await,
-        Some(Verb::Serve) => return serve(&home, false).await,
+        Some(Verb::Serve { detached }) => {
+            if detached {
+                // The terminal's end is then not ours.
+                #[cfg(unix)]
+                rustix::process::setsid()?;
+            }
+            return serve(&home, false).await;
+        }
         None => return serve(&home, true).await,
     };
     let output = output.map_err(|error| anyhow!(tame(&format!("{error:#}"))))?;
     // A reader that has seen enough, such as `head`, is no fault.
     let _ = writeln!(std::io::stdout(), "{}", if json { output } else { tame(&output) });
     Ok(())
+}
+
+/// For a report that is the output, and of a failure.
+fn fail_with(output: &str) -> ! {
+    let _ = writeln!(std::io::stdout(), "{output}");
+    std::process::exit(1)
 }
 
 /// What a model wrote must not command the terminal.
@@ -126,35 +173,43 @@ async fn holder(home: &Home) -> Result<Holder> {
     }
 }
 
-async fn serve(home: &Home, with_terminal: bool) -> Result<()> {
-    let Holder::Us(_claim) = holder(home).await? else { bail!(tell!("home-taken", path = home.name())) };
-    let mut config = Config::load(home)?;
-    if config.chains.models.is_empty() {
-        ensure!(with_terminal, tell!("serve-no-model", path = home.env_file().display().to_string()));
-        config = setup::first_run(home, &config).await?;
-    }
-    gateway::run(home, &config, with_terminal).await
-}
-
-fn route(config: &Config, text: &str, as_json: bool) -> Result<String> {
-    #[derive(Serialize)]
-    struct Routed<'a> {
-        class: Class,
-        models: Vec<&'a str>,
-    }
-    let class = routing::classify(text).class;
-    let ids = Wish { class, ..Wish::default() }.models(&config.chains, None);
-    let models: Vec<&str> = ids.into_iter().map(|id| config.chains.models[id].label.as_str()).collect();
-    Ok(if as_json {
-        serde_json::to_string(&Routed { class, models })?
-    } else {
-        format!("{}: {}", class.name(), models.join(" → "))
+/// The gateway, if one runs.
+async fn serving(home: &Home) -> Result<Option<Control>> {
+    Ok(match holder(home).await? {
+        Holder::Gateway(gateway) if gateway.is_serving => Some(gateway),
+        _ => None,
     })
 }
 
-async fn status(home: &Home, json: bool) -> Result<String> {
-    let Holder::Gateway(gateway) = holder(home).await? else { bail!(tell!("status-gateway-down")) };
-    gateway.perform(&Operation::Status { json }).await
+async fn serve(home: &Home, with_terminal: bool) -> Result<()> {
+    let Holder::Us(claim) = holder(home).await? else { bail!(tell!("home-taken", path = home.name())) };
+    // It goes with the process, which is how `stop` knows that this has ended.
+    std::mem::forget(claim);
+    home.make_private();
+    logs::keep(home);
+    let run = async {
+        let mut config = Config::load(home)?;
+        if config.chains.models.is_empty() && with_terminal {
+            config = setup::first_run(home, &config).await?;
+        }
+        gateway::run(home, config, with_terminal).await
+    };
+    run.await.inspect_err(|error| logs::record(&format!("{error:#}")))
+}
+
+async fn route(home: &Home, text: String, json: bool) -> Result<String> {
+    if home.control_file().exists()
+        && let Some(gateway) = serving(home).await?
+    {
+        return gateway.order(&Order::Route { text, json }).await;
+    }
+    gateway::status::route(&Config::load(home)?.chains, None, &text, json)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "caravan", &mut script);
+    Ok(String::from_utf8(script)?)
 }
 
 async fn operate(home: &Home, mut operation: Operation) -> Result<String> {
@@ -169,19 +224,4 @@ async fn operate(home: &Home, mut operation: Operation) -> Result<String> {
     let output = performer.perform(operation).await;
     performer.leave(home).await;
     output
-}
-
-/// Libraries stay silent at every level: their logs hold URLs, and a bot's URL holds its token.
-fn start_logging() -> Result<()> {
-    let level = match std::env::var("CARAVAN_LOG").ok().filter(|level| !level.is_empty()) {
-        Some(level) => level.trim().parse().map_err(|_| {
-            let cure = tell!("config-one-of", choices = "error, warn, info, debug");
-            anyhow!(tell!("config-in-environment", name = "CARAVAN_LOG", cure = cure))
-        })?,
-        None => Level::INFO,
-    };
-    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
-    let lines = if std::io::stderr().is_terminal() { lines.without_time().boxed() } else { lines.boxed() };
-    tracing_subscriber::registry().with(lines.with_filter(Targets::new().with_target("caravan", level))).init();
-    Ok(())
 }

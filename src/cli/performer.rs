@@ -54,7 +54,7 @@ impl Performer {
             Self::Gateway(_) => Ok(()),
             Self::Us { services, address, .. } => {
                 crate::workers::start(services, false);
-                control::start(home, services, *address).await
+                control::open(services, *address, None).await?.publish(home)
             }
         }
     }

@@ -1,14 +1,12 @@
 //! The first run's second half: a bot, checked at once.
 
 use anyhow::{Result, bail};
-use caravan_bots::qq::Qq;
 use caravan_bots::qq::signup::{self, Signup, SignupError};
-use caravan_bots::telegram::Telegram;
 use caravan_bots::{Trouble, qr};
 
 use super::questions::{ask, ask_secret, choose};
 use super::setup::Variables;
-use crate::bots;
+use crate::bots::{self, Proof};
 use crate::config::{Config, Home, Platform};
 use crate::text::{Language, half_width, plain, tell};
 
@@ -41,12 +39,11 @@ pub async fn set_up(home: &Home) -> Result<Variables> {
 /// Prints how it went. The outer error is a fault in what was typed.
 async fn check(home: &Home, variables: &Variables) -> Result<Result<(), Trouble>> {
     let Some(bot) = Config::load_with(home, variables)?.bots.pop() else { bail!(tell!("setup-no-bot")) };
-    let outcome = match &bot.platform {
-        Platform::Telegram(settings) => {
-            Telegram::new(settings)?.username().await.map(|name| tell!("setup-bot-works", name = name))
-        }
-        Platform::Qq(settings) => Qq::new(settings)?.check().await.map(|()| tell!("setup-qq-works")),
-        Platform::OneBot(_) => bail!(tell!("setup-no-bot")),
+    let outcome = match bots::check(&bot.platform).await {
+        Ok(Proof::Telegram { username, .. }) => Ok(tell!("setup-bot-works", name = username)),
+        Ok(Proof::Qq) => Ok(tell!("setup-qq-works")),
+        Ok(Proof::Untried) => bail!(tell!("setup-no-bot")),
+        Err(trouble) => Err(trouble),
     };
     match &outcome {
         Ok(good_news) => println!("{good_news}"),

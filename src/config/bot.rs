@@ -14,6 +14,7 @@ use crate::text::tell;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
+#[derive(Clone)]
 pub struct BotSettings {
     pub name: String,
     pub platform: Platform,
@@ -23,6 +24,7 @@ pub struct BotSettings {
     pub answerer: Answerer,
 }
 
+#[derive(Clone, PartialEq)]
 pub enum Platform {
     Telegram(telegram::Settings),
     Qq(qq::Settings),

@@ -12,7 +12,7 @@ use crate::text::tell;
 
 const FIXED_PORT: u16 = 51210;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct CanvasSettings {
     /// A built canvas, to serve in place of the one in the binary.
     pub folder: Option<PathBuf>,

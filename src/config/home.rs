@@ -53,6 +53,10 @@ impl Home {
         self.path.join("control")
     }
 
+    pub fn log_file(&self) -> PathBuf {
+        self.path.join("caravan.log")
+    }
+
     pub fn health_file(&self) -> PathBuf {
         self.path.join("health-state.json")
     }
@@ -75,6 +79,35 @@ impl Home {
 
     pub fn folder(&self, name: &str) -> PathBuf {
         self.path.join(name)
+    }
+
+    /// Those of the home and its files of secrets that others may use, each with the mode that it should have.
+    #[cfg(unix)]
+    pub fn exposed(&self) -> impl Iterator<Item = (PathBuf, u32)> {
+        use std::os::unix::fs::MetadataExt;
+        let files = [self.env_file(), self.settings_file(), self.store_file(), self.control_file(), self.log_file()];
+        let all = [(self.path.clone(), 0o700)].into_iter().chain(files.map(|file| (file, 0o600)));
+        all.filter(|(path, _)| fs::metadata(path).is_ok_and(|found| found.mode() & 0o077 != 0))
+    }
+
+    /// What is shared on purpose, through a link or a sticky folder, is left for `caravan doctor` to point out.
+    pub fn make_private(&self) {
+        #[cfg(unix)]
+        for (path, mode) in self.exposed() {
+            use std::os::unix::fs::PermissionsExt;
+            if fs::symlink_metadata(&path)
+                .is_ok_and(|found| !found.is_symlink() && found.permissions().mode() & 0o1000 == 0)
+            {
+                let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode));
+            }
+        }
+    }
+
+    /// It is whole after a crash, and a link stays a link.
+    pub(super) fn replace_env_file(&self, text: &str) -> Result<()> {
+        let path = fs::canonicalize(self.env_file()).unwrap_or_else(|_| self.env_file());
+        replace(&path, text.as_bytes(), File::sync_all)
+            .with_context(|| tell!("home-unwritable", path = path.display().to_string()))
     }
 
     /// Adds variables to the end of `.env`, where they outrank earlier lines.
@@ -125,12 +158,18 @@ impl Drop for Scratch {
 
 /// Readers find the old content or the new, and never a part.
 pub fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    replace(path, content, |_| Ok(()))
+}
+
+fn replace(path: &Path, content: &[u8], finish: fn(&File) -> std::io::Result<()>) -> std::io::Result<()> {
     let draft = path.with_extension("new");
-    private_file().append(false).write(true).truncate(true).open(&draft)?.write_all(content)?;
+    let mut file = private_file().append(false).write(true).truncate(true).open(&draft)?;
+    file.write_all(content).and_then(|()| finish(&file))?;
     fs::rename(draft, path)
 }
 
-fn private_file() -> fs::OpenOptions {
+/// Appends, to a file that only we can read.
+pub fn private_file() -> fs::OpenOptions {
     let mut options = File::options();
     options.create(true).append(true);
     #[cfg(unix)]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::bot::BotLayer;
 use super::chains::{AgentLayer, ChainsLayer};
 use super::facts::Facts;
+use super::given::Given;
 use super::provider::ProviderLayer;
 use super::tools::{McpLayer, ToolSettings};
 use super::values::{self, Parsed};
@@ -91,6 +92,7 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("CARAVAN_KEEP_DETAILS_DAYS", &["keep", "details_days"]),
     ("CARAVAN_KEEP_RUNS_DAYS", &["keep", "runs_days"]),
     ("CARAVAN_KEEP_SPEND_DAYS", &["keep", "spend_days"]),
+    ("CARAVAN_STOP_SECONDS", &["stop_seconds"]),
     ("CARAVAN_RUN_DOLLARS", &["caps", "run_dollars"]),
     ("CARAVAN_DAY_DOLLARS", &["caps", "day_dollars"]),
     ("CARAVAN_RUN_TOKENS", &["caps", "run_tokens"]),
@@ -116,6 +118,7 @@ const SECTIONS: &[&str] = &[
     "bots",
     "http",
     "canvas",
+    "stop_seconds",
 ];
 const HTTP_KEYS: &[&str] =
     &["bind", "port", "oasis_port", "scheduler_port", "frontend_port", "api_key", "internal_token"];
@@ -194,7 +197,9 @@ pub struct Layer {
     pub teams: HashMap<String, String>,
     pub nats: HashMap<String, String>,
     pub keep: HashMap<String, String>,
+    pub stop_within: Option<Duration>,
     pub variables: Variables,
+    pub given: Given,
     pub file_only: FileOnly,
 }
 
@@ -248,7 +253,7 @@ impl Layer {
     pub fn set(&mut self, path: &[&str], value: &str) -> Parsed<()> {
         let (value, file) = (value.trim(), &mut self.file_only);
         match *path {
-            _ if value.is_empty() => {}
+            _ if value.is_empty() => return Ok(()),
             ["model", key] => self.model.set(key, value)?,
             ["fallback", key] => self.fallback.set(key, value)?,
             ["providers", name, key] => file.providers.entry(name).set(key, value)?,
@@ -284,6 +289,7 @@ impl Layer {
             }
             ["mcp", name, ref rest @ ..] => file.mcp.entry(name).set(rest, value)?,
             ["preset"] => file.preset = Some(values::one_of(value, &PRESETS)?),
+            ["stop_seconds"] => self.stop_within = Some(Duration::from_secs(values::number(value, 0..=3600)?)),
             ["failover", _] => file.probe_after = Some(values::seconds(value)?),
             ["caps", key] if key.ends_with("dollars") => _ = self.caps.insert(key.to_owned(), values::dollars(value)?),
             ["caps", key] => _ = self.caps.insert(key.to_owned(), values::count(value)? as f64),
@@ -294,6 +300,7 @@ impl Layer {
             ["http", key] => _ = self.ports.insert(key.to_owned(), values::number(value, 0..=u16::MAX)?),
             _ => return Err(tell!("config-wants-keys")),
         }
+        self.given.0.insert(name_of(path), value.to_owned());
         Ok(())
     }
 
@@ -311,9 +318,11 @@ impl Layer {
         lower.nats.extend(self.nats);
         lower.keep.extend(self.keep);
         lower.variables.extend(self.variables);
+        lower.given.0.extend(self.given.0);
         Self {
             model: self.model.over(lower.model),
             fallback: self.fallback.over(lower.fallback),
+            stop_within: self.stop_within.or(lower.stop_within),
             bind: self.bind.or(lower.bind),
             api_key: self.api_key.or(lower.api_key),
             internal_token: self.internal_token.or(lower.internal_token),

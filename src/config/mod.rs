@@ -3,8 +3,10 @@
 mod bot;
 mod canvas;
 mod chains;
+mod edit;
 mod env_file;
 pub mod facts;
+mod given;
 mod home;
 mod kind;
 mod layer;
@@ -19,8 +21,9 @@ pub mod vendors;
 mod workers;
 mod yaml;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -28,8 +31,10 @@ use anyhow::{Context, Result, anyhow};
 pub use bot::{AllowList, Answerer, BotSettings, Platform};
 pub use canvas::CanvasSettings;
 pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
+pub use edit::Edit;
 pub use env_file::assignment;
-pub use home::{Claim, Home, Scratch, make_private_folder, replace_file};
+use given::Given;
+pub use home::{Claim, Home, Scratch, make_private_folder, private_file, replace_file};
 pub use kind::Kind;
 use layer::Layer;
 pub use layer::VARIABLES;
@@ -42,8 +47,12 @@ pub use tools::{McpSettings, Search, ToolSettings};
 pub use values::switch;
 pub use workers::NatsSettings;
 
-use crate::text::tell;
+use crate::text::{digest, tell};
 
+/// The gateway makes them if they are not set: the operator's key, and the internal token.
+pub const MADE_SECRETS: [&str; 2] = ["CARAVAN_API_KEY", "INTERNAL_TOKEN"];
+
+#[derive(Clone)]
 pub struct Config {
     /// It has no model until the first run is done.
     pub chains: Chains,
@@ -60,6 +69,11 @@ pub struct Config {
     pub teams: TeamSettings,
     /// Without it there are no workers.
     pub nats: Option<NatsSettings>,
+    /// How long a stop waits for calls in flight.
+    pub stop_within: Duration,
+    pub given: Given,
+    /// Of what the files say, but for [`MADE_SECRETS`].
+    digest: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +89,7 @@ impl Caps {
     const KEYS: [&str; 4] = ["run_dollars", "day_dollars", "run_tokens", "day_tokens"];
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct HttpSettings {
     pub address: SocketAddr,
     /// They serve the same routes.
@@ -91,6 +105,12 @@ impl Config {
 
     /// As [`Config::load`], with variables that outrank all others.
     pub fn load_with(home: &Home, variables: &[(&str, String)]) -> Result<Self> {
+        let text = |path: PathBuf| read_text(&path).map(Option::unwrap_or_default);
+        Self::from_texts(home, &text(home.settings_file())?, &text(home.env_file())?, variables)
+    }
+
+    /// As if `caravan.yaml` and `.env` held these.
+    pub fn from_texts(home: &Home, yaml_text: &str, env_text: &str, variables: &[(&str, String)]) -> Result<Self> {
         let in_environment = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value)));
         let mut environment = Layer::default();
         for (name, value) in in_environment {
@@ -100,15 +120,25 @@ impl Config {
         for (name, value) in variables {
             environment.set_variable(name, value).map_err(|cure| anyhow!("{name}: {cure}."))?;
         }
-        let yaml = read(&home.settings_file(), yaml::parse)?;
-        let env_file = read(&home.env_file(), env_file::parse)?;
-        resolve::resolve(environment.over(env_file.over(yaml))).map_err(|error| match error.downcast::<BadKey>() {
-            Ok(fault) => {
-                let find = |text: &str| yaml::locate(text, fault.clone()).map_or(Ok(()), Err);
-                read(&home.settings_file(), find).err().unwrap_or(fault.into())
-            }
+        let yaml = yaml::parse(yaml_text).map_err(|bad| bad.in_file(&home.settings_file()))?;
+        let env_file = env_file::parse(env_text).map_err(|bad| bad.in_file(&home.env_file()))?;
+        let mut written = BTreeMap::from_iter(env_file.variables.clone());
+        written.retain(|name, _| !MADE_SECRETS.contains(&name.as_str()));
+        let mut layer = environment.over(env_file.over(yaml));
+        layer
+            .given
+            .0
+            .extend(written.keys().filter_map(|name| Some((name.clone(), layer.variables.get(name)?.clone()))));
+        resolve::resolve(layer, digest((yaml_text, written))).map_err(|error| match error.downcast::<BadKey>() {
+            Ok(fault) => yaml::locate(yaml_text, fault.clone())
+                .map_or_else(|| fault.into(), |bad| bad.in_file(&home.settings_file())),
             Err(other) => other,
         })
+    }
+
+    /// For two that were loaded in one environment.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.digest == other.digest && self.http == other.http
     }
 }
 
@@ -134,11 +164,10 @@ struct BadLine {
     problem: String,
 }
 
-fn read<T>(path: &Path, parse: impl Fn(&str) -> Result<T, BadLine>) -> Result<T> {
-    let text = read_text(path)?.unwrap_or_default();
-    parse(&text).map_err(|BadLine { line, problem }| {
-        anyhow!(tell!("config-in-file", path = path.display().to_string(), line = line, problem = problem))
-    })
+impl BadLine {
+    fn in_file(self, path: &Path) -> anyhow::Error {
+        anyhow!(tell!("config-in-file", path = path.display().to_string(), line = self.line, problem = self.problem))
+    }
 }
 
 /// A file that people edit, or `None` if there is none.

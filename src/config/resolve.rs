@@ -15,8 +15,9 @@ use crate::text::tell;
 
 const PORT: u16 = 51200;
 const PROBE_AFTER: Duration = Duration::from_secs(5);
+const STOP_WITHIN: Duration = Duration::from_secs(30);
 
-pub fn resolve(mut layer: Layer) -> Result<Config> {
+pub fn resolve(mut layer: Layer, digest: u64) -> Result<Config> {
     let (mut chains, (tools, mcp)) = (chains(&mut layer)?, tools(&mut layer)?);
     chains.add_helpers(&tools);
     let bots = layer.bots.0.into_iter().filter_map(|(name, layer)| layer.resolve(name, &chains).transpose());
@@ -29,9 +30,11 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         bail!(tell!("config-needs-domain", setting = name_of(&["bots", &bot.name, "webhook"])));
     }
     let port = layer.ports.remove("port").unwrap_or(PORT);
+    let mut other_ports = Vec::from_iter(layer.ports.into_values().filter(|&other| other != port));
+    other_ports.sort_unstable();
     let http = HttpSettings {
         address: SocketAddr::new(layer.bind.unwrap_or(Ipv4Addr::LOCALHOST.into()), port),
-        other_ports: layer.ports.into_values().filter(|&other| other != port).collect(),
+        other_ports,
         api_key: layer.api_key,
         internal_token: layer.internal_token,
     };
@@ -54,6 +57,9 @@ pub fn resolve(mut layer: Layer) -> Result<Config> {
         mcp,
         openclaw,
         retention: super::Retention::resolve(&layer.keep).map_err(Error::msg)?,
+        stop_within: layer.stop_within.unwrap_or(STOP_WITHIN),
+        given: layer.given,
+        digest,
         nats: super::NatsSettings::resolve(&layer.nats).map_err(Error::msg)?,
         teams: super::TeamSettings::resolve(&layer.teams, &layer.variables).map_err(Error::msg)?,
     })

@@ -20,7 +20,7 @@ pub enum Search {
     Brave,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct ToolSettings {
     pub timeout: Duration,
     /// In characters. More goes to a file.
@@ -116,7 +116,7 @@ impl ToolSettings {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct McpSettings {
     pub name: String,
     /// The program and its arguments, unless the server is at `url`.

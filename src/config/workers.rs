@@ -12,7 +12,7 @@ use crate::text::tell;
 const USUAL_LEASE_SECONDS: u64 = 30;
 const USUAL_PORT: u16 = 4222;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct NatsSettings {
     pub url: Url,
     /// A user's name and password.

@@ -150,7 +150,7 @@ impl Asking {
                 .request()
                 .map_or(Class::Chat, |request| routing::classify_all(sessions::said(&request.messages)).class),
         };
-        let order = Order::alone(self.owner, "relay");
+        let (order, _in_flight) = (Order::alone(self.owner, "relay"), self.services.engine.in_flight.token());
         match models
             .complete(&order, Job::Relay(&self.client), &Wish { class, model, ..Wish::default() }, &*self.outlet)
             .await

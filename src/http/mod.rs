@@ -8,6 +8,7 @@ mod completions;
 pub mod control;
 mod error;
 mod guard;
+mod listener;
 mod metrics;
 mod oasis;
 mod openapi;
@@ -19,8 +20,9 @@ mod teams;
 mod worlds;
 
 pub use self::auth::bearer;
+pub use self::listener::Listener;
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::{Arc, LazyLock};
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -28,8 +30,7 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::routing::{delete, get, post};
 use axum::serve::ListenerExt;
-use axum::{Extension, Router, middleware};
-use parking_lot::Mutex;
+use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tower::ServiceExt;
 use url::Url;
@@ -49,18 +50,13 @@ struct Api {
     /// The paths on which a platform proves itself.
     webhooks: Vec<String>,
     responses: metrics::Responses,
-    /// Those that are listened on.
-    ports: Mutex<Vec<u16>>,
+    ports: listener::Ports,
 }
 
 impl Api {
-    async fn listen(self: Arc<Self>, address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {
-        serve(address, router).await.inspect(|address| self.ports.lock().push(address.port()))
-    }
-
     fn is_at(&self, url: &Url) -> bool {
         matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
-            && url.port().is_some_and(|port| self.ports.lock().contains(&port))
+            && url.port().is_some_and(|port| self.ports.has(port))
     }
 }
 
@@ -86,15 +82,10 @@ fn features(api: Arc<Api>) -> Router {
         .with_state(api)
 }
 
-/// The error is the main port's. Another that is taken is only logged.
-pub async fn start(
-    settings: &HttpSettings,
-    services: &Arc<Services>,
-    with_tunnel: bool,
-) -> std::io::Result<SocketAddr> {
+fn routes(settings: &HttpSettings, services: &Arc<Services>, ports: listener::Ports) -> Router {
     let channels = || services.bots.0.iter().map(|bot| (crate::bots::path_of(bot.name()), bot.courier.channel()));
     let webhooks = channels().filter(|(_, channel)| channel.webhook().is_some()).map(|(path, _)| path).collect();
-    let (doorman, (strikes, responses, ports)) = (Doorman::new(settings), Default::default());
+    let (doorman, (strikes, responses)) = (Doorman::new(settings), Default::default());
     let api = Arc::new(Api { services: Arc::clone(services), doorman, strikes, webhooks, responses, ports });
     let shared = Arc::clone(&api);
     let features = Arc::new(LazyLock::new(move || features(shared)));
@@ -109,22 +100,7 @@ pub async fn start(
     let endpoints = channels().filter_map(|(path, channel)| Some((path, channel.webhook().or(channel.endpoint())?)));
     let router = endpoints.fold(router, |router, (path, endpoint)| router.route(&path, endpoint));
     // Around the whole, so that it is put on once and not on each route.
-    let router =
-        Router::new().fallback_service(router).layer(middleware::from_fn_with_state(Arc::clone(&api), guard::check));
-    if with_tunnel {
-        let (tunnel, api) = (&services.canvas.tunnel.settings, Arc::clone(&api));
-        // The operator's own proxy may be on another machine.
-        let ip = tunnel.own_proxy().map_or(Ipv4Addr::LOCALHOST.into(), |_| settings.address.ip());
-        let (address, router) = (SocketAddr::new(ip, tunnel.port()), router.clone().layer(Extension(guard::Tunnelled)));
-        crate::tunnel::keep(services, move || Arc::clone(&api).listen(address, router.clone()));
-    }
-    for address in settings.other_ports.iter().map(|&port| SocketAddr::new(settings.address.ip(), port)) {
-        match Arc::clone(&api).listen(address, router.clone()).await {
-            Ok(address) => tracing::info!("Also serving http://{address}"),
-            Err(error) => tracing::error!("{}", tell!("bot-no-listener", cause = format!("{address}: {error}"))),
-        }
-    }
-    api.listen(settings.address, router).await.inspect(|address| _ = services.canvas.local.set(*address))
+    Router::new().fallback_service(router).layer(middleware::from_fn_with_state(api, guard::check))
 }
 
 pub async fn serve(address: SocketAddr, router: Router) -> std::io::Result<SocketAddr> {

@@ -246,7 +246,9 @@ impl caravan_bots::Inbox for Door {
         if !updates.is_empty() {
             self.health().note_received();
         }
-        let (inbox, bot) = (Arc::clone(&self.inbox), Arc::clone(&self.bot));
+        // Its allow list may have changed since it began to listen.
+        let bot = self.inbox.outbox.bot(self.bot.name()).unwrap_or_else(|| Arc::clone(&self.bot));
+        let inbox = Arc::clone(&self.inbox);
         let stored = self.inbox.store.write(move |tx| {
             bookmark.iter().try_for_each(|bookmark| BOOKMARKS.put(tx, bot.name(), bookmark))?;
             updates.iter().try_for_each(|update| inbox.admit(tx, &bot, update))

@@ -17,6 +17,7 @@ mod transcript;
 mod wire;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -39,7 +40,7 @@ pub use self::transcript::{
     ToolChoice, raw,
 };
 pub use self::wire::chat::ClientRequest;
-pub use self::wire::{Answer, NO_RESULT, Provider, arguments_text};
+pub use self::wire::{Answer, Listing, NO_RESULT, Provider, arguments_text};
 use crate::config::{Chains, Config, ToolSettings};
 use crate::store::{OwnerId, Store};
 use crate::text::Language;
@@ -168,7 +169,7 @@ impl Setback {
 
 pub struct Models {
     pub chains: Chains,
-    pub ledger: Ledger,
+    pub ledger: Arc<Ledger>,
     /// In the order of `chains.providers`.
     sources: Vec<Arc<Source>>,
     /// In the order of `chains.models`.
@@ -176,30 +177,58 @@ pub struct Models {
     /// Says which addresses an outsider may have.
     reach: ToolSettings,
     store: Store,
-    slots: Semaphore,
+    slots: Arc<Semaphore>,
     probe_after: Duration,
     forced: Mutex<Option<String>>,
     incidents: broadcast::Sender<Incident>,
     changes: watch::Sender<()>,
+    /// Newer settings have taken their place, so they are probed no more.
+    is_retired: AtomicBool,
 }
 
 impl Models {
     pub async fn new(config: &Config, store: Store) -> Result<Arc<Self>> {
+        Self::build(config, store, None).await
+    }
+
+    /// With the same books and listeners. Health is learnt again, so that a mended key is tried at once.
+    pub async fn renewed(&self, config: &Config) -> Result<Arc<Self>> {
+        Self::build(config, self.store.clone(), Some(self)).await
+    }
+
+    pub fn retire(&self) {
+        self.is_retired.store(true, Ordering::Relaxed);
+        self.changes.send_replace(());
+    }
+
+    async fn build(config: &Config, store: Store, earlier: Option<&Self>) -> Result<Arc<Self>> {
+        let (ledger, slots, incidents, changes) = match earlier {
+            Some(Self { ledger, slots, incidents, changes, .. }) => {
+                (Arc::clone(ledger), Arc::clone(slots), incidents.clone(), changes.clone())
+            }
+            None => (
+                Arc::new(Ledger::new(store.clone(), config.caps)),
+                Arc::new(Semaphore::new(MOST_CALLS_AT_ONCE)),
+                broadcast::Sender::new(64),
+                watch::Sender::default(),
+            ),
+        };
         let providers = config.chains.providers.iter().map(Provider::new);
         let sources = providers.map(|provider| Ok(Arc::new(Source::new(provider?)))).collect::<Result<Vec<_>>>()?;
         let targets =
             config.chains.models.iter().map(|model| Target::new(model.clone(), Arc::clone(&sources[model.provider])));
         let models = Self {
             chains: config.chains.clone(),
-            ledger: Ledger::new(store.clone(), config.caps),
+            ledger,
             targets: targets.collect(),
             sources,
             reach: config.tools.clone(),
-            slots: Semaphore::new(MOST_CALLS_AT_ONCE),
+            slots,
             probe_after: config.probe_after,
             forced: Mutex::new(store.read(outages::forced).await?),
-            incidents: broadcast::Sender::new(64),
-            changes: watch::Sender::default(),
+            incidents,
+            changes,
+            is_retired: AtomicBool::default(),
             store,
         };
         models.store.read(|reader| models.recall_choices(reader)).await?;

@@ -1,6 +1,7 @@
 //! Follows outages: probes a model that is out, keeps a log, and raises each turn of events once.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -125,7 +126,7 @@ impl Models {
         };
         loop {
             tokio::time::sleep(wait.max(target.throttled_for().min(LONGEST_PROBE_WAIT))).await;
-            if !is_still_out() {
+            if self.is_retired.load(Ordering::Relaxed) || !is_still_out() {
                 return;
             }
             wait = match self.probe(id).await {

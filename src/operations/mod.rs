@@ -2,7 +2,6 @@
 
 pub mod canvas;
 pub mod oasis;
-mod status;
 pub mod teams;
 pub mod upkeep;
 
@@ -25,11 +24,6 @@ use crate::{openclaw, operator};
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 pub enum Operation {
-    #[command(about = tell!("cli-status"))]
-    Status {
-        #[arg(long, help = tell!("cli-json"))]
-        json: bool,
-    },
     #[command(about = tell!("cli-failover"), subcommand)]
     Failover(Failover),
     #[command(about = tell!("cli-cost"))]
@@ -116,7 +110,6 @@ pub enum Client {
 /// `address` is where the endpoint listens.
 pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: Operation) -> Result<String> {
     match operation {
-        Operation::Status { json } => status::show(services, json),
         Operation::Failover(operation) => failover(services, operation).await,
         Operation::Cost { person, days, raise, json, .. } => cost(services, person, days.into(), raise, json).await,
         Operation::AddUser { name, password } => add_user(services, name, password.unwrap_or_default()).await,

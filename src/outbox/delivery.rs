@@ -14,10 +14,18 @@ use crate::text::say;
 
 const MOST_PICTURES: usize = 3;
 
-pub async fn serve(outbox: Arc<Outbox>, bot: Arc<Bot>, mut lane: Lane<(OwnerId, String), Queued>) {
-    while let Some(queued) = lane.next_or_close() {
-        if let Err(error) = deliver(&outbox, &bot, queued).await {
-            tracing::error!("A message waits for the next start, because the store failed: {error}.");
+pub async fn serve(outbox: Arc<Outbox>, mut lane: Lane<(OwnerId, String), Queued>) {
+    while let Some(mut queued) = lane.next_or_close() {
+        let mut failed = None;
+        while let Some(bot) = outbox.carrier(&queued, failed.as_deref()) {
+            match deliver(&outbox, &bot, queued).await {
+                Ok(Some(rest)) => (queued, failed) = (rest, Some(bot)),
+                Ok(None) => break,
+                Err(error) => {
+                    tracing::error!("A message waits for the next start, because the store failed: {error}.");
+                    break;
+                }
+            }
         }
     }
 }
@@ -33,7 +41,8 @@ struct Progress {
     must_wait: bool,
 }
 
-async fn deliver(outbox: &Arc<Outbox>, bot: &Arc<Bot>, mut queued: Queued) -> store::Result<()> {
+/// Returns the letter if this bot can take it no further.
+async fn deliver(outbox: &Arc<Outbox>, bot: &Arc<Bot>, mut queued: Queued) -> store::Result<Option<Queued>> {
     let route = queued.letter.route.clone();
     let mut parcel = pack(outbox, bot, &queued).await?;
     if parcel.is_done() || parcel.stamp.is_none() && outbox.needs_stamps(&route) {
@@ -69,8 +78,11 @@ async fn deliver(outbox: &Arc<Outbox>, bot: &Arc<Bot>, mut queued: Queued) -> st
             Err(Undelivered::Stamp { spent }) => progress.spent_ticket.clone_from(spent),
             Err(Undelivered::Reshaped) => {}
             Err(Undelivered::Hold) => progress.must_wait = true,
-            // The bot's listener reports this. The letter stays stored for a start with good credentials.
-            Err(Undelivered::Bot) => return Ok(()),
+            // The bot's listener reports this. The letter stays stored until the settings are mended.
+            Err(Undelivered::Bot) => {
+                let (may_repeat, is_recovered) = (parcel.may_repeat, parcel.is_stamp_in_doubt);
+                return Ok(Some(Queued { may_repeat, is_recovered, ..queued }));
+            }
         }
         queued = record(outbox, bot, queued, &mut parcel, progress).await?;
     }
@@ -79,7 +91,7 @@ async fn deliver(outbox: &Arc<Outbox>, bot: &Arc<Bot>, mut queued: Queued) -> st
     {
         let _ = std::fs::remove_file(outbox.copies.join(copy));
     }
-    Ok(())
+    Ok(None)
 }
 
 async fn pack(outbox: &Outbox, bot: &Bot, queued: &Queued) -> store::Result<Parcel> {

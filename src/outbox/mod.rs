@@ -10,7 +10,7 @@ mod screen;
 mod shown;
 mod window;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,7 +25,8 @@ pub use letter::{Letter, Place};
 pub use progress::Frame;
 pub use shown::run_behind;
 
-use crate::bots::Bots;
+use crate::bots::{Bot, Bots};
+use crate::current::Current;
 use crate::lanes::Lanes;
 use crate::route::Route;
 use crate::runs::RunId;
@@ -73,8 +74,11 @@ pub fn waiting_files(reader: &impl store::Reader, owner: OwnerId) -> store::Resu
 
 pub struct Outbox {
     store: Store,
-    bots: Bots,
+    bots: Current<Bots>,
     work: TaskTracker,
+    deliveries: TaskTracker,
+    /// The ids of stored letters whose bot has stopped, or is not set.
+    stranded: Mutex<HashSet<u64>>,
     /// The folder of files that are on their way.
     copies: PathBuf,
     /// One for each conversation, so that its letters arrive in order.
@@ -84,20 +88,45 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn new(store: Store, bots: Bots, work: TaskTracker, copies: PathBuf) -> Self {
-        Self { store, bots, work, copies, lanes: Lanes::default(), progress: Mutex::default() }
+        let (deliveries, stranded, lanes, progress) = Default::default();
+        Self { store, bots: Current::new(bots), work, deliveries, stranded, copies, lanes, progress }
+    }
+
+    /// As the latest settings have it.
+    pub fn bot(&self, name: &str) -> Option<Arc<Bot>> {
+        self.bots.get().named(name).cloned()
+    }
+
+    /// Letters go through these bots from now on, and those that had none are tried again.
+    pub fn follow(self: &Arc<Self>, bots: Bots) {
+        self.bots.replace(bots);
+        let (outbox, stranded) = (Arc::clone(self), std::mem::take(&mut *self.stranded.lock()));
+        if !stranded.is_empty() {
+            self.work.spawn(async move { outbox.send_stored(|queued| stranded.contains(&queued.id)).await });
+        }
+    }
+
+    /// Returns once no letter is on its way.
+    pub async fn finish(&self) {
+        self.deliveries.close();
+        self.deliveries.wait().await;
     }
 
     /// Sends what an earlier process left.
     pub async fn recover(self: &Arc<Self>) -> store::Result<()> {
-        let left =
-            self.store.read(|reader| LETTERS.recover(reader)).await?.into_iter().filter(|queued| !queued.is_held);
+        self.send_stored(|_| true).await
+    }
+
+    async fn send_stored(self: &Arc<Self>, is_wanted: impl Fn(&Queued) -> bool) -> store::Result<()> {
+        let stored = self.store.read(|reader| LETTERS.recover(reader)).await?;
+        let left = stored.into_iter().filter(|queued| !queued.is_held && is_wanted(queued));
         left.for_each(|queued| self.dispatch(Queued { is_recovered: true, ..queued }));
         Ok(())
     }
 
     /// The letter leaves once `tx` is committed.
     pub fn put(self: &Arc<Self>, tx: &mut Tx, mut letter: Letter) -> store::Result<()> {
-        let room = self.bots.abilities(&letter.route).map_or(0, |abilities| abilities.buttons);
+        let room = self.bots.get().abilities(&letter.route).map_or(0, |abilities| abilities.buttons);
         match letter.buttons.iter().flatten().count() {
             count if count > room => choices::number(tx, &mut letter)?,
             // A word aside leaves standing what was offered before it.
@@ -140,9 +169,18 @@ impl Outbox {
         if let Place::Closing(run) = place {
             self.end_progress(*run);
         }
-        let Some(bot) = self.bots.named(&route.bot) else { return };
         if let Some(lane) = self.lanes.push((route.owner, route.conversation()), queued) {
-            self.work.spawn(delivery::serve(Arc::clone(self), Arc::clone(bot), lane));
+            self.work.spawn(self.deliveries.track_future(delivery::serve(Arc::clone(self), lane)));
         }
+    }
+
+    /// The letter's bot, unless that still has the connection that has `failed`. With none, the letter is stranded.
+    fn carrier(&self, queued: &Queued, failed: Option<&Bot>) -> Option<Arc<Bot>> {
+        // Held meanwhile, so that a change of bots finds either the letter here or its new bot in use.
+        let mut stranded = self.stranded.lock();
+        let is_new = |bot: &Arc<Bot>| failed.is_none_or(|failed| !Arc::ptr_eq(&bot.courier, &failed.courier));
+        let bot = self.bot(&queued.letter.route.bot).filter(is_new);
+        stranded.extend(bot.is_none().then_some(queued.id));
+        bot
     }
 }

@@ -76,7 +76,7 @@ impl Outbox {
     }
 
     fn screen(self: &Arc<Self>, route: &Route, run: RunId) -> Option<Screen> {
-        let (bot, showing) = (Arc::clone(self.bots.named(&route.bot)?), Showing::default());
+        let (bot, showing) = (self.bot(&route.bot)?, Showing::default());
         self.progress.lock().insert(run, showing.clone());
         let abilities = bot.courier.abilities(&route.chat);
         Some(Screen { outbox: Arc::clone(self), bot, abilities, route: route.clone(), run, showing })

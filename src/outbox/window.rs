@@ -33,7 +33,7 @@ impl Outbox {
         sent_at: Option<Timestamp>,
         is_owed_answer: bool,
     ) -> store::Result<()> {
-        let window = self.bots.abilities(route).and_then(|abilities| abilities.window);
+        let window = self.bots.get().abilities(route).and_then(|abilities| abilities.window);
         let Some((ticket, window)) = route.ticket.as_deref().zip(window) else { return Ok(()) };
         // A lag longer than the window may be a wrong clock, so the ticket is tried all the same.
         let now = Timestamp::now();
@@ -61,6 +61,6 @@ impl Outbox {
     }
 
     pub(super) fn needs_stamps(&self, route: &Route) -> bool {
-        self.bots.abilities(route).is_some_and(|abilities| abilities.window.is_some())
+        self.bots.get().abilities(route).is_some_and(|abilities| abilities.window.is_some())
     }
 }

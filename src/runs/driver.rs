@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, OptionFuture};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::rounds::Progress;
 use super::{
@@ -51,6 +52,10 @@ pub(super) struct Driver<'a> {
     seats: HashMap<StepId, Arc<dyn Seat>>,
     tasks: JoinSet<(Task, Done)>,
     busy: HashSet<Task>,
+    /// Those of them that have not begun their work, and may be waiting for a person.
+    preparing: HashSet<Task>,
+    /// Makes a stop wait for the others.
+    in_flight: Option<TaskTrackerToken>,
     /// Tools whose start is recorded, and waits for the commit.
     prepared: Vec<(Task, BoxFuture<'static, Output>)>,
     tab: Arc<Tab>,
@@ -79,6 +84,8 @@ impl<'a> Driver<'a> {
             seats: HashMap::new(),
             tasks: JoinSet::new(),
             busy: HashSet::new(),
+            preparing: HashSet::new(),
+            in_flight: None,
             prepared: Vec::new(),
             reached: None,
         }
@@ -164,10 +171,11 @@ impl<'a> Driver<'a> {
     }
 
     fn start_what_is_ready(&mut self) {
+        let (in_flight, is_stopping) = (self.engine.in_flight.token(), self.engine.in_flight.is_closed());
         for (task, work) in self.prepared.drain(..) {
             self.tasks.spawn(async move { (task, Done::Worked(work.await)) });
         }
-        let steps = self.journal.run().ready().iter().filter(|_| self.reached.is_none());
+        let steps = self.journal.run().ready().iter().filter(|_| self.reached.is_none() && !is_stopping);
         let tasks = steps.flat_map(|&step| self.tasks_of(step)).filter(|task| !self.busy.contains(task));
         for task in tasks.take(MOST_TASKS_AT_ONCE.saturating_sub(self.busy.len())).collect::<Vec<_>>() {
             self.busy.insert(task);
@@ -176,6 +184,7 @@ impl<'a> Driver<'a> {
                 (step, Some(call)) => self.prepare(step, call),
             }
         }
+        self.in_flight = (self.busy.len() > self.preparing.len()).then_some(in_flight);
     }
 
     /// The step's model, or else those of its latest calls that wait for no other.
@@ -224,7 +233,7 @@ impl<'a> Driver<'a> {
             self.tasks.spawn(async move { ((step, None), Done::Seated(seating.await)) });
             return;
         }
-        let (models, order, listener) = (Arc::clone(&self.engine.models), self.order(step), self.listener(step));
+        let (models, order, listener) = (self.engine.models.get(), self.order(step), self.listener(step));
         let (mut request, wish, heard) =
             (self.policy.request(run, step), self.policy.wish(run, step), run.steers.len());
         if let Some(seat) = seat {
@@ -246,6 +255,7 @@ impl<'a> Driver<'a> {
     }
 
     fn prepare(&mut self, step: StepId, call: usize) {
+        self.preparing.insert((step, Some(call)));
         let (run, order) = (self.journal.run(), self.order(step));
         let Some((round, toolbox)) = run.rounds(step).last().zip(self.toolbox(step)) else { return };
         let id = (self.journal.id, round.first_call + call);
@@ -256,11 +266,13 @@ impl<'a> Driver<'a> {
 
     fn record(&mut self, task @ (step, call): Task, done: Done) -> store::Result<()> {
         let call = call.unwrap_or_default();
+        self.preparing.remove(&task);
         match done {
             Done::Seated(seat) => drop(self.seats.insert(step, seat?)),
             Done::Prepared(work) => {
                 self.journal.record(Event::ToolStarted { step, call });
                 self.prepared.push((task, work));
+                self.in_flight = Some(self.engine.in_flight.token());
                 return Ok(());
             }
             Done::Worked(output) => self.record_output(step, call, output),

@@ -10,6 +10,7 @@ use tokio_util::task::TaskTracker;
 
 use super::driver::{Control, Driver};
 use super::{Brief, Command, Launch, Refusal, RunId};
+use crate::current::Current;
 use crate::models::Models;
 use crate::store::{OwnerId, Rider, Store, Tx};
 
@@ -17,15 +18,17 @@ pub const MOST_RUNS_AT_ONCE: usize = 5;
 
 pub struct Engine {
     pub(super) store: Store,
-    pub(super) models: Arc<Models>,
+    pub models: Current<Arc<Models>>,
+    /// Held from the start of a model's or tool's call until its result is stored. Once it is closed, no more start.
+    pub in_flight: TaskTracker,
     work: TaskTracker,
     live: Mutex<BTreeMap<RunId, LiveRun>>,
     watched: Mutex<HashMap<RunId, watch::Sender<()>>>,
 }
 
 impl Engine {
-    pub fn new(store: Store, models: Arc<Models>, work: TaskTracker) -> Self {
-        Self { store, models, work, live: Mutex::default(), watched: Mutex::default() }
+    pub fn new(store: Store, models: Current<Arc<Models>>, work: TaskTracker) -> Self {
+        Self { store, models, in_flight: TaskTracker::new(), work, live: Mutex::default(), watched: Mutex::default() }
     }
 
     /// Drives a new or resumed run to its end. It can be stopped as soon as this returns.
@@ -57,6 +60,10 @@ impl Engine {
         for run in self.live_involving(party) {
             run.cancel().await;
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.live.lock().len()
     }
 
     pub fn is_at_work(&self) -> bool {

@@ -62,7 +62,7 @@ async fn keep_time(services: Arc<Services>) {
                 }
             }
             Some(Err(_)) => {
-                let (now, shared) = (Timestamp::now(), Arc::clone(&services));
+                let (now, shared) = (Timestamp::now(), services.latest());
                 let all: Vec<Due> = clock.due.lock().extract_if(.., |due| due.at <= now).collect();
                 let fired =
                     services.store.write(move |tx| all.iter().try_for_each(|&due| super::fire(tx, &shared, due)));

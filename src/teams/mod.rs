@@ -18,6 +18,7 @@ pub mod templates;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tokio::sync::watch;
 
@@ -34,15 +35,16 @@ pub const KIND: &str = "team";
 pub type Speech = BTreeMap<(u64, String), (RunId, String)>;
 
 /// What all teams share.
+#[derive(Clone)]
 pub struct Teams {
     pub settings: TeamSettings,
-    pub passes: Passes,
-    pub catalogue: templates::Catalogue,
+    pub passes: Arc<Passes>,
+    pub catalogue: Arc<templates::Catalogue>,
     pub speech: watch::Sender<Speech>,
     /// By team: ends the live card of its board.
-    pub live_boards: parking_lot::Mutex<BTreeMap<u64, tokio_util::sync::DropGuard>>,
+    pub live_boards: Arc<parking_lot::Mutex<BTreeMap<u64, tokio_util::sync::DropGuard>>>,
     /// One program or hand-over at a time in each.
-    worktrees: crate::lanes::Turnstiles<PathBuf>,
+    worktrees: Arc<crate::lanes::Turnstiles<PathBuf>>,
     /// Holds each team's worktrees and working folders.
     folder: PathBuf,
 }
@@ -51,13 +53,17 @@ impl Teams {
     pub fn new(home: &Home, config: &Config) -> Self {
         Self {
             settings: config.teams.clone(),
-            passes: Passes::default(),
-            catalogue: templates::Catalogue::of(home),
+            passes: Arc::default(),
+            catalogue: Arc::new(templates::Catalogue::of(home)),
             speech: watch::Sender::default(),
             live_boards: Default::default(),
             worktrees: Default::default(),
             folder: home.folder("teams"),
         }
+    }
+
+    pub fn renewed(&self, config: &Config) -> Self {
+        Self { settings: config.teams.clone(), ..self.clone() }
     }
 }
 

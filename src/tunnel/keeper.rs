@@ -6,29 +6,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use caravan_bots::net::Backoff;
+use tokio::task::JoinSet;
 use tokio::time::Instant;
 use url::Url;
 
 use super::cloudflared::{self, Protocol};
 use super::{Fault, State, Tunnel};
-use crate::outbox::Letter;
 use crate::services::Services;
-use crate::store::Tx;
 use crate::text::{Language, plain, say};
 use crate::{bots, operator};
 
 /// Cloudflare rations new quick tunnels.
 const LONGEST_RETRY_WAIT: Duration = Duration::from_mins(5);
 
-/// `listen` opens the tunnel's own listener, which is put off until the tunnel is first wanted.
-pub fn keep<F>(services: &Arc<Services>, listen: impl Fn() -> F + Send + 'static)
+/// `listen` opens the tunnel's own listener, which is put off until the tunnel is first wanted. It is kept for as long as
+/// its tasks are.
+pub fn keep<F>(services: &Arc<Services>, listen: impl Fn() -> F + Send + 'static) -> JoinSet<()>
 where
     F: Future<Output = io::Result<SocketAddr>> + Send,
 {
     let (services, tunnel) = (Arc::clone(services), &services.canvas.tunnel);
     tunnel.state.send_replace(if tunnel.settings.opens_by_itself() { State::Starting } else { State::Off });
-    tokio::spawn(announce(Arc::clone(&services)));
-    tokio::spawn(async move {
+    let mut tasks = JoinSet::new();
+    tasks.spawn(announce(Arc::clone(&services)));
+    tasks.spawn(async move {
         let (tunnel, mut origin) = (&services.canvas.tunnel, None);
         let mut states = tunnel.state.subscribe();
         while states.wait_for(State::is_wanted).await.is_ok() {
@@ -47,6 +48,7 @@ where
             tunnel.report(State::Failed(fault));
         }
     });
+    tasks
 }
 
 impl Tunnel {
@@ -101,13 +103,10 @@ async fn announce(services: Arc<Services>) {
             _ if is_news => tracing::info!("{}", words()),
             _ => {}
         }
-        let fixed = state.url().and(tunnel.settings.fixed_url.as_ref());
-        for bot in services.bots.0.iter() {
-            bot.courier.channel().reach_at(fixed.and_then(|base| base.join(&bots::path_of(bot.name())).ok()));
-        }
+        point_webhooks(&services.latest());
         match state {
             State::Up(url) if last_url.replace(url.clone()).is_some_and(|last| last != url) => {
-                tell_of_move(&services).await
+                operator::tell(services.latest(), |language| say!(language, "tunnel-moved")).await
             }
             State::Up(_) | State::Retrying(_) => {}
             _ => last_url = None,
@@ -115,11 +114,11 @@ async fn announce(services: Arc<Services>) {
     }
 }
 
-async fn tell_of_move(services: &Services) {
-    let (bots, outbox) = (services.bots.clone(), Arc::clone(&services.outbox));
-    let tell = move |tx: &mut Tx| {
-        let mut routes = operator::routes(tx, &bots)?.into_iter();
-        routes.try_for_each(|route| outbox.put(tx, Letter::new(&route, say!(route.language, "tunnel-moved"))))
-    };
-    let _ = services.store.write(tell).await;
+/// At the fixed address, while that works.
+pub fn point_webhooks(services: &Services) {
+    let tunnel = &services.canvas.tunnel;
+    let fixed = tunnel.settings.fixed_url.as_ref().filter(|_| tunnel.state().url().is_some());
+    for bot in services.bots.0.iter() {
+        bot.courier.channel().reach_at(fixed.and_then(|base| base.join(&bots::path_of(bot.name())).ok()));
+    }
 }

@@ -6,7 +6,7 @@ mod keeper;
 use tokio::sync::watch;
 use url::Url;
 
-pub use self::keeper::keep;
+pub use self::keeper::{keep, point_webhooks};
 use crate::config::CanvasSettings;
 use crate::text::{Language, say};
 
@@ -55,7 +55,7 @@ impl State {
 }
 
 impl Fault {
-    fn explain(&self, language: Language) -> String {
+    pub fn explain(&self, language: Language) -> String {
         let (cause, words) = match self {
             Self::Missing(program) => return say!(language, "tunnel-missing", program = program),
             Self::NoPort(cause) => return say!(language, "tunnel-no-port", cause = cause),

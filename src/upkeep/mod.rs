@@ -38,7 +38,7 @@ pub async fn keep_up(services: Arc<Services>) {
     loop {
         sleep(DELAY).await;
         let started = Instant::now();
-        if let Err(error) = do_what_is_due(&services).await {
+        if let Err(error) = do_what_is_due(&services.latest()).await {
             tracing::warn!("{}", tell!("tidy-failed", cause = format!("{error:#}")));
         }
         sleep(LOOK_EVERY.min(started.elapsed() * REST_TIMES)).await;

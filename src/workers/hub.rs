@@ -34,7 +34,7 @@ const LONGEST_NAME: usize = 64;
 
 #[derive(Default)]
 pub struct Workers {
-    pub(super) settings: Option<NatsSettings>,
+    pub settings: Option<NatsSettings>,
     link: SetOnce<Link>,
     is_started: AtomicBool,
     /// Why there is no link yet.

@@ -23,6 +23,7 @@ mod memory;
 mod models;
 mod oasis;
 mod onebot;
+mod operating;
 mod panel;
 mod people;
 mod qq_budget;

@@ -23,7 +23,7 @@ use crate::{
 
 const MOST_WAITING_EVENTS: usize = 1024;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Settings {
     /// Where the bridge listens. Without it, the bridge dials us.
     pub url: Option<Url>,

@@ -49,7 +49,7 @@ const GUILD_WINDOW: ReplyWindow =
 const LIMITS: Limits = Limits { length: 4000, ..Limits::NONE };
 const GUILD_LIMITS: Limits = Limits { length: 2000, ..Limits::NONE };
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Settings {
     pub app_id: String,
     pub secret: String,

@@ -39,7 +39,7 @@ const PACE: Pace = Pace {
     group: Rate { every: Duration::from_secs(6), burst: 10 },
 };
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Settings {
     pub token: String,
     pub api_url: Url,
@@ -68,6 +68,11 @@ impl Telegram {
     /// The bot's username, which also proves the token.
     pub async fn username(&self) -> Result<&str, Trouble> {
         Ok(&self.me().await?.username)
+    }
+
+    /// Whether privacy mode is off.
+    pub async fn hears_groups(&self) -> Result<bool, Trouble> {
+        Ok(self.me().await?.can_read_all_group_messages)
     }
 
     async fn me(&self) -> Result<&wire::Me, SendError> {

@@ -19,7 +19,8 @@ const LEAST_LIKENESS: f32 = 0.3;
 impl Memory {
     /// If the model fails, the words alone decide.
     pub(super) async fn near_in_meaning(self: &Arc<Self>, order: &Order, query: &str) -> Result<Vec<Hit>> {
-        let Some(model) = self.models.chains.helpers.embedder.as_ref().map(|model| model.id.clone()) else {
+        let models = self.models.get();
+        let Some(model) = models.chains.helpers.embedder.as_ref().map(|model| model.id.clone()) else {
             return Ok(Vec::new());
         };
         let key = move |hit: &Hit| fingerprint(&format!("{model} {}", hit.text));
@@ -34,7 +35,7 @@ impl Memory {
             [query].into_iter().chain(unknown).map(|text| shorten(text, LONGEST_EMBEDDED)).collect();
         let mut vectors = Vec::new();
         for batch in texts.chunks(TEXTS_PER_CALL).filter(|_| !candidates.is_empty()) {
-            match self.models.embed(order, &batch.iter().map(String::as_str).collect::<Vec<_>>()).await {
+            match models.embed(order, &batch.iter().map(String::as_str).collect::<Vec<_>>()).await {
                 Some(Ok(more)) => vectors.extend(more),
                 Some(Err(setback)) => {
                     tracing::warn!("{}", plain(&setback.explain(Language::of_system())));

@@ -23,6 +23,7 @@ use self::index::Index;
 pub use self::words::of_query as words_of;
 use super::history;
 use super::workspace::Workspaces;
+use crate::current::Current;
 use crate::lanes::Turnstiles;
 use crate::models::{Models, Order};
 use crate::people::{self, Party};
@@ -48,14 +49,14 @@ pub struct Memory {
     pub workspaces: Workspaces,
     indexes: PathBuf,
     store: Store,
-    models: Arc<Models>,
+    models: Current<Arc<Models>>,
     turnstiles: Turnstiles<OwnerId>,
     /// How many each owner has had since the start.
     exchanges: Mutex<HashMap<OwnerId, u64>>,
 }
 
 impl Memory {
-    pub fn new(workspaces: PathBuf, indexes: PathBuf, store: Store, models: Arc<Models>) -> Self {
+    pub fn new(workspaces: PathBuf, indexes: PathBuf, store: Store, models: Current<Arc<Models>>) -> Self {
         Self {
             workspaces: Workspaces(workspaces),
             indexes,

@@ -1,19 +1,15 @@
 //! `/status`: what the gateway is doing for this chat, what that has used today, and how the bots are.
 
 use std::sync::Arc;
-use std::time::Duration;
-
-use caravan_bots::Link;
 
 use super::Command;
 use crate::agent::rules;
-use crate::bots::Bot;
 use crate::buttons::Action;
 use crate::chat::call::Call;
 use crate::models::Wish;
 use crate::models::spend::{Day, today};
 use crate::store;
-use crate::text::{Language, say};
+use crate::text::say;
 use crate::{approvals, assistant};
 
 pub async fn show(call: &Call) -> store::Result<()> {
@@ -45,7 +41,7 @@ pub async fn show(call: &Call) -> store::Result<()> {
     // Other bots, and what is wrong with any, are the operator's business.
     let sees_all = call.is_operator && !call.route().chat.is_group;
     let bots = chats.bots.0.iter().filter(|bot| bot.takes_guests() && (sees_all || bot.name() == call.bot.name()));
-    lines.extend(bots.map(|bot| describe(bot, language, sees_all)));
+    lines.extend(bots.map(|bot| bot.describe(language, sees_all)));
     lines.extend(if sees_all { chats.workers.describe(language) } else { Vec::new() });
     lines.extend(runs.iter().map(|run| match run.brief.kind.as_str() {
         assistant::KIND => say!(language, "status-answering", waiting = call.waiting),
@@ -65,30 +61,4 @@ pub async fn show(call: &Call) -> store::Result<()> {
         question.map_or(Ok(()), |question| call.chats.outbox.put(tx, question))
     };
     chats.store.write(answer).await
-}
-
-fn describe(bot: &Bot, language: Language, with_cause: bool) -> String {
-    let health = bot.courier.health();
-    let condition = health.condition().borrow().clone();
-    let state = match condition.link {
-        Link::Up if condition.blocked.is_none() => say!(language, "link-up"),
-        Link::Up => say!(language, "link-blocked"),
-        Link::Connecting | Link::Retrying(_) => say!(language, "link-connecting"),
-        Link::Stopped(_) => say!(language, "link-stopped"),
-    };
-    let (received, sent) = (ago(health.since_received(), language), ago(health.since_sent(), language));
-    let mut line = say!(language, "status-bot", bot = bot.name(), state = state, received = received, sent = sent);
-    line.extend(
-        condition.trouble().filter(|_| with_cause).map(|trouble| format!("\n⚠️ {}", bot.explain(trouble, language))),
-    );
-    line
-}
-
-fn ago(time: Option<Duration>, language: Language) -> String {
-    match time.map(|time| time.as_secs()) {
-        None => say!(language, "ago-never"),
-        Some(seconds @ ..120) => say!(language, "ago-seconds", count = seconds),
-        Some(seconds @ ..7200) => say!(language, "ago-minutes", count = seconds / 60),
-        Some(seconds) => say!(language, "ago-hours", count = seconds / 3600),
-    }
 }

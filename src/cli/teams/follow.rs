@@ -188,7 +188,7 @@ pub async fn serve(home: &Home, address: SocketAddr, team: Option<String>) -> Re
                 ..gateway::with_secrets(home, &Config::load(home)?.http)?
             };
             performer.let_others_in(home).await?;
-            http::start(&settings, services, false).await.with_context(unopened)?
+            http::Listener::new(&settings, services).open(&settings, services).await.with_context(unopened)?
         }
         Performer::Gateway(gateway) => {
             let (listener, main) = (TcpListener::bind(address).await.with_context(unopened)?, gateway.main);

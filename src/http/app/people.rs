@@ -49,7 +49,7 @@ pub async fn bots(operator: Operator) -> Json<Vec<BotHealth>> {
         let condition = health.condition().borrow().clone();
         Some(BotHealth {
             name: bot.name().to_owned(),
-            platform: bot.kind?.title(),
+            platform: bot.kind()?.title(),
             state: match condition.link {
                 Link::Up if condition.blocked.is_none() => BotState::Up,
                 Link::Up => BotState::Blocked,

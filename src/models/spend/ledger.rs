@@ -134,8 +134,7 @@ impl Demand<'_> {
 
 pub struct Ledger {
     store: Store,
-    run_cap: Amount,
-    day_cap: Amount,
+    caps: Mutex<Caps>,
     /// Tells this process's blocks from an earlier one's.
     life: u64,
     accounts: Mutex<HashMap<OwnerId, Arc<Account>>>,
@@ -163,14 +162,25 @@ struct Books {
 
 impl Ledger {
     pub fn new(store: Store, caps: Caps) -> Self {
-        let amount = |dollars: f64, tokens: f64| Amount { money: Money::from(dollars).0, tokens: tokens as u64 };
-        let (run_cap, day_cap) = (amount(caps.run_dollars, caps.run_tokens), amount(caps.day_dollars, caps.day_tokens));
-        Self { store, run_cap, day_cap, life: fastrand::u64(1..), accounts: Mutex::default() }
+        Self { store, caps: Mutex::new(caps), life: fastrand::u64(1..), accounts: Mutex::default() }
+    }
+
+    pub fn set_caps(&self, caps: Caps) {
+        *self.caps.lock() = caps;
+    }
+
+    fn cap(&self, scope: Scope) -> Amount {
+        let caps = *self.caps.lock();
+        let (dollars, tokens) = match scope {
+            Scope::Run => (caps.run_dollars, caps.run_tokens),
+            Scope::Day => (caps.day_dollars, caps.day_tokens),
+        };
+        Amount { money: Money::from(dollars).0, tokens: tokens as u64 }
     }
 
     /// The day's caps in money and in tokens, for someone whose day was raised so often.
     pub fn day_cap(&self, raises: u64) -> (Money, u64) {
-        let Amount { money, tokens } = raised(self.day_cap, raises);
+        let Amount { money, tokens } = raised(self.cap(Scope::Day), raises);
         (Money(money), tokens)
     }
 
@@ -205,8 +215,8 @@ impl Ledger {
     ) -> Result<Option<(u64, Amount)>, Cap> {
         let (mut books, mut tab) = (account.books.lock(), order.tab.used.lock());
         let scopes = [
-            (Scope::Day, raised(self.day_cap, books.raises), books.used),
-            (Scope::Run, raised(self.run_cap, order.tab.raises), *tab),
+            (Scope::Day, raised(self.cap(Scope::Day), books.raises), books.used),
+            (Scope::Run, raised(self.cap(Scope::Run), order.tab.raises), *tab),
         ];
         let mut allowance = Some(demand.wanted());
         for (scope, cap, used) in scopes.into_iter().filter(|_| order.payer != OwnerId::GATEWAY) {
@@ -250,7 +260,7 @@ impl Ledger {
             return;
         }
         let (account, life, unit) =
-            (Arc::clone(account), self.life, self.day_cap.map(|cap| (cap / BLOCKS_PER_CAP).max(1)));
+            (Arc::clone(account), self.life, self.cap(Scope::Day).map(|cap| (cap / BLOCKS_PER_CAP).max(1)));
         // A commit that fails runs its changes again.
         let taken = OnceLock::new();
         self.store.write_with_next(move |tx| {

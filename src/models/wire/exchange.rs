@@ -7,8 +7,10 @@ use std::time::Duration;
 use bytes::Bytes;
 use caravan_bots::net;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use parking_lot::RwLock;
-use reqwest::header::{CONTENT_TYPE, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, DATE, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Response};
 use serde::Deserialize;
 use sse_stream::SseByteStream;
@@ -45,6 +47,13 @@ pub enum Answer {
     Body(Bytes),
     /// A relay's stream, which the listener has had.
     Forwarded,
+}
+
+pub struct Listing {
+    /// `None` unless the list is whole.
+    pub models: Option<Vec<String>>,
+    /// By the server's clock.
+    pub date: Option<Timestamp>,
 }
 
 pub struct Provider {
@@ -107,17 +116,28 @@ impl Provider {
 
     /// The ids of the models that the server offers.
     pub async fn list(&self) -> Option<Vec<String>> {
+        Some(self.listing(0, self.silence()).await.ok()?.models.unwrap_or_default())
+    }
+
+    /// It costs nothing, and so serves to try the key at this place.
+    pub async fn listing(&self, key: usize, patience: Duration) -> Result<Listing, Fault> {
         #[derive(Deserialize)]
-        struct Listing {
+        struct Page {
             data: Option<Vec<Listed>>,
+            #[serde(default)]
+            has_more: bool,
         }
         #[derive(Deserialize)]
         struct Listed {
             id: String,
         }
-        let response = self.send(self.request(Method::GET, "models", 0), self.silence()).await.ok()?;
-        let listing: Listing = serde_json::from_slice(&self.body(response).await.ok()?).ok()?;
-        Some(listing.data.unwrap_or_default().into_iter().map(|model| model.id).collect())
+        let response = self.send(self.request(Method::GET, "models", key).timeout(patience), patience).await?;
+        let date = response.headers().get(DATE).map(HeaderValue::as_bytes);
+        let date = date.and_then(|date| DateTimeParser::new().parse_timestamp(date).ok());
+        let Page { data, has_more } = serde_json::from_slice(&self.body(response).await?)
+            .map_err(|_| Fault::new(FaultKind::Rejected, "it sent something that is no list"))?;
+        let models = data.filter(|_| !has_more).map(|all| all.into_iter().map(|model| model.id).collect());
+        Ok(Listing { models, date })
     }
 
     /// Asks for a word, outside all metering and health: for set-up.

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use self::draft::Draft;
-pub use self::exchange::{Answer, Provider};
+pub use self::exchange::{Answer, Listing, Provider};
 use self::quirks::Quirk;
 pub use self::quirks::Quirks;
 pub use self::turns::NO_RESULT;

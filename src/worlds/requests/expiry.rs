@@ -60,7 +60,7 @@ async fn look(services: &Arc<Services>) -> store::Result<()> {
 
 pub async fn keep_watch(services: Arc<Services>) {
     loop {
-        if let Err(error) = look(&services).await {
+        if let Err(error) = look(&services.latest()).await {
             tracing::error!("Requests that have expired wait to be told of: {error}.");
         }
         tokio::time::sleep(LOOK_INTERVAL).await;

@@ -148,7 +148,7 @@ impl Stage {
         stage.set("OLLAMA_HOST", &dead).set("LLAMA_ARG_HOST", &dead).set("TELEGRAM_API_URL", &telegram);
         let qq = stage.qq.url.clone();
         stage.set("SEARCH_URL", &dead).set("BARK_URL", &dead);
-        stage.set("QQ_API_URL", &qq).set("PORT_AGENT", "0");
+        stage.set("QQ_API_URL", &qq).set("PORT_AGENT", "0").set("CARAVAN_STOP_SECONDS", "0");
         stage.set("CARAVAN_API_KEY", api::OPERATOR_KEY).set("INTERNAL_TOKEN", api::INTERNAL_TOKEN);
         stage
     }
