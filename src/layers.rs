@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// From the top. A module that is not named is a feature.
 const LAYERS: [&[&str]; 6] = [
-    &["main", "cli", "doctor", "gateway", "import", "layers"],
+    &["main", "cli", "doctor", "gateway", "layers"],
     &["chat", "http", "operations", "upkeep"],
     &[],
     &["inbox", "outbox", "runs"],

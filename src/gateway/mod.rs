@@ -142,6 +142,8 @@ impl Gateway {
     async fn start(home: &Home, mut config: Config, with_terminal: bool, helm: mpsc::Sender<Ordered>) -> Result<Self> {
         check_models(home, &config)?;
         warn_of_retired_models(&config);
+        #[cfg(unix)]
+        crate::process::allow_many_files();
         spawn_blocking(models::routing::prepare);
         let store = Store::open(&home.store_file()).map_err(store_fault(home))?;
         let services = Services::new(home, &config, store, with_terminal).await?;

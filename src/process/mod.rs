@@ -7,16 +7,20 @@ mod supervisor;
 
 use std::io::{self, PipeWriter};
 use std::path::PathBuf;
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
+use tokio::time::timeout;
 
 pub use self::supervisor::{FLAG, supervise};
+use crate::text::tell;
 
 pub const LARGEST_OUTPUT: usize = 8 << 20;
+const LONGEST_CHORE: Duration = Duration::from_mins(10);
 /// What a program that the operator trusts needs in order to find its own files and its way out.
 const PLAIN_VARIABLES: [&str; 13] = [
     "PATH",
@@ -54,6 +58,25 @@ pub struct Plan {
 
 pub fn plain_variables() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
     PLAIN_VARIABLES.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
+}
+
+/// Runs a program that Caravan itself needs, such as git, with no input.
+pub async fn output_of(mut command: Command) -> anyhow::Result<Output> {
+    let name = command.as_std().get_program().display().to_string();
+    let output = timeout(LONGEST_CHORE, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
+    let output = output.with_context(|| tell!("program-late", name = name, minutes = LONGEST_CHORE.as_secs() / 60))?;
+    output.with_context(|| tell!("program-missing", name = name))
+}
+
+/// Each connection is a file, and systems allow as few as 256 until a program asks for more.
+#[cfg(unix)]
+pub fn allow_many_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// macOS refuses more.
+    const WANTED: u64 = 10_240;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(WANTED, |maximum| maximum.min(WANTED));
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: current.map(|current| current.max(wanted)), maximum });
 }
 
 pub fn own_program() -> io::Result<PathBuf> {
@@ -123,6 +146,6 @@ pub async fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Re
         running.lifeline = None;
         ending
     };
-    let ending = tokio::time::timeout(limit, async { tokio::join!(feed, collect, wait).2 }).await;
+    let ending = timeout(limit, async { tokio::join!(feed, collect, wait).2 }).await;
     Ok((ending.unwrap_or(Ending::TimedOut), output))
 }

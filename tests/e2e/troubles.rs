@@ -86,3 +86,17 @@ async fn a_file_that_is_no_store_is_left_as_it_is() {
     assert_holds(&stage.start().fails().await, &["caravan.redb", "not a Caravan store"]);
     assert_eq!(std::fs::read_to_string(stage.path("caravan.redb")).unwrap(), content);
 }
+
+#[tokio::test]
+async fn more_calls_can_be_under_way_than_the_usual_limit_on_files() {
+    let mut stage = Stage::new().await;
+    stage.set("TELEGRAM_ALLOWED_USERS", &format!("{:?}", Vec::from_iter(1..=80)));
+    stage.model.script(|_| Answer::never());
+    for user in 1..=80 {
+        stage.telegram.private(user).say("hello");
+    }
+    let mut command = stage.command("/bin/sh");
+    command.args(["-c", r#"ulimit -Sn 64; exec "$0" serve"#]).arg(binary());
+    let _gateway = Process::spawn(command);
+    stage.model.is_asked(80).await;
+}

@@ -112,10 +112,11 @@ impl Api {
 async fn exchange<R: DeserializeOwned>(request: RequestBuilder) -> Result<Result<R, Refusal>, SendError> {
     let response = request.send().await.map_err(net::send_error)?;
     let status = response.status();
-    let body = response.bytes().await.map_err(net::send_error)?;
+    let foreign = || SendError::MayHaveArrived("the response was not QQ's".to_owned());
+    let body = net::read_at_most(response, net::LARGEST_FILE).await.map_err(net::send_error)?.ok_or_else(foreign)?;
     if let Some(refusal) = Refusal::in_response(status, &body) {
         return Ok(Err(refusal));
     }
     let body: &[u8] = if status == StatusCode::NO_CONTENT || body.is_empty() { b"{}" } else { &body };
-    serde_json::from_slice(body).map(Ok).map_err(|_| SendError::MayHaveArrived("the response was not QQ's".to_owned()))
+    serde_json::from_slice(body).map(Ok).map_err(|_| foreign())
 }

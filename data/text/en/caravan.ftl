@@ -1294,3 +1294,4 @@ import-link-lost = { $later } waited for { $earlier }, but one of them is not th
 chat-queue-full = { $limit } messages are waiting here already, so this one was not taken, nor is any other while that lasts. Send them again once those are answered.
 config-name-none = there is no { $name }, and none is set up yet; add it first, as docs/models.md shows
 import-stop-other = Done. Stop the other program before Caravan runs: two programs cannot share one bot.
+program-late = { $name } did not end within { $minutes } minutes, and was stopped. See whether its folder is on a disk that has stopped answering.

@@ -1283,3 +1283,4 @@ import-link-lost = { $later } 原本要等待 { $earlier }，但其中一个不�
 chat-queue-full = 这里已有 { $limit } 条消息在排队，这一条没有收下；队列满着的时候，后面的也不会收下。请等它们得到回答后再发。
 config-name-none = 没有 { $name }，目前还没有设置任何一项；请先按 docs/models.md 添加
 import-stop-other = 完成。请在 Caravan 运行之前停止原来的程序：两个程序不能共用一个机器人。
+program-late = { $name } 在 { $minutes } 分钟内没有结束，已被终止。请检查它的文件夹所在的磁盘是否还有响应。

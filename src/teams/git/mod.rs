@@ -5,7 +5,6 @@ mod bundles;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -62,11 +61,11 @@ async fn attempt(folder: &Path, arguments: &[&str]) -> Result<(bool, String)> {
         ["core.hooksPath=/dev/null", "commit.gpgSign=false", "core.quotePath=false", "gc.auto=0"];
     let mut command = tokio::process::Command::new("git");
     command.arg("-C").arg(folder).args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(arguments);
-    command.env_clear().envs(process::plain_variables()).stdin(Stdio::null());
+    command.env_clear().envs(process::plain_variables());
     for role in ["AUTHOR", "COMMITTER"] {
         command.env(format!("GIT_{role}_NAME"), "Caravan").env(format!("GIT_{role}_EMAIL"), "caravan@localhost");
     }
-    let output = command.output().await.with_context(|| tell!("program-missing", name = "git"))?;
+    let output = process::output_of(command).await?;
     let text = if output.stdout.is_empty() && !output.status.success() { &output.stderr } else { &output.stdout };
     Ok((output.status.success(), String::from_utf8_lossy(text).trim_end().to_owned()))
 }

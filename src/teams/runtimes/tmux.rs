@@ -19,8 +19,8 @@ const WAIT_FOR_WINDOW: Duration = Duration::from_secs(10);
 
 async fn tool(program: &str, folder: &Path, arguments: &[&str]) -> Result<()> {
     let mut command = tokio::process::Command::new(program);
-    command.args(arguments).current_dir(folder).env_clear().envs(process::plain_variables()).stdin(Stdio::null());
-    let output = command.output().await.with_context(|| program.to_owned())?;
+    command.args(arguments).current_dir(folder).env_clear().envs(process::plain_variables());
+    let output = process::output_of(command).await?;
     ensure!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
 }
