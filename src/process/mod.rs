@@ -63,7 +63,8 @@ pub fn plain_variables() -> impl Iterator<Item = (&'static str, std::ffi::OsStri
 /// Runs a program that Caravan itself needs, such as git, with no input.
 pub async fn output_of(mut command: Command) -> anyhow::Result<Output> {
     let name = command.as_std().get_program().display().to_string();
-    let output = timeout(LONGEST_CHORE, command.stdin(Stdio::null()).kill_on_drop(true).output()).await;
+    // Its own task, since git that is killed by a `/stop` would leave its locks behind.
+    let output = tokio::spawn(timeout(LONGEST_CHORE, command.stdin(Stdio::null()).kill_on_drop(true).output())).await?;
     let output = output.with_context(|| tell!("program-late", name = name, minutes = LONGEST_CHORE.as_secs() / 60))?;
     output.with_context(|| tell!("program-missing", name = name))
 }
