@@ -15,7 +15,7 @@ use crate::bots::{self, Bot, Bots, Pairing};
 use crate::models::outages::Incident;
 use crate::outbox::{Letter, Outbox};
 use crate::people;
-use crate::people::invitations::{Code, Grant};
+use crate::people::invitations::{Code, Grant, withdraw_pairing};
 use crate::route::Route;
 use crate::services::Services;
 use crate::store::{self, Directory, OwnerId, Reader, Snapshot, Store, Tx};
@@ -78,7 +78,7 @@ impl Attendant {
         let any_person =
             |reader: &Snapshot| operators.keys().try_fold(false, |any, id| Ok(any || bot.gate.is_person(reader, id)?));
         if self.store.read(any_person).await? {
-            bot.pairing.replace(Pairing::Done);
+            self.end_pairing(&bot);
         } else if !matches!(bot.pairing.get(), Pairing::Offered(_)) {
             self.offer_pairing(&bot)
                 .await
@@ -92,7 +92,7 @@ impl Attendant {
             if let Ok(found) = timeout(Duration::ZERO, look()).await {
                 let before = std::mem::replace(&mut operators, found?).len();
                 if operators.len() > before {
-                    bot.pairing.replace(Pairing::Done);
+                    self.end_pairing(&bot);
                 }
             }
             let has_stopped = matches!(bot.courier.health().condition().borrow().link, Link::Stopped(_));
@@ -107,6 +107,12 @@ impl Attendant {
                 self.outbox.notify(Arc::clone(&bot), Chat::private(id), language, &notice);
             }
         }
+    }
+
+    fn end_pairing(&self, bot: &Bot) {
+        let name = bot.name().to_owned();
+        self.store.write_with_next(move |tx| withdraw_pairing(tx, &name));
+        bot.pairing.replace(Pairing::Done);
     }
 
     async fn offer_pairing(&self, bot: &Bot) -> Result<()> {

@@ -57,7 +57,7 @@ impl Chats {
         let chats = self.latest();
         // What arrives during a stop stays stored for the next start.
         let Some(bot) = chats.bots.named(&entry.route.bot).filter(|_| !self.engine.in_flight.is_closed()) else {
-            return;
+            return self.inbox.strand(entry);
         };
         if let Some(lane) = self.lanes.push((entry.route.owner, entry.route.conversation()), entry) {
             self.work.spawn(conversation::serve(Arc::clone(self), Arc::clone(bot), lane));

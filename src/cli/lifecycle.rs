@@ -37,7 +37,8 @@ pub async fn start(home: &Home, as_json: bool) -> Result<String> {
     while began.elapsed() < LONGEST_START {
         let has_ended = child.try_wait()?.is_some();
         // After the child's end, it is the gateway of another `start` that came at the same moment.
-        let gateway = if has_ended { serving(home).await? } else { Control::find(home) };
+        let is_ours = |found: &Control| found.pid == child.id();
+        let gateway = if has_ended { serving(home).await? } else { Control::find(home).filter(is_ours) };
         ensure!(gateway.is_some() || !has_ended, "{}\n{}", tell!("start-failed"), log.news()?.trim_end());
         if let Some(gateway) = gateway
             && let Some(status) = when_ready(&gateway, as_json).await

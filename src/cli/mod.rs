@@ -31,7 +31,7 @@ use crate::workers::worker;
 use crate::{gateway, logs};
 
 /// For a gateway that is starting, or another command that has the store.
-const WAIT_FOR_HOME: Duration = Duration::from_secs(5);
+const WAIT_FOR_HOME: Duration = Duration::from_secs(50);
 
 #[derive(Parser)]
 #[command(version, about = tell!("cli-about"))]

@@ -29,7 +29,8 @@ impl Home {
     pub fn claim(&self) -> Result<Option<Claim>> {
         let unusable = || tell!("home-unusable", path = self.name());
         make_private_folder(&self.path).with_context(unusable)?;
-        let lock = private_file().open(self.path.join("lock")).with_context(unusable)?;
+        // Windows locks no file that is only appended to.
+        let lock = private_file().read(true).open(self.path.join("lock")).with_context(unusable)?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => return Ok(None),

@@ -19,6 +19,8 @@ pub struct Listening {
     connections: Vec<(Arc<Courier>, AbortHandle)>,
     /// The last to end was piped input, whose answers are still owed.
     is_finishing: bool,
+    /// Once the settings have been changed, a bot that fails waits for the next change, and ends nothing.
+    pub is_patient: bool,
 }
 
 impl Listening {
@@ -57,7 +59,7 @@ impl Listening {
     pub async fn end(&mut self, services: &Services) -> Result<()> {
         while let Some(ended) = self.tasks.join_next().await {
             match ended {
-                Ok(Err(fault)) if self.tasks.is_empty() => return Err(anyhow!(fault)),
+                Ok(Err(fault)) if self.tasks.is_empty() && !self.is_patient => return Err(anyhow!(fault)),
                 Ok(Err(fault)) => tracing::error!("{fault}"),
                 Ok(Ok(())) if std::io::stdin().is_terminal() => return Ok(()),
                 Ok(Ok(())) => self.is_finishing = self.tasks.is_empty(),

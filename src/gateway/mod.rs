@@ -51,6 +51,7 @@ struct Gateway {
     bark: Option<AbortOnDropHandle<()>>,
     /// Why the files' settings are not the running ones.
     settings_fault: Option<String>,
+    made_secrets: Vec<(&'static str, String)>,
     started_at: Timestamp,
 }
 
@@ -89,14 +90,21 @@ pub fn make_secrets(settings: &mut HttpSettings) -> Result<Vec<(&'static str, St
     Ok(made)
 }
 
-/// Makes the secrets that are not set, and saves them in `.env` without holding up the start.
-pub fn with_secrets(home: &Home, settings: &HttpSettings) -> Result<HttpSettings> {
-    let (home, mut settings) = (home.clone(), settings.clone());
-    let made = make_secrets(&mut settings)?;
-    if !made.is_empty() {
-        spawn_blocking(move || home.save_variables(&made).inspect_err(|error| tracing::warn!("{error:#}")));
+/// Makes the secrets that are not set, and saves them in `.env` without holding up the start. `made` has those that
+/// this process has made and not yet found there, so one that is taken out later is replaced.
+pub fn fill_secrets(home: &Home, settings: &mut HttpSettings, made: &mut Vec<(&'static str, String)>) -> Result<()> {
+    for (name, secret) in config::MADE_SECRETS.into_iter().zip([&mut settings.api_key, &mut settings.internal_token]) {
+        match secret {
+            Some(_) => made.retain(|(known, _)| *known != name),
+            None => *secret = made.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()),
+        }
     }
-    Ok(settings)
+    let (home, new) = (home.clone(), make_secrets(settings)?);
+    if !new.is_empty() {
+        made.extend(new.iter().cloned());
+        spawn_blocking(move || home.save_variables(&new).inspect_err(|error| tracing::warn!("{error:#}")));
+    }
+    Ok(())
 }
 
 /// Takes up what an earlier process left, and then whatever arrives.
@@ -156,7 +164,8 @@ impl Gateway {
         if with_terminal && std::io::stdin().is_terminal() {
             attendant.announce(&say!(Language::of_system(), "terminal-ready"));
         }
-        config.http = with_secrets(home, &config.http)?;
+        let mut made_secrets = Vec::new();
+        fill_secrets(home, &mut config.http, &mut made_secrets)?;
         let mut listener = http::Listener::new(&config.http, &services);
         listener.keep_tunnel(&config.http, &services).await;
         let opened = listener.open(&config.http, &services).await;
@@ -186,6 +195,7 @@ impl Gateway {
             bots: Listening::default(),
             attendants,
             settings_fault: None,
+            made_secrets,
             started_at: Timestamp::now(),
         };
         gateway.publish_control();

@@ -88,9 +88,7 @@ impl Gateway {
     async fn reload(&mut self, insists: bool) -> Result<()> {
         self.home.make_private();
         let mut config = Config::load(&self.home)?;
-        let (http, running) = (&mut config.http, &self.config.http);
-        http.api_key = http.api_key.take().or_else(|| running.api_key.clone());
-        http.internal_token = http.internal_token.take().or_else(|| running.internal_token.clone());
+        super::fill_secrets(&self.home, &mut config.http, &mut self.made_secrets)?;
         if insists || !config.is_like(&self.config) {
             super::check_models(&self.home, &config)?;
             self.check_new_bots(&config).await?;
@@ -140,6 +138,8 @@ impl Gateway {
             self.listener.keep_tunnel(&config.http, &services).await;
         }
         crate::tunnel::point_webhooks(&services);
+        services.inbox.dispatch_stranded();
+        self.bots.is_patient = true;
         self.bots.follow(&services, self.port_fault.as_deref());
         self.attendants = Attendant::of(&services).start();
         if config.tools.bark_address != self.config.tools.bark_address {

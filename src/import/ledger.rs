@@ -47,6 +47,16 @@ impl Ledger {
         report.brought.iter().for_each(|line| self.note(&line.item, String::new()));
     }
 
+    /// Drops the names of the files that were brought into these folders of the home.
+    pub fn forget_files(home: &Home, folders: &[PathBuf]) -> Result<()> {
+        let (mut ledger, mut has_changed) = (Self::open(home, Path::new(""))?, false);
+        let is_within = |item: &String| folders.iter().any(|folder| home.folder(item).starts_with(folder));
+        for items in ledger.by_source.values_mut() {
+            has_changed |= items.extract_if(.., |item, _| is_within(item)).count() > 0;
+        }
+        if has_changed { ledger.save() } else { Ok(()) }
+    }
+
     pub fn save(&self) -> Result<()> {
         config::replace_file(&self.file, &serde_json::to_vec_pretty(&self.by_source)?)
             .with_context(|| tell!("home-unwritable", path = self.file.display().to_string()))

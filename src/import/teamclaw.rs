@@ -79,9 +79,12 @@ pub fn read(moving: &Move<'_>) -> Taken<Haul> {
     let hashes: BTreeMap<String, String> = reading::json(&users_file)?;
     let Whitelist { allowed } = reading::json(&home.join("data/telegram_whitelist.json"))?;
 
+    let claims = |id: &String| allowed.iter().filter(|listed| listed.id().as_ref() == Some(id)).count();
     let is_said = |name: &&String| {
         let ids = allowed.iter().filter(|listed| listed.username == **name).filter_map(Listed::id);
-        ids.chain([name.to_string()]).any(|id| moving.operator.iter().any(|said| said.eq_ignore_ascii_case(&id)))
+        ids.filter(|id| claims(id) == 1)
+            .chain([name.to_string()])
+            .any(|id| moving.operator.iter().any(|said| said.eq_ignore_ascii_case(&id)))
     };
     let operator = hashes.keys().find(is_said).or(hashes.keys().next().filter(|_| hashes.len() == 1));
     let id_of = |name: &String| allowed.iter().filter(|listed| listed.username == *name).find_map(Listed::id);
@@ -95,7 +98,6 @@ pub fn read(moving: &Move<'_>) -> Taken<Haul> {
         let is_twin = haul.users.iter().any(|other| credentials::user(&other.name) == credentials::user(name));
         let user = if is_twin { Err(tell!("import-user-twin")) } else { user(home, name, hash, &mut haul) };
         let Some(user) = haul.report.attempt(&format!("users/{name}"), user) else { continue };
-        let claims = |id: &String| allowed.iter().filter(|listed| listed.id().as_ref() == Some(id)).count();
         let telegram_id = id_of(name).filter(|id| claims(id) == 1);
         haul.users.push(User { is_operator: Some(name) == operator, telegram_id, ..user });
     }
@@ -212,8 +214,12 @@ fn user(home: &Path, name: &str, sha256: &str, haul: &mut Haul) -> Taken<User> {
     if folder.is_dir() {
         let except = NOT_FILES.map(|name| folder.join(name));
         haul.add_folder(&format!("{item}/files"), &folder, Recipient::User(name.to_owned()), "", &except);
-        if let Some(files) = haul.folders.last_mut().filter(|last| last.item == format!("{item}/files")) {
-            files.files.extend(Some((folder.join(PROFILE), "USER.md".to_owned())).filter(|(path, _)| path.exists()));
+        let kind = folder.join(PROFILE).symlink_metadata().map(|found| found.file_type());
+        let files = haul.folders.last_mut().filter(|last| last.item == format!("{item}/files"));
+        match kind.ok().zip(files) {
+            Some((kind, files)) if kind.is_file() => files.files.push((folder.join(PROFILE), "USER.md".to_owned())),
+            Some(_) => haul.report.leave(&format!("{item}/{PROFILE}"), tell!("import-link")),
+            None => {}
         }
     }
     if folder.join(BARK_KEY).exists() {

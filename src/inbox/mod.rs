@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use caravan_bots::{Addressee, Chat, Event, Health, Sender, Update};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use gather::Gatherer;
@@ -74,6 +75,8 @@ pub struct Inbox {
     outbox: Arc<Outbox>,
     /// Given each entry once it is stored, in order.
     dispatch: OnceLock<Box<dyn Fn(Entry) + Send + Sync>>,
+    /// Stored entries whose bot is not set.
+    stranded: Mutex<Vec<Entry>>,
     messages: DefaultKeyedRateLimiter<OwnerId>,
     /// Turning someone away must not become a flood of its own.
     notices: DefaultKeyedRateLimiter<String>,
@@ -83,12 +86,22 @@ impl Inbox {
     pub fn new(store: Store, outbox: Arc<Outbox>) -> Self {
         let messages = RateLimiter::keyed(Quota::per_minute(MESSAGES_PER_MINUTE).allow_burst(MESSAGES_AT_ONCE));
         let notices = RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN));
-        Self { store, outbox, dispatch: OnceLock::new(), messages, notices }
+        Self { store, outbox, dispatch: OnceLock::new(), stranded: Mutex::default(), messages, notices }
     }
 
     /// Without this, entries are only stored.
     pub fn dispatch_to(&self, dispatch: impl Fn(Entry) + Send + Sync + 'static) {
         let _ = self.dispatch.set(Box::new(dispatch));
+    }
+
+    pub fn strand(&self, entry: Entry) {
+        self.stranded.lock().push(entry);
+    }
+
+    /// For when the bots have changed.
+    pub fn dispatch_stranded(&self) {
+        let stranded = std::mem::take(&mut *self.stranded.lock());
+        self.dispatch.get().into_iter().for_each(|dispatch| stranded.iter().cloned().for_each(dispatch));
     }
 
     /// Forgets old update ids and idle senders, for as long as the process lives.

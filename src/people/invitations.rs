@@ -41,6 +41,11 @@ struct Invitation {
 #[derive(Clone)]
 pub struct Code(String);
 
+/// For a bot that has got its operator, in whatever way.
+pub fn withdraw_pairing(tx: &mut Tx, name: &str) -> store::Result<()> {
+    CODES.retain(tx, |code| !matches!(&code.grant, Grant::Operator { bot } if bot == name))
+}
+
 impl Code {
     pub fn random() -> Result<Self, getrandom::Error> {
         let mut bytes = [0; CODE_LENGTH];

@@ -59,6 +59,7 @@ pub fn write(path: &Path, manifest: &str, fill: impl FnOnce(&mut Archive) -> Res
         |found: std::fs::Metadata| found.is_file() && (found.len() == 0 || File::open(path).is_ok_and(is_ours));
     ensure!(path.metadata().map_or(true, may_replace), tell!("archive-in-the-way", path = name()));
     let draft = path.with_added_extension(DRAFT_EXTENSION);
+    ensure!(is_absent_or_unfinished(&draft), tell!("archive-in-the-way", path = draft.display().to_string()));
     let attempt = || -> Result<Written> {
         super::remove(&draft)?;
         let zip = ZipWriter::new(BufWriter::new(store::create_private(&draft)?));
@@ -74,6 +75,13 @@ pub fn write(path: &Path, manifest: &str, fill: impl FnOnce(&mut Archive) -> Res
     attempt()
         .inspect_err(|_| drop(std::fs::remove_file(&draft)))
         .with_context(|| tell!("home-unwritable", path = name()))
+}
+
+/// What a killed backup leaves is the start of a zip file.
+fn is_absent_or_unfinished(draft: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(draft).and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, 4), &mut start));
+    !draft.exists() || read.is_ok() && b"PK\x03\x04".starts_with(&start)
 }
 
 impl Archive {

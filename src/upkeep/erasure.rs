@@ -9,6 +9,7 @@ use tokio::task::spawn_blocking;
 use super::in_small_commits;
 use crate::agent::history;
 use crate::chat::{awaiting, context};
+use crate::import::Ledger;
 use crate::models::spend;
 use crate::oasis::topic;
 use crate::people::{self, Party, admins};
@@ -64,6 +65,7 @@ pub async fn erase(services: &Arc<Services>, party: Party) -> Result<Erased> {
         leave_group(services, group, &party).await?;
     }
     let files = store.read(|reader| files_of(reader, services, &party)).await?;
+    Ledger::forget_files(&services.home, &files)?;
     remove_all(files.clone()).await?;
 
     let (shared, gone, successor) = (Arc::clone(services), Arc::clone(&party), operator::identity(services).await?);

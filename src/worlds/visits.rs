@@ -220,7 +220,7 @@ async fn follow(services: Arc<Services>, person: OwnerId, id: u64) -> Done<()> {
         (RateLimiter::direct(Quota::per_minute(POLLS_AND_LETTERS_PER_MINUTE)), Backoff::up_to(LONGEST_PAUSE));
     loop {
         pace.until_ready().await;
-        let actor = Actor::find(&services, person, Language::default(), Some(id)).await?;
+        let actor = Actor::find(&services.latest(), person, Language::default(), Some(id)).await?;
         let Some(visit) = actor.visit.clone().filter(|_| !actor.is_guest()) else { return Ok(()) };
         match hear(&actor, &visit).await {
             Ok(letters) => {

@@ -182,11 +182,8 @@ pub async fn serve(home: &Home, address: SocketAddr, team: Option<String>) -> Re
     let unopened = || tell!("bot-no-listener", cause = address.to_string());
     let address = match &performer {
         Performer::Us { services, .. } => {
-            let settings = HttpSettings {
-                address,
-                other_ports: Vec::new(),
-                ..gateway::with_secrets(home, &Config::load(home)?.http)?
-            };
+            let mut settings = HttpSettings { address, other_ports: Vec::new(), ..Config::load(home)?.http };
+            gateway::fill_secrets(home, &mut settings, &mut Vec::new())?;
             performer.let_others_in(home).await?;
             http::Listener::new(&settings, services).open(&settings, services).await.with_context(unopened)?
         }

@@ -73,3 +73,19 @@ async fn a_user_who_claims_the_operators_chat_does_not_become_them() {
     stage.telegram.private(OPERATOR).ask("hi", "re: hi").await;
     assert!(!stage.model.last_asked().all().contains("bicycle"));
 }
+
+#[tokio::test]
+async fn a_shared_chat_names_no_operator_a_link_is_not_followed_and_erasing_takes_the_names_of_files() {
+    let stage = Stage::bare().await;
+    let source = home(&stage, json!([{"username": "guest", "chat_id": 100}, {"username": "host", "chat_id": 100}]));
+    source.write("data/user_files/guest/diagnosis.txt", "private");
+    let profile = source.path("data/user_files/host/user_profile.txt");
+    std::fs::remove_file(&profile).unwrap();
+    std::os::unix::fs::symlink("../../../config/.env", profile).unwrap();
+    source.import(&stage, &["--operator", "100"]).await.assert_left("users/host/user_profile.txt", "link");
+    let ledger = || std::fs::read_to_string(stage.path("imported.json")).unwrap();
+    assert_holds(&ledger(), &["diagnosis"]);
+    // An operator could not be erased.
+    stage.cli(&["erase", "guest", "--yes"]).await;
+    assert!(!ledger().contains("diagnosis"));
+}

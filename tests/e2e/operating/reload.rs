@@ -129,3 +129,44 @@ async fn a_hangup_reloads_and_route_shows_the_gateways_own_chains() {
     stage.process().prints("settings are in use").await;
     assert_eq!(stage.cli_json(&["route", "hello"]).await["models"], json!(["second", NAME]));
 }
+
+#[tokio::test]
+async fn a_stored_message_is_answered_when_its_bot_comes_back() {
+    let mut stage = stage().await;
+    stage.model.answers([Answer::never()]);
+    let friend = stage.telegram.private(FRIEND);
+    friend.say("hello");
+    stage.start();
+    stage.model.is_asked(1).await;
+    stage.kill();
+    stage.cli(&["configure", "TELEGRAM_BOT_TOKEN", ""]).await;
+    stage.start_api().await;
+    configure(&stage, &format!("TELEGRAM_BOT_TOKEN={TOKEN}")).await;
+    friend.sees("re: hello").await;
+}
+
+#[tokio::test]
+async fn a_key_that_is_taken_out_and_a_pairing_link_that_is_not_needed_stop_working() {
+    let mut stage = stage().await;
+    stage.unset("CARAVAN_API_KEY");
+    stage
+        .cli(&words(&format!("configure --batch TELEGRAM_ALLOWED_USERS= CARAVAN_API_KEY={}", api::OPERATOR_KEY)))
+        .await;
+    let api = stage.start_api().await;
+    let code = stage.process().prints("?start=").await;
+    configure(&stage, &format!("TELEGRAM_ALLOWED_USERS={OPERATOR} CARAVAN_API_KEY=")).await;
+    assert_eq!(api.get("/v1/models").await.status, 401);
+    stage.telegram.private(OPERATOR).settles().await;
+    stage.telegram.private(STRANGER).ask(&format!("/start {}", &code[..12]), "This bot is private").await;
+}
+
+#[tokio::test]
+async fn a_new_bot_that_fails_does_not_end_the_gateway() {
+    let mut stage = stage().await;
+    stage.cli(&["configure", "TELEGRAM_BOT_TOKEN", ""]).await;
+    let api = stage.start_api().await;
+    configure(&stage, &format!("ONEBOT_URL={} ONEBOT_TOKEN=wrong", stage.onebot.url)).await;
+    stage.process().prints("ONEBOT_TOKEN").await;
+    assert_eq!(stage.cli_json(&["status"]).await["state"], "running");
+    assert_eq!(api.ask("caravan", "hello").await.text(), "re: hello");
+}

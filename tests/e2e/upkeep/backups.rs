@@ -38,10 +38,14 @@ async fn a_backup_that_is_taken_while_chat_goes_on_gives_another_home_all_that_t
     let entries = unzip(&fs::read(&file).unwrap());
     assert!(entries.keys().all(|name| !["indexes", "control", "lock"].iter().any(|other| name.starts_with(other))));
     assert_eq!((mode(&file), shelf.0.path().read_dir().unwrap().count()), (0o600, 2));
+    std::fs::write(shelf.path("mine.part"), "my own").unwrap();
+    assert_holds(&stage.run(&["backup", &shelf.path("mine")]).fails().await, &["mine.part"]);
     assert_holds(&stage.run(&["restore", &file]).fails().await, &["is running", "caravan stop"]);
 
     let mut other = Stage::new().await;
     other.telegram.become_bot(telegram::TOKEN, 10_000);
+    // The backup may hold a letter whose delivery was not yet recorded.
+    other.telegram.private(FRIEND);
     other.write("indexes/world-1.sqlite", "stale");
     other.write("skills/old/SKILL.md", "precious");
     let told = other.cli(&["restore", &file]).await;
@@ -89,7 +93,7 @@ async fn an_archive_that_is_unfit_is_refused_by_name_and_nothing_changes() {
         zipped(&unzip(&whole).into_iter().chain([(name.to_owned(), bytes.to_vec())]).collect())
     };
     let mut flipped = whole.clone();
-    flipped[whole.len() / 2] ^= 0x10;
+    flipped[whole.len() / 2..][..16].iter_mut().for_each(|byte| *byte ^= 0xff);
     make_newer(Path::new(&shelf.path("newer")));
     for (bytes, words) in [
         (Vec::new(), "not a Caravan backup"),
