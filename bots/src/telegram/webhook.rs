@@ -60,6 +60,8 @@ impl Webhook {
             return Err(SendError::Wait(updates::LONGEST_RETRY_WAIT));
         }
         let info = async || api::call::<_, WebhookInfo>(&telegram.bot, GetWebhookInfo::new()).await;
+        // Before it is set, since the first delivery may fail at once.
+        let mut last_error = info().await?.last_error_date;
         let request = api::SetWebhook {
             url: url.clone(),
             secret_token: self.door.secret.clone(),
@@ -72,14 +74,13 @@ impl Webhook {
             other => other?,
         };
         inbox.health().set_link(Link::Up);
-        let mut last_error = info().await?.last_error_date;
         loop {
             tokio::time::sleep(telegram.timeout).await;
             let now = info().await?;
             if now.url != url.as_str() {
                 return Ok("another program has changed it".to_owned());
             }
-            if std::mem::replace(&mut last_error, now.last_error_date) != last_error && now.pending_update_count > 0 {
+            if std::mem::replace(&mut last_error, now.last_error_date) < last_error && now.pending_update_count > 0 {
                 return Ok(now.last_error_message.unwrap_or_default());
             }
         }

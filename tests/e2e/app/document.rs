@@ -193,6 +193,10 @@ fn routed_by_hand(path: &Path) -> Vec<String> {
     if let Ok(entries) = path.read_dir() {
         return entries.flat_map(|entry| routed_by_hand(&entry.unwrap().path())).collect();
     }
+    // That is a listener of its own, for the command line alone.
+    if path.ends_with("control.rs") {
+        return Vec::new();
+    }
     let source = std::fs::read_to_string(path).unwrap();
     let paths = source.split(".route(").skip(1).filter_map(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
     paths.map(|(path, _)| path.replace('*', "")).collect()
