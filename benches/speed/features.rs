@@ -12,9 +12,9 @@ use crate::support::{Api, OPERATOR, Stage, question, with};
 use crate::teams::team;
 use crate::worlds::world;
 
-const SAMPLES: usize = 7;
-/// A chat takes one message a second, and a run sends two.
-const REST: Duration = Duration::from_millis(2100);
+const SAMPLES: usize = 5;
+/// A chat takes one message a second.
+const REST: Duration = Duration::from_millis(1050);
 const PLAN: &str = "plan: [{expert: 'data#temp#1'}, {expert: 'critical#temp#1'}]";
 
 #[derive(Default)]
@@ -62,8 +62,8 @@ fn features(stage: &Stage) -> Vec<Feature> {
         Feature::named("A turn").chat("hello", "re: hello").complete("caravan"),
         Feature::named("A relayed call").post("/v1/chat/completions", question("auto", "hello")),
         Feature::named("A panel, 9 calls").chat("/oasis Open?", "The verdict").complete("oasis"),
-        Feature::named("A workflow, 2 calls")
-            .chat("/oasis run w0 Open?", "in round 1")
+        Feature::named("A workflow, 3 calls")
+            .chat("/oasis run w0 Open?", "The verdict")
             .complete("oasis/w0")
             .cli("oasis run w0 Open?"),
         Feature::named("A team, 4 calls").chat("/team Plan", "The report").complete("team/general"),
@@ -127,13 +127,12 @@ async fn measure(scale: usize) -> Vec<(&'static str, [Option<f64>; 3])> {
         let mut times: [Vec<f64>; 3] = Default::default();
         for _ in 0..SAMPLES {
             if let Some((text, needle)) = chat {
-                tokio::time::sleep(REST).await;
-                while posts.try_recv().is_ok() {}
                 let started = Instant::now();
                 user.ask(text, needle).await;
-                let (at, _) =
-                    std::iter::from_fn(|| posts.try_recv().ok()).find(|(_, text)| text.contains(needle)).unwrap();
-                times[0].push(milliseconds(at - started));
+                let seen = Vec::from_iter(std::iter::from_fn(|| posts.try_recv().ok()));
+                let (at, _) = seen.iter().find(|(at, text)| *at > started && text.contains(needle)).unwrap();
+                times[0].push(milliseconds(*at - started));
+                tokio::time::sleep(REST * seen.len().min(2) as u32).await;
             }
             if let Some((path, body)) = &http {
                 let request = match body {
