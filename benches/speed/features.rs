@@ -132,7 +132,7 @@ async fn measure(scale: usize) -> Vec<(&'static str, [Option<f64>; 3])> {
                 let seen = Vec::from_iter(std::iter::from_fn(|| posts.try_recv().ok()));
                 let (at, _) = seen.iter().find(|(at, text)| *at > started && text.contains(needle)).unwrap();
                 times[0].push(milliseconds(*at - started));
-                tokio::time::sleep(REST * seen.len().min(2) as u32).await;
+                tokio::time::sleep(REST * seen.len() as u32).await;
             }
             if let Some((path, body)) = &http {
                 let request = match body {

@@ -35,7 +35,7 @@ pub async fn timed<T>(work: impl Future<Output = T>) -> (f64, T) {
 /// From launch to exit, in milliseconds.
 pub async fn time_verb(stage: &Stage, verb: &str) -> f64 {
     let mut command = stage.command(crate::support::binary());
-    command.args(verb.split(' ')).stdout(Stdio::null());
+    command.args(verb.split(' ')).stdout(Stdio::null()).stderr(Stdio::null());
     let time = move || {
         let started = Instant::now();
         assert!(command.status().unwrap().success(), "{command:?}");

@@ -1,7 +1,10 @@
 //! The templates that are built in, and the operator's own, which outrank them.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::PathBuf;
+
+use parking_lot::Mutex;
 
 use super::{Role, Template};
 use crate::agent::workspace::decode;
@@ -12,6 +15,9 @@ use crate::text::{Language, say, shorten};
 #[derive(rust_embed::Embed)]
 #[folder = "data/templates"]
 struct Files;
+
+/// The built-in ones that have been read. The operator's may change, and are read each time.
+static PARSED: Mutex<BTreeMap<String, Template>> = Mutex::new(BTreeMap::new());
 
 /// With the folder of the operator's own.
 pub struct Catalogue(PathBuf);
@@ -46,11 +52,17 @@ impl Catalogue {
         let place = path.map_or_else(|| stem.to_owned(), |path| path.display().to_string());
         let faulty =
             |fault: String| Denial::Invalid(format!("{} {fault}", say!(language, "template-faulty", name = place)));
-        let bytes = match path {
-            Some(path) => std::fs::read(path).map_err(|error| faulty(error.to_string()))?,
-            None => Files::get(&format!("{stem}.toml")).map(|file| file.data.into_owned()).unwrap_or_default(),
-        };
-        Template::parse(&decode(&bytes), stem, language).map_err(faulty)
+        let parse = |bytes: &[u8]| Template::parse(&decode(bytes), stem, language).map_err(faulty);
+        if let Some(path) = path {
+            return parse(&std::fs::read(path).map_err(|error| faulty(error.to_string()))?);
+        }
+        Ok(match PARSED.lock().entry(stem.to_owned()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                let bytes = Files::get(&format!("{stem}.toml")).map(|file| file.data).unwrap_or_default();
+                place.insert(parse(&bytes)?).clone()
+            }
+        })
     }
 
     /// By name, each with whether it is the operator's. One that is faulty is logged, and left out.
