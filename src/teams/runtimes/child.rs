@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
-use super::{Admission, Backend, Program, Questions};
+use super::{Admission, Program, Questions};
 use crate::config::TeamSettings;
 use crate::models::{Failure, FaultKind, Listener};
 use crate::process::{Plan, Supervised};
@@ -123,7 +123,7 @@ impl<'a> Child<'a> {
         command.envs(errand.host.settings().variables.iter().cloned()).current_dir(errand.folder);
         let (input, output, exit): Pipes = match program.backend {
             #[cfg(unix)]
-            Backend::Tmux => super::tmux::start(command.as_std(), errand).await?,
+            super::Backend::Tmux => super::tmux::start(command.as_std(), errand).await?,
             _ => {
                 let mut running = Supervised::spawn(&mut command)?;
                 let (input, output) = running
