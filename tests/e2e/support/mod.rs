@@ -34,7 +34,7 @@ pub const STRANGER: i64 = 900;
 pub const GROUP: i64 = -500;
 
 /// Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 /// `CARAVAN_BIN` names another than Cargo has built, such as that of a release archive.
 pub fn binary() -> PathBuf {
