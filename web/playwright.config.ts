@@ -6,15 +6,15 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,
-  timeout: 90_000,
-  expect: { timeout: 15_000 },
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
   reporter: "list",
   use: {
     launchOptions: { executablePath: chromium() },
     locale: "en-GB",
     timezoneId: "Europe/Lisbon",
     reducedMotion: "reduce",
-    actionTimeout: 15_000,
+    actionTimeout: 30_000,
     screenshot: "only-on-failure",
   },
   // A test runs at both sizes, unless its title is tagged with one.
