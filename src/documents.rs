@@ -98,7 +98,11 @@ fn word(bytes: &[u8]) -> Result<String> {
     let (mut archive, mut xml) = (zip::ZipArchive::new(Cursor::new(bytes))?, String::new());
     archive.by_name("word/document.xml")?.take(LARGEST_UNPACKED).read_to_string(&mut xml)?;
     ensure!((xml.len() as u64) < LARGEST_UNPACKED, "it unpacks to more than {} MB", LARGEST_UNPACKED >> 20);
-    let (mut reader, mut text, mut is_in_text) = (quick_xml::Reader::from_str(&xml), String::new(), false);
+    text_of_word(&xml)
+}
+
+fn text_of_word(xml: &str) -> Result<String> {
+    let (mut reader, mut text, mut is_in_text) = (quick_xml::Reader::from_str(xml), String::new(), false);
     loop {
         match reader.read_event()? {
             Event::Start(tag) => is_in_text = tag.local_name().as_ref() == "t",
@@ -126,4 +130,21 @@ fn page(url: &str, html: &str) -> Result<String> {
     let config = Config { text_mode: TextMode::Markdown, ..Config::default() };
     let article = Readability::new(html, Some(url), Some(config))?.parse();
     Ok(article.map_or_else(|_| NO_TEXT.to_owned(), |article| format!("{}\n\n{}", article.title, article.text_content)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_word_documents() {
+        let lines =
+            r#"<w:p><w:tabs><w:tab w:pos="9"/></w:tabs><w:r><w:t>骆驼 &amp;&#33;</w:t><w:tab/><w:br/></w:r></w:p>"#;
+        let table =
+            "<w:tbl><w:tr><w:tc><w:p><w:t>a</w:t></w:p></w:tc><w:tc><w:p><w:t>b</w:t></w:p></w:tc></w:tr></w:tbl>";
+        assert_eq!([lines, table].map(|xml| text_of_word(xml).unwrap()), ["骆驼 &!\t\n\n", "a | b | \n"]);
+        crate::fuzz::fuzz(&[lines, table], |xml| {
+            text_of_word(xml).inspect(|text| assert!(text.len() <= xml.len())).is_ok()
+        });
+    }
 }

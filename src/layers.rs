@@ -5,25 +5,14 @@ use std::path::{Path, PathBuf};
 
 /// From the top. A module that is not named is a feature.
 const LAYERS: [&[&str]; 6] = [
-    &["main", "cli", "doctor", "gateway", "layers"],
+    &["main", "cli", "doctor", "gateway", "layers", "worker"],
     &["chat", "http", "operations", "upkeep"],
     &[],
     &["inbox", "outbox", "runs"],
     &["addresses", "agent", "bots", "config", "denial", "documents", "lanes", "models", "people", "process", "route"],
-    &["catalogue", "current", "current", "fuzz", "given", "seeded", "store", "text"],
+    &["catalogue", "current", "disk", "fuzz", "given", "seeded", "store", "text"],
 ];
 const FEATURES: usize = 2;
-
-/// The start of a path, and what may be imported there all the same.
-const EXCEPTIONS: [(&str, &[&str]); 4] = [
-    // A worker is a process of its own, with a door for its programs.
-    ("workers/worker/", &["gateway", "http", "operations"]),
-    // A program on a worker speaks the command line's verbs, which are carried back and done for it.
-    ("workers/", &["operations"]),
-    ("teams/goal/work.rs", &["operations"]),
-    // A call that a worker makes is metered as any other is.
-    ("models/", &["workers"]),
-];
 
 fn depth(module: &str) -> usize {
     LAYERS.iter().position(|layer| layer.contains(&module)).unwrap_or(FEATURES)
@@ -63,12 +52,9 @@ fn no_module_imports_from_a_layer_above_it() {
     let (root, mut upward) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new());
     for file in files(&root).into_iter().filter(|file| file.extension().is_some_and(|ending| ending == "rs")) {
         let path = file.strip_prefix(&root).unwrap().display().to_string().replace('\\', "/");
-        let is_excepted = |module: &&str| {
-            EXCEPTIONS.iter().any(|(start, allowed)| path.starts_with(start) && allowed.contains(module))
-        };
         let source = fs::read_to_string(&file).unwrap();
         let above = imports(&source).into_iter().filter(|module| depth(module) < depth(first_name(&path)));
-        upward.extend(above.filter(|module| !is_excepted(module)).map(|module| format!("{path} imports {module}")));
+        upward.extend(above.map(|module| format!("{path} imports {module}")));
     }
     assert!(upward.is_empty(), "move what is shared down, or give a new module its layer: {upward:#?}");
 }

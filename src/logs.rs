@@ -10,7 +10,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::config::{Home, private_file};
+use crate::config::Home;
+use crate::disk::private_file;
 use crate::text::tell;
 
 const LARGEST_FILE: u64 = 4 << 20;

@@ -15,6 +15,7 @@ mod config;
 mod cost;
 mod current;
 mod denial;
+mod disk;
 mod doctor;
 mod documents;
 mod drafting;
@@ -56,6 +57,7 @@ mod triggers;
 mod tunnel;
 mod typing;
 mod upkeep;
+mod worker;
 mod workers;
 mod worlds;
 

@@ -62,6 +62,7 @@ pub struct Services {
 impl Services {
     /// Nothing is received, resumed or sent until someone asks.
     pub async fn new(home: &Home, config: &Config, store: Store, with_terminal: bool) -> Result<Arc<Self>> {
+        store.start_ids_after(|| home.highest_id()).await?;
         let (bots, work) = (Bots::new(&config.bots, with_terminal)?, TaskTracker::new());
         let outbox = Arc::new(Outbox::new(store.clone(), bots.clone(), work.clone(), home.folder("outgoing")));
         let prompts = Arc::new(Prompts::load(&home.folder("prompts"))?);
@@ -112,7 +113,7 @@ impl Services {
             ..self.clone()
         };
         if (&old.tools, &old.mcp) != (&new.tools, &new.mcp) {
-            renewed.tools = Arc::new(Tools::new(new, &self.prompts, self.home.folder("mcp")));
+            renewed.tools = Arc::new(Tools::new(new, &self.prompts, self.home.folder("mcp")).succeeding(&self.tools));
         }
         // A quick tunnel would not get its address back.
         if old.canvas != new.canvas

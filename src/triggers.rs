@@ -16,7 +16,7 @@ use crate::pauses;
 use crate::route::Origin;
 use crate::runs::{Audience, Brief, Event, Journal, Launch, MOST_RUNS_AT_ONCE, Outcome, Run, RunId};
 use crate::services::Services;
-use crate::store::{self, OwnerId, Queue, Reader, Records, Rider, Tx};
+use crate::store::{self, OwnerId, Queue, Reader, Rider, Tx};
 use crate::text::say;
 use crate::tools::Scope;
 use crate::typing::Typist;
@@ -25,9 +25,6 @@ use crate::{people, sessions};
 pub const MOST_TRIGGERS: usize = 200;
 
 const TRIGGERS: Queue<Trigger> = Queue::new("triggers");
-/// The latest messages from the canvas that came with a key, by a digest of each, with their runs.
-const RECEIPTS: Records<Vec<(u64, RunId)>> = Records::new("canvas receipts");
-const MOST_RECEIPTS: usize = 50;
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Trigger {
@@ -75,20 +72,6 @@ pub fn send(
     let (id, origin) = (tx.next_id(), Origin { conversation: sessions::conversation(session), ..origin.clone() });
     let trigger = Trigger { id, origin, session: Some(session.to_owned()), text, enabled: None, is_own: true, media };
     keep(tx, services, trigger).map(|()| id)
-}
-
-/// The run that answers a message from the canvas, if it has come before.
-pub fn receipt(reader: &impl Reader, owner: OwnerId, digest: Option<u64>) -> store::Result<Option<RunId>> {
-    let Some(digest) = digest else { return Ok(None) };
-    let mut receipts = RECEIPTS.get(reader, owner, "")?.into_iter().flatten();
-    Ok(receipts.find_map(|(known, run)| (known == digest).then_some(run)))
-}
-
-pub fn keep_receipt(tx: &mut Tx, owner: OwnerId, digest: u64, run: RunId) -> store::Result<()> {
-    let mut receipts = RECEIPTS.get(tx, owner, "")?.unwrap_or_default();
-    receipts.insert(0, (digest, run));
-    receipts.truncate(MOST_RECEIPTS);
-    RECEIPTS.put(tx, owner, "", &receipts)
 }
 
 /// It is answered once `tx` is committed. False if too many wait.
@@ -147,6 +130,10 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
     let services = Arc::clone(services);
     services.work.clone().spawn(async move {
         let turn = turn.await;
+        // They may have been removed while it waited.
+        if !services.store.read(|reader| is_served(reader, &services.latest(), &origin)).await? {
+            return services.store.write(move |tx| TRIGGERS.remove(tx, origin.owner, trigger.id)).await;
+        }
         let read = services.store.read(|reader| {
             let (verdict, wish) = assistant::choose(reader, &origin.history(), &trigger.text)?;
             // It is stopped from where it was started.
@@ -184,6 +171,11 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
         services.engine.launch(Launch { journal, policy: answering, audience });
         store::Result::Ok(())
     });
+}
+
+fn is_served(reader: &impl Reader, services: &Services, origin: &Origin) -> store::Result<bool> {
+    let parties = [people::get(reader, origin.owner)?, people::get(reader, origin.actor)?];
+    Ok(parties.iter().flatten().any(|party| services.bots.serves(party)))
 }
 
 struct Reporter {

@@ -1,5 +1,6 @@
 //! How a bot is doing, so that one which is connected but deaf can be told from one that is well.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -77,6 +78,7 @@ impl Condition {
 #[derive(Default)]
 pub struct Health {
     condition: watch::Sender<Condition>,
+    has_been_up: AtomicBool,
     last_received: Mutex<Option<Instant>>,
     last_sent: Mutex<Option<Instant>>,
 }
@@ -94,7 +96,12 @@ impl Health {
         self.last_sent.lock().map(|at| at.elapsed())
     }
 
+    pub fn has_been_up(&self) -> bool {
+        self.has_been_up.load(Ordering::Relaxed)
+    }
+
     pub fn set_link(&self, link: Link) {
+        self.has_been_up.fetch_or(link == Link::Up, Ordering::Relaxed);
         self.condition.send_if_modified(|condition| std::mem::replace(&mut condition.link, link.clone()) != link);
     }
 

@@ -12,6 +12,7 @@ use crate::text::shorten;
 
 /// Compaction keeps a window to half of this. If that keeps failing, the older half is left out with no summary.
 const LARGEST_WINDOW_BYTES: usize = 128 << 10;
+const FLAT_BYTES: usize = 128;
 const PAGE: usize = 256;
 const ABRIDGED_CHARACTERS: usize = 200;
 
@@ -67,7 +68,12 @@ impl Exchange {
 
     /// About what it adds to a request. The flat part keeps a window short when its exchanges are tiny or hidden.
     pub fn bytes(&self) -> usize {
-        128 + if self.is_hidden { 0 } else { self.messages.iter().map(Message::bytes).sum() }
+        if self.is_hidden { FLAT_BYTES } else { self.stored_bytes() }
+    }
+
+    /// Roughly.
+    pub fn stored_bytes(&self) -> usize {
+        FLAT_BYTES + self.messages.iter().map(Message::bytes).sum::<usize>()
     }
 
     pub fn is_answered(&self) -> bool {
@@ -306,10 +312,25 @@ pub fn exchange_at(
         .map(|(_, exchange)| exchange))
 }
 
+/// A summary may tell of it in other words, so only that summary's open tasks stay.
 pub fn erase(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
-    // The summary may tell of it in other words, so only its open tasks stay.
+    erase_keeping(tx, owner, session, position, |line| line.trim_start().starts_with("- [ ]"))
+}
+
+/// With all of any summary that stands for it.
+pub fn erase_wholly(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
+    erase_keeping(tx, owner, session, position, |_| false)
+}
+
+fn erase_keeping(
+    tx: &mut Tx,
+    owner: OwnerId,
+    session: &str,
+    position: u64,
+    keeps: fn(&str) -> bool,
+) -> store::Result<()> {
     if MARKS.get(tx, owner, session)?.is_some_and(|marks| position < marks.window) {
-        keep_in_summary(tx, owner, session, |line| line.trim_start().starts_with("- [ ]"))?;
+        keep_in_summary(tx, owner, session, keeps)?;
     }
     EXCHANGES.get(tx, owner, session, position)?.map_or(Ok(()), |exchange| ASIDES.remove(tx, owner, exchange.run))?;
     EXCHANGES.remove(tx, owner, session, position..=position)

@@ -70,3 +70,23 @@ impl Prompts {
         format!("{system}\n\n{}", prompt!(self, "agent/rules", rules = format!("- {}", rules.join("\n- "))))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_prompts() {
+        let fill =
+            |template: &str, values: &[(&str, &dyn std::fmt::Display)]| Prompts::default().fill("", template, values);
+        assert_eq!(
+            fill("{{ Goal }}, {{rules}}, {{x}} {{", &[("goal", &"{{rules}}"), ("rules", &1)]),
+            "{{rules}}, 1, {{x}} {{"
+        );
+        crate::fuzz::fuzz(&["Do {{goal}} by {{ Rules }}.\n{\"a\": {\"b\": 1}}", "{{{{goal}}}} {{other}}"], |text| {
+            assert_eq!(fill(text, &[]), text.trim());
+            assert_eq!(fill("<{{goal}}>", &[("goal", &text), ("rules", &"R")]), format!("<{text}>"));
+            fill(text, &[("goal", &"G")]) != text.trim()
+        });
+    }
+}

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 
-use crate::config::make_private_folder;
+use crate::disk::make_private_folder;
 use crate::people::Party;
 
 pub const LARGEST_FILE: u64 = 50 << 20;

@@ -95,12 +95,16 @@ impl Audience for Host {
         let (services, Open { run: id, stage }, language) =
             (Arc::clone(&self.services), self.open.clone(), run.brief.language);
         let (title, question) = (escape(&one_line(&run.brief.title)), self.playbook.question(run, gate));
+        let actor = run.brief.actor;
         let text = format!("✋ **{title}** · {}\n\n{question}", say!(language, "card-waiting"));
         Some(Arc::new(move |tx| {
             let owner = people::known(tx, stage.owner())?;
             // An operator can be reached before they have ever written.
             let as_operator = operator::routes(tx, &services.bots)?.into_iter().find(|route| route.owner == owner.id);
-            let Some(route) = stage.route().cloned().or(owner.route()).or(as_operator) else { return Ok(()) };
+            let in_group = people::known(tx, actor)?.groups.remove(&owner.id).map(|chat| owner.route_through(chat));
+            let Some(route) = stage.route().cloned().or(owner.route()).or(as_operator).or(in_group) else {
+                return Ok(());
+            };
             let letter = Letter::new(&route, text.clone()).with_buttons(vec![face::gate_buttons(id, gate, language)]);
             services.outbox.put(tx, letter.at(Place::Interim))
         }))

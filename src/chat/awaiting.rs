@@ -1,5 +1,6 @@
 //! A command that has asked for more, and takes its sender's next message for it.
 
+use caravan_bots::{Addressee, Event, Message};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +58,20 @@ pub fn note_miss(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
 /// A job is not its maker's answer.
 pub fn stop(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
     if entry.job.is_some() { Ok(()) } else { AWAITED.remove(tx, entry.route.owner, &asker(entry)) }
+}
+
+/// As [`stop`], for an entry that stays in the inbox. It is stored as the whole command, so a restart reads it alike.
+pub fn stop_and_restate(tx: &mut Tx, entry: &Entry) -> store::Result<()> {
+    if let (Some(Awaited { command, prefix, held: None, .. }), Event::Message(message)) =
+        (get(tx, entry)?, &entry.event)
+        && entry.job.is_none()
+        && super::commands::parse(&message.text).filter(|_| message.forwarded_from.is_none()).is_none()
+    {
+        let text = format!("/{} {prefix}{}", command.name(), message.text);
+        let command = Message { text, addressee: Addressee::Us, forwarded_from: None, ..(**message).clone() };
+        entry.replace(tx, Event::Message(Box::new(command)))?;
+    }
+    stop(tx, entry)
 }
 
 pub fn get(reader: &impl Reader, entry: &Entry) -> store::Result<Option<Awaited>> {

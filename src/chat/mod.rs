@@ -54,13 +54,13 @@ impl Chats {
     }
 
     pub fn dispatch(self: &Arc<Self>, entry: Entry) {
-        let chats = self.latest();
         // What arrives during a stop stays stored for the next start.
-        let Some(bot) = chats.bots.named(&entry.route.bot).filter(|_| !self.engine.in_flight.is_closed()) else {
-            return self.inbox.strand(entry);
-        };
+        if self.engine.in_flight.is_closed() {
+            return;
+        }
+        let Some((bot, entry)) = self.inbox.match_with_bot(entry) else { return };
         if let Some(lane) = self.lanes.push((entry.route.owner, entry.route.conversation()), entry) {
-            self.work.spawn(conversation::serve(Arc::clone(self), Arc::clone(bot), lane));
+            self.work.spawn(conversation::serve(Arc::clone(self), bot, lane));
         }
     }
 }

@@ -64,7 +64,7 @@ pub async fn setup(home: &Home) -> Result<String> {
     let made = init(home)?;
     home.make_private();
     let mut config = Config::load(home)?;
-    let secrets = gateway::make_secrets(&mut config.http)?;
+    let secrets = gateway::Secrets::default().fill(&mut config.http)?;
     // A gateway has its own, if only in its environment.
     if !secrets.is_empty() && matches!(holder, Holder::Us(_)) {
         home.save_variables(&secrets)?;

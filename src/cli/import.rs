@@ -8,7 +8,8 @@ use clap::Args;
 use super::Performer;
 use super::teams::settings::adopt_default;
 use crate::agent::workspace::{Workspace, Workspaces};
-use crate::config::{self, Home};
+use crate::config::Home;
+use crate::disk::{self, Scratch};
 use crate::import::files::{Destination, Folder, Recipient};
 use crate::import::records::{Consignment, Receipt};
 use crate::import::settings::Draft;
@@ -43,10 +44,10 @@ pub async fn perform(home: &Home, arguments: Arguments, json: bool) -> Result<St
     let haul = source.read(&Move { from: &from, current: &draft.config, operator: &operator })?;
     let mut mover = Mover { home, is_dry_run, ledger: Ledger::open(home, &from)?, report: haul.report };
 
-    let added = draft.add(haul.settings, &mover.ledger)?;
+    let added = draft.add(haul.settings, &mover.ledger);
     if !is_dry_run {
-        config::make_private_folder(&home.folder("")).with_context(|| tell!("home-unusable", path = home.name()))?;
-        draft.save(home)?;
+        disk::make_private_folder(&home.folder("")).with_context(|| tell!("home-unusable", path = home.name()))?;
+        draft.save()?;
     }
     mover.record(added)?;
     mover.record(mover.add_for_teams(&haul.team_defaults, &haul.templates))?;
@@ -102,10 +103,11 @@ impl Mover<'_> {
 
     async fn store(&self, consignment: Consignment, draft: &Draft) -> Result<Receipt> {
         // A dry run makes no store where there is none.
-        let home = if self.is_dry_run && !self.home.store_file().exists() { &draft.trial } else { self.home };
-        let performer = Performer::find(home).await?;
+        let trial = (self.is_dry_run && !self.home.store_file().exists()).then(Scratch::temporary).transpose()?;
+        let home = trial.as_ref().map_or(self.home.clone(), |folder| Home::at(folder.path().to_owned()));
+        let performer = Performer::find_with(&home, || Ok(draft.config.clone())).await?;
         let receipt = performer.perform(Operation::Import(Box::new(consignment))).await;
-        performer.leave(home).await;
+        performer.leave(&home).await;
         Ok(serde_json::from_str(&receipt?)?)
     }
 
@@ -128,15 +130,17 @@ impl Mover<'_> {
             Recipient::Everyone => {
                 let (name, whose) = ("skills".to_owned(), tell!("import-everyone"));
                 let path = self.home.folder(&name);
-                let made = || config::make_private_folder(&path).and_then(|()| Workspace::at(&path));
+                let made = || disk::make_private_folder(&path).and_then(|()| Workspace::at(&path));
                 let folder =
                     if is_dry_run { Workspace::at(&path).ok() } else { Some(made().with_context(unwritable)?) };
-                return Ok(Some(Destination { name, folder, whose, is_dry_run }));
+                return Ok(Some(Destination { name, former_names: Vec::new(), folder, whose, is_dry_run }));
             }
         };
         let (Some(person), all) = (person, Workspaces(self.home.folder("workspaces"))) else { return Ok(None) };
         let folder = if is_dry_run { all.find(person) } else { Some(all.open(person).with_context(unwritable)?) };
         let whose = Vec::from_iter(person.aliases.iter().map(ToString::to_string)).join(", ");
-        Ok(Some(Destination { name: format!("workspaces/{}", person.id), folder, whose, is_dry_run }))
+        let name_of = |id| format!("workspaces/{id}");
+        let former_names = person.former_ids.iter().map(name_of).collect();
+        Ok(Some(Destination { name: name_of(&person.id), former_names, folder, whose, is_dry_run }))
     }
 }

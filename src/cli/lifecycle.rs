@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tokio::time::{sleep, timeout};
 
 use super::{Holder, fail_with, serving, tame};
@@ -27,7 +27,7 @@ const SLACK: Duration = Duration::from_secs(20);
 pub async fn start(home: &Home, as_json: bool) -> Result<String> {
     if let Holder::Gateway(gateway) = super::holder(home).await? {
         ensure!(gateway.is_serving, tell!("home-taken", path = home.name()));
-        match when_ready(&gateway, as_json).await {
+        match when_ready(&gateway, as_json).await? {
             Some(status) => return Ok(status),
             None => drop(stop(home).await?),
         }
@@ -41,7 +41,7 @@ pub async fn start(home: &Home, as_json: bool) -> Result<String> {
         let gateway = if has_ended { serving(home).await? } else { Control::find(home).filter(is_ours) };
         ensure!(gateway.is_some() || !has_ended, "{}\n{}", tell!("start-failed"), log.news()?.trim_end());
         if let Some(gateway) = gateway
-            && let Some(status) = when_ready(&gateway, as_json).await
+            && let Some(status) = when_ready(&gateway, as_json).await?
         {
             return Ok(status);
         }
@@ -51,16 +51,22 @@ pub async fn start(home: &Home, as_json: bool) -> Result<String> {
 }
 
 /// Its status, once its bots have had their time to connect. `None` if it is on its way out.
-async fn when_ready(gateway: &Control, as_json: bool) -> Option<String> {
-    let ask = async |json| timeout(SLACK, gateway.order(&Order::Status { json })).await.ok()?.ok();
+async fn when_ready(gateway: &Control, as_json: bool) -> Result<Option<String>> {
     let began = Instant::now();
     loop {
-        match serde_json::from_str::<Outline>(&ask(true).await?).ok()?.state {
+        let Ok(outline) = ask_status(gateway, true).await? else { return Ok(None) };
+        match serde_json::from_str::<Outline>(&outline)?.state {
             State::Starting if began.elapsed() < WAIT_FOR_BOTS => sleep(LOOK_EVERY).await,
-            State::Starting | State::Running => return ask(as_json).await,
-            State::Stopping | State::Stopped => return None,
+            State::Starting | State::Running => return Ok(ask_status(gateway, as_json).await?.ok()),
+            State::Stopping | State::Stopped => return Ok(None),
         }
     }
+}
+
+/// The outer error says that it hangs, and the inner that it has gone.
+async fn ask_status(gateway: &Control, json: bool) -> Result<Result<String>> {
+    let answer = timeout(SLACK, gateway.order(&Order::Status { json })).await;
+    answer.ok().with_context(|| tell!("stop-stuck", pid = gateway.pid.to_string()))
 }
 
 /// It has none of our streams, so whoever reads them is not kept waiting.
@@ -81,7 +87,7 @@ pub async fn stop(home: &Home) -> Result<String> {
     let seconds = timeout(SLACK, gateway.order(&Order::Stop)).await.ok().and_then(|answer| answer.ok()?.parse().ok());
     let patience = Duration::from_secs(seconds.unwrap_or_default()) + 2 * CLOSING_TIME + SLACK;
     loop {
-        let is_gone = match home.claim()?.map(Holder::Us).or_else(|| Control::find(home).map(Holder::Gateway)) {
+        let is_gone = match super::holder_now(home)? {
             Some(Holder::Us(_)) => true,
             Some(Holder::Gateway(next)) => next.pid != gateway.pid,
             None => false,
@@ -97,10 +103,7 @@ pub async fn stop(home: &Home) -> Result<String> {
 
 pub async fn status(home: &Home, as_json: bool) -> Result<String> {
     match serving(home).await? {
-        Some(gateway) => match timeout(SLACK, gateway.order(&Order::Status { json: as_json })).await {
-            Ok(status) => status,
-            Err(_) => bail!(tell!("stop-stuck", pid = gateway.pid.to_string())),
-        },
+        Some(gateway) => ask_status(&gateway, as_json).await?,
         None if as_json => fail_with(&serde_json::to_string(&Outline { state: State::Stopped })?),
         None => bail!(tell!("status-gateway-down")),
     }

@@ -24,10 +24,10 @@ use crate::agent::workspace::decode;
 use crate::config::{Claim, Config, Home};
 use crate::http::control::{Control, Order};
 use crate::operations::Operation;
-use crate::operations::teams::verbs::Verb as TeamVerb;
 use crate::teams::runtimes::PERMISSION_SERVER;
+use crate::teams::verbs::Verb as TeamVerb;
 use crate::text::tell;
-use crate::workers::worker;
+use crate::worker;
 use crate::{gateway, logs};
 
 /// For a gateway that is starting, or another command that has the store.
@@ -139,8 +139,10 @@ pub async fn run() -> Result<()> {
         None => return serve(&home, true).await,
     };
     let output = output.map_err(|error| anyhow!(tame(&format!("{error:#}"))))?;
+    // Not every verb has JSON to give, and JSON has these characters only as escapes.
+    let is_json = json && output.bytes().all(|byte| byte >= b' ' || byte == b'\n');
     // A reader that has seen enough, such as `head`, is no fault.
-    let _ = writeln!(std::io::stdout(), "{}", if json { output } else { tame(&output) });
+    let _ = writeln!(std::io::stdout(), "{}", if is_json { output } else { tame(&output) });
     Ok(())
 }
 
@@ -162,10 +164,15 @@ fn read_bounded(path: &Path, largest: usize) -> Result<String> {
     read.with_context(|| tell!("workflow-unreadable", path = path.display().to_string())).map(|_| decode(&bytes))
 }
 
+/// `None` while another process has the home, and has not said how to reach it.
+fn holder_now(home: &Home) -> Result<Option<Holder>> {
+    Ok(home.claim()?.map(Holder::Us).or_else(|| Control::find(home).map(Holder::Gateway)))
+}
+
 async fn holder(home: &Home) -> Result<Holder> {
     let started = Instant::now();
     loop {
-        if let Some(holder) = home.claim()?.map(Holder::Us).or_else(|| Control::find(home).map(Holder::Gateway)) {
+        if let Some(holder) = holder_now(home)? {
             return Ok(holder);
         }
         ensure!(started.elapsed() < WAIT_FOR_HOME, tell!("home-taken", path = home.name()));
@@ -203,7 +210,7 @@ async fn route(home: &Home, text: String, json: bool) -> Result<String> {
     {
         return gateway.order(&Order::Route { text, json }).await;
     }
-    gateway::status::route(&Config::load(home)?.chains, None, &text, json)
+    gateway::route::describe(&Config::load(home)?.chains, None, &text, json)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<String> {
@@ -222,6 +229,7 @@ async fn operate(home: &Home, mut operation: Operation) -> Result<String> {
     }
     let performer = Performer::find(home).await?;
     let output = performer.perform(operation).await;
+    performer.see_work_through(home).await?;
     performer.leave(home).await;
     output
 }

@@ -25,6 +25,11 @@ pub enum Performer {
 
 impl Performer {
     pub async fn find(home: &Home) -> Result<Self> {
+        Self::find_with(home, || Config::load(home)).await
+    }
+
+    /// `config` is called if no gateway runs.
+    pub async fn find_with(home: &Home, config: impl FnOnce() -> Result<Config>) -> Result<Self> {
         if let Some(gateway) = Control::of_child() {
             return Ok(Self::Gateway(gateway));
         }
@@ -32,8 +37,7 @@ impl Performer {
             Holder::Gateway(gateway) => return Ok(Self::Gateway(gateway)),
             Holder::Us(claim) => claim,
         };
-        let (config, store) =
-            (Config::load(home)?, Store::visit(&home.store_file()).map_err(gateway::store_fault(home))?);
+        let (config, store) = (config()?, Store::visit(&home.store_file()).map_err(gateway::store_fault(home))?);
         Ok(Self::Us {
             services: Services::new(home, &config, store, false).await?,
             address: config.http.address,
@@ -53,7 +57,7 @@ impl Performer {
         match self {
             Self::Gateway(_) => Ok(()),
             Self::Us { services, address, .. } => {
-                crate::workers::start(services, false);
+                crate::workers::start(services, operations::teams::perform_under_pass, false);
                 control::open(services, *address, None).await?.publish(home)
             }
         }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use quick_xml::escape::escape;
 
-use crate::config::{self, Config, Home};
+use crate::config::{Config, Home};
+use crate::disk;
 use crate::gateway::CLOSING_TIME;
 use crate::text::tell;
 
@@ -57,7 +58,7 @@ pub fn install(home: &Home) -> Result<String> {
         (path.with_context(|| tell!("service-no-folder"))?, if is_mac { service.plist() } else { service.unit() });
     let name = path.display().to_string();
     let written = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    (written.and_then(|()| config::replace_file(&path, text.as_bytes())))
+    (written.and_then(|()| disk::replace_file(&path, text.as_bytes())))
         .with_context(|| tell!("home-unwritable", path = name))?;
     let commands = match is_mac {
         true => format!("launchctl bootstrap gui/$(id -u) {}", shlex::try_quote(&name)?),
@@ -65,7 +66,7 @@ pub fn install(home: &Home) -> Result<String> {
             .to_owned(),
     };
     let mut lines = vec![tell!("service-written", path = name), format!("  caravan stop\n  {commands}")];
-    let lost = Vec::from_iter(config.given.only_in_environment()).join(", ");
+    let lost = Vec::from_iter(config.only_in_environment(home)?).join(", ");
     lines.extend((!lost.is_empty()).then(|| tell!("service-lacks", names = lost)));
     Ok(lines.join("\n"))
 }

@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, anyhow};
 
 use super::layer::VARIABLES;
-use super::{Config, Home, env_file, read_text, vendors};
+use super::{Config, Home, env_file, read_files, vendors};
 use crate::text::tell;
 
 const TEMPLATE: &str = include_str!("../../data/template.env");
@@ -44,7 +44,7 @@ impl Edit {
 
     /// Settings that are bad already can be mended one value at a time. Good ones cannot be made bad.
     pub fn save(home: &Home, given: &[(String, String)]) -> Result<Self> {
-        let before = read_text(&home.env_file())?.unwrap_or_default();
+        let [yaml, before] = read_files(home)?;
         let (mut after, mut assignments) = (before.clone(), Vec::new());
         for (key, value) in given {
             let assigned = variable(key).and_then(|name| Ok((env_file::assign(&after, &name, value.trim())?, name)));
@@ -52,7 +52,6 @@ impl Edit {
             after = text;
             assignments.push((name, value.trim().to_owned()));
         }
-        let yaml = read_text(&home.settings_file())?.unwrap_or_default();
         let fault = Config::from_texts(home, &yaml, &after, &[]).err().map(|error| format!("{error:#}"));
         if let Some(fault) = fault.as_ref().filter(|_| Config::load(home).is_ok()) {
             return Err(anyhow!("{} {}", refusal(fault), tell!("configure-together")));
@@ -64,6 +63,11 @@ impl Edit {
     /// Whether the settings are good now.
     pub fn is_whole(&self) -> bool {
         self.fault.is_none()
+    }
+
+    /// One that only a gateway can find.
+    pub fn note_fault(&mut self, fault: String) {
+        self.fault = Some(fault);
     }
 
     pub fn take_back(self, fault: &Error) -> Error {

@@ -23,14 +23,9 @@ impl Given {
         let mask = |name, value: String| if is_secret(name) { mask(&value) } else { without_login(value) };
         self.raw().into_iter().map(|(name, value)| (name, mask(name, value))).collect()
     }
-
-    /// The variables that a process without this environment would not have.
-    pub fn only_in_environment(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str).filter(|name| std::env::var_os(name).is_some_and(|set| !set.is_empty()))
-    }
 }
 
-fn is_secret(name: &str) -> bool {
+pub(super) fn is_secret(name: &str) -> bool {
     let known = VARIABLES.iter().find(|(known, _)| *known == name);
     match known.map_or_else(|| name.split('.').collect(), |(_, path)| path.to_vec())[..] {
         // A variable of the operator's own may hold anything.

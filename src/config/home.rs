@@ -2,11 +2,15 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use crate::disk::{self, make_private_folder, private_file};
 use crate::text::tell;
+
+/// A name with a higher number is not one of ours.
+const MOST_IDS: u64 = 1 << 48;
 
 #[derive(Clone)]
 pub struct Home {
@@ -104,11 +108,16 @@ impl Home {
         }
     }
 
-    /// It is whole after a crash, and a link stays a link.
     pub(super) fn replace_env_file(&self, text: &str) -> Result<()> {
-        let path = fs::canonicalize(self.env_file()).unwrap_or_else(|_| self.env_file());
-        replace(&path, text.as_bytes(), File::sync_all)
-            .with_context(|| tell!("home-unwritable", path = path.display().to_string()))
+        disk::replace_edited_file(&self.env_file(), text.as_bytes())
+            .with_context(|| tell!("home-unwritable", path = self.env_file().display().to_string()))
+    }
+
+    /// Workspaces, indexes, and teams' folders are named by ids from the store.
+    pub fn highest_id(&self) -> u64 {
+        let entries = ["workspaces", "indexes", "teams"].into_iter().flat_map(|name| self.folder(name).read_dir());
+        let id = |entry: fs::DirEntry| entry.path().file_stem()?.to_str()?.trim_start_matches("world-").parse().ok();
+        entries.flatten().flatten().filter_map(id).filter(|id| *id < MOST_IDS).max().unwrap_or_default()
     }
 
     /// Adds variables to the end of `.env`, where they outrank earlier lines.
@@ -123,57 +132,4 @@ impl Home {
         };
         save().with_context(|| tell!("home-unwritable", path = self.env_file().display().to_string()))
     }
-}
-
-pub fn make_private_folder(path: &Path) -> std::io::Result<()> {
-    let mut folder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(path)
-}
-
-/// An empty private folder, which goes when this does.
-pub struct Scratch(PathBuf);
-
-impl Scratch {
-    pub fn new(path: PathBuf) -> std::io::Result<Self> {
-        let _ = fs::remove_dir_all(&path);
-        make_private_folder(&path).map(|()| Self(path))
-    }
-
-    /// Among the system's temporary files.
-    pub fn temporary() -> std::io::Result<Self> {
-        Self::new(std::env::temp_dir().join(format!("caravan-{}", uuid::Uuid::new_v4())))
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
-    }
-}
-
-/// Readers find the old content or the new, and never a part.
-pub fn replace_file(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    replace(path, content, |_| Ok(()))
-}
-
-fn replace(path: &Path, content: &[u8], finish: fn(&File) -> std::io::Result<()>) -> std::io::Result<()> {
-    let draft = path.with_extension("new");
-    let mut file = private_file().append(false).write(true).truncate(true).open(&draft)?;
-    file.write_all(content).and_then(|()| finish(&file))?;
-    fs::rename(draft, path)
-}
-
-/// Appends, to a file that only we can read.
-pub fn private_file() -> fs::OpenOptions {
-    let mut options = File::options();
-    options.create(true).append(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
 }

@@ -89,6 +89,7 @@ pub const VARIABLES: &[(&str, &[&str])] = &[
     ("CARAVAN_NATS_KEY", &["nats", "key"]),
     ("CARAVAN_NATS_LEASE_SECONDS", &["nats", "lease_seconds"]),
     ("CARAVAN_KEEP_HISTORY_DAYS", &["keep", "history_days"]),
+    ("CARAVAN_KEEP_HISTORY_MEGABYTES", &["keep", "history_megabytes"]),
     ("CARAVAN_KEEP_DETAILS_DAYS", &["keep", "details_days"]),
     ("CARAVAN_KEEP_RUNS_DAYS", &["keep", "runs_days"]),
     ("CARAVAN_KEEP_SPEND_DAYS", &["keep", "spend_days"]),

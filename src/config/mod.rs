@@ -21,7 +21,7 @@ pub mod vendors;
 mod workers;
 mod yaml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -34,7 +34,7 @@ pub use chains::{Chains, Class, Member, ModelId, ModelSettings};
 pub use edit::Edit;
 pub use env_file::assignment;
 use given::Given;
-pub use home::{Claim, Home, Scratch, make_private_folder, private_file, replace_file};
+pub use home::{Claim, Home};
 pub use kind::Kind;
 use layer::Layer;
 pub use layer::VARIABLES;
@@ -105,8 +105,8 @@ impl Config {
 
     /// As [`Config::load`], with variables that outrank all others.
     pub fn load_with(home: &Home, variables: &[(&str, String)]) -> Result<Self> {
-        let text = |path: PathBuf| read_text(&path).map(Option::unwrap_or_default);
-        Self::from_texts(home, &text(home.settings_file())?, &text(home.env_file())?, variables)
+        let [yaml_text, env_text] = read_files(home)?;
+        Self::from_texts(home, &yaml_text, &env_text, variables)
     }
 
     /// As if `caravan.yaml` and `.env` held these.
@@ -134,6 +134,24 @@ impl Config {
                 .map_or_else(|| fault.into(), |bad| bad.in_file(&home.settings_file())),
             Err(other) => other,
         })
+    }
+
+    /// The variables that these settings use, and that a process without this environment would not have.
+    pub fn only_in_environment(&self, home: &Home) -> Result<BTreeSet<String>> {
+        let [yaml_text, env_text] = read_files(home)?;
+        let written = env_file::parse(&env_text).map_err(|bad| bad.in_file(&home.env_file()))?.variables;
+        let providers = || self.chains.providers.iter();
+        let is_used = |name: &String, value: &String| {
+            VARIABLES.iter().any(|(known, _)| known == name)
+                || [&yaml_text, &env_text].iter().any(|text| text.contains(&format!("${{{name}}}")))
+                || providers()
+                    .any(|it| it.keys.contains(value) && it.vendor.is_some_and(|it| it.key_variables.contains(name)))
+        };
+        let all = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.to_str()?.trim().to_owned())));
+        let lost =
+            all.filter(|(name, value)| !value.is_empty() && written.get(name) != Some(value) && is_used(name, value));
+        Ok(lost.map(|(name, _)| name).collect())
     }
 
     /// For two that were loaded in one environment.
@@ -170,6 +188,12 @@ impl BadLine {
     }
 }
 
+/// The texts of `caravan.yaml` and `.env`.
+pub fn read_files(home: &Home) -> Result<[String; 2]> {
+    let text = |path: PathBuf| read_text(&path).map(Option::unwrap_or_default);
+    Ok([text(home.settings_file())?, text(home.env_file())?])
+}
+
 /// A file that people edit, or `None` if there is none.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     match std::fs::read_to_string(path) {
@@ -181,6 +205,20 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 
 /// The known word that `word` is probably a slip for.
 pub fn likely_meant<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let distance = |candidate: &&str| strsim::damerau_levenshtein(word, candidate);
-    known.into_iter().min_by_key(distance).filter(|nearest| distance(nearest) <= 2)
+    likely_meant_within(word, known, |_| 2)
+}
+
+/// `most_edits` says how far from a known word a slip can be.
+pub fn likely_meant_within<'a>(
+    word: &str,
+    known: impl IntoIterator<Item = &'a str>,
+    most_edits: fn(&str) -> usize,
+) -> Option<&'a str> {
+    let length = word.chars().count();
+    let measured = |known: &'a str| {
+        let distance = (length.abs_diff(known.chars().count()) <= most_edits(known))
+            .then(|| strsim::damerau_levenshtein(word, known))?;
+        (distance <= most_edits(known)).then_some((distance, known))
+    };
+    known.into_iter().filter_map(measured).min_by_key(|(distance, _)| *distance).map(|(_, known)| known)
 }

@@ -6,13 +6,15 @@ use super::values::{self, Parsed};
 use crate::text::tell;
 
 const FOREVER: &str = "forever";
-const MOST_DAYS: u16 = 36_500;
+const MOST: u16 = 36_500;
 
-/// In days. `None` is for ever.
+/// In days, but for `history_megabytes`. `None` is no limit.
 #[derive(Clone, Copy)]
 pub struct Retention {
     /// What was said in conversations.
     pub history: Option<u16>,
+    /// Of each owner's conversations.
+    pub history_megabytes: Option<u16>,
     /// The whole of what tools gave, and each day's list of calls.
     pub details: Option<u16>,
     /// Runs that have ended, teams' messages, and worlds' conversations.
@@ -21,22 +23,23 @@ pub struct Retention {
 }
 
 impl Retention {
-    pub(super) const KEYS: &[&str] = &["history_days", "details_days", "runs_days", "spend_days"];
+    pub(super) const KEYS: &[&str] = &["history_days", "history_megabytes", "details_days", "runs_days", "spend_days"];
 
     pub(super) fn resolve(given: &HashMap<String, String>) -> Parsed<Self> {
         // Other programs take 0 for "for ever", so it must never mean "not at all".
-        let days = |key: &str, usual| match given.get(key) {
+        let limit = |key: &str, usual| match given.get(key) {
             None => Ok(usual),
             Some(text) if text.eq_ignore_ascii_case(FOREVER) => Ok(None),
-            Some(text) => values::number(text, 1..=MOST_DAYS)
-                .map(Some)
-                .map_err(|_| tell!("config-days", most = MOST_DAYS.to_string())),
+            Some(text) => {
+                values::number(text, 1..=MOST).map(Some).map_err(|_| tell!("config-keep", most = MOST.to_string()))
+            }
         };
         Ok(Self {
-            history: days("history_days", None)?,
-            details: days("details_days", Some(90))?,
-            runs: days("runs_days", Some(180))?,
-            spend: days("spend_days", Some(400))?,
+            history: limit("history_days", None)?,
+            history_megabytes: limit("history_megabytes", Some(200))?,
+            details: limit("details_days", Some(90))?,
+            runs: limit("runs_days", Some(180))?,
+            spend: limit("spend_days", Some(400))?,
         })
     }
 }

@@ -151,8 +151,10 @@ impl McpLayer {
             }
             ["users"] => self.settings.users = values::list(&value.to_lowercase()),
             ["timeout_seconds"] => self.settings.timeout = Some(values::seconds(value)?),
-            // Keys reach here in lower case.
-            ["env", name] => value.clone_into(self.secrets.entry(&name.to_uppercase())),
+            // Most programs look for capitals, and some for `http_proxy`.
+            ["env", name] => {
+                [name, name.to_uppercase().as_str()].iter().for_each(|name| value.clone_into(self.secrets.entry(name)))
+            }
             ["headers", name] => value.clone_into(self.secrets.entry(name)),
             _ => return Err(tell!("config-wants-keys")),
         }

@@ -6,8 +6,10 @@ use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visit
 
 use super::layer::Layer;
 use super::values::{ITEM_END, Parsed};
-use super::{BadKey, BadLine};
+use super::{BadKey, BadLine, given};
 use crate::text::tell;
+
+const LONGEST_KEY_SHOWN: usize = 24;
 
 pub fn parse(text: &str) -> Result<Layer, BadLine> {
     walk(text, None)
@@ -48,10 +50,28 @@ impl Walk {
             return Ok(());
         }
         let found = self.sought.take_if(|fault| fault.path == self.path);
-        found.map_or_else(|| step(&mut self.layer, &path), |fault| Err(fault.cure)).map_err(|cure| {
-            let key = if path.is_empty() { "caravan.yaml".to_owned() } else { path.join(".") };
-            E::custom(self.problem.insert(format!("{key}: {cure}")))
-        })
+        found
+            .map_or_else(|| step(&mut self.layer, &path), |fault| Err(fault.cure))
+            .map_err(|cure| E::custom(self.problem.insert(format!("{}: {cure}", shown(&path)))))
+    }
+}
+
+/// A slip in the punctuation makes a key of a secret.
+fn shown(path: &[&str]) -> String {
+    let Some((key, parent)) = path.split_last() else { return "caravan.yaml".to_owned() };
+    let is_below_secret = parent.len() > 1 && given::is_secret(&parent.join("."));
+    let may_be_secret = is_below_secret || key.len() > LONGEST_KEY_SHOWN || key.contains(':');
+    [parent, &[if may_be_secret { "…" } else { key }]].concat().join(".")
+}
+
+/// Where `3.10` or `0x1f` is text.
+fn is_verbatim(path: &[String]) -> bool {
+    match Vec::from_iter(path.iter().map(String::as_str))[..] {
+        ["mcp", _, "env" | "headers", _] | ["model" | "fallback", "name"] => true,
+        ["bots", _, key] | ["nats" | "http" | "openclaw", key] => {
+            ["token", "secret", "password"].iter().any(|word| key.ends_with(word))
+        }
+        _ => false,
     }
 }
 
@@ -59,7 +79,7 @@ impl<'de> DeserializeSeed<'de> for &mut Walk {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
+        if is_verbatim(&self.path) { deserializer.deserialize_option(self) } else { deserializer.deserialize_any(self) }
     }
 }
 
@@ -100,6 +120,18 @@ impl<'de> Visitor<'de> for &mut Walk {
         self.visit_str(&value.to_string())
     }
 
+    fn visit_i128<E: de::Error>(self, value: i128) -> Result<(), E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_u128<E: de::Error>(self, value: u128) -> Result<(), E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_str(self)
+    }
+
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<(), E> {
         self.visit_str(&value.to_string())
     }
@@ -135,7 +167,8 @@ impl Visitor<'_> for Key<'_> {
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<(), E> {
-        let key = key.trim().to_lowercase();
+        let is_variable = matches!(&self.walk.path[..], [section, _, key] if section == "mcp" && key == "env");
+        let key = if is_variable { key.trim().to_owned() } else { key.trim().to_lowercase() };
         let is_repeat = self.seen.contains(&key);
         self.seen.push(key.clone());
         self.walk.path.push(key);

@@ -7,7 +7,8 @@ use jiff::SignedDuration;
 
 use super::models::Skew;
 use super::{Check, PATIENCE, Subject, Verdict};
-use crate::config::{Config, Home, Scratch};
+use crate::config::{Config, Home};
+use crate::disk::Scratch;
 use crate::process::{self, Ending, Jail, Plan};
 use crate::services::Services;
 use crate::text::{Language, plain, tell};

@@ -19,11 +19,15 @@ pub struct Listening {
     connections: Vec<(Arc<Courier>, AbortHandle)>,
     /// The last to end was piped input, whose answers are still owed.
     is_finishing: bool,
-    /// Once the settings have been changed, a bot that fails waits for the next change, and ends nothing.
-    pub is_patient: bool,
+    pub has_reloaded: bool,
 }
 
 impl Listening {
+    /// Only a start in which every bot fails ends the gateway. One that fails later waits for the next change.
+    pub fn is_patient(&self) -> bool {
+        self.has_reloaded || self.connections.iter().any(|(courier, _)| courier.health().has_been_up())
+    }
+
     /// Leaves alone each connection that these bots still have.
     pub fn follow(&mut self, services: &Services, port_fault: Option<&str>) {
         let is_used = |courier: &Arc<Courier>| services.bots.0.iter().any(|bot| Arc::ptr_eq(&bot.courier, courier));
@@ -55,11 +59,11 @@ impl Listening {
         }
     }
 
-    /// Returns when the person at the terminal leaves, or when the last bot has failed. It may be dropped at any time.
+    /// Returns when the person at the terminal leaves, or when every bot has failed to start. It may be dropped at any time.
     pub async fn end(&mut self, services: &Services) -> Result<()> {
         while let Some(ended) = self.tasks.join_next().await {
             match ended {
-                Ok(Err(fault)) if self.tasks.is_empty() && !self.is_patient => return Err(anyhow!(fault)),
+                Ok(Err(fault)) if self.tasks.is_empty() && !self.is_patient() => return Err(anyhow!(fault)),
                 Ok(Err(fault)) => tracing::error!("{fault}"),
                 Ok(Ok(())) if std::io::stdin().is_terminal() => return Ok(()),
                 Ok(Ok(())) => self.is_finishing = self.tasks.is_empty(),

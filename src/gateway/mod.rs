@@ -2,6 +2,8 @@
 
 mod listening;
 mod reload;
+pub mod route;
+mod secrets;
 mod signals;
 pub mod status;
 
@@ -20,19 +22,20 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::listening::Listening;
 use self::reload::Files;
+pub use self::secrets::Secrets;
 pub use self::signals::stop_signal;
 use self::signals::{Signal, Signals};
 use crate::chat::Chats;
-use crate::config::{self, Config, Home, HttpSettings};
+use crate::config::{self, Config, Home};
+use crate::disk;
 use crate::http::control::{Control, Order, Ordered};
 use crate::oasis::callback;
 use crate::operator::{self, Attendant};
-use crate::people::credentials;
 use crate::services::Services;
 use crate::store::{self, Store};
 use crate::text::{Language, plain, say, tell};
 use crate::worlds::visits;
-use crate::{doctor, http, models, schedule, tools, triggers, workers};
+use crate::{doctor, http, models, operations, schedule, tools, triggers, workers};
 
 /// How long a stop waits for answers to leave, then for sends that are on their way, and then for the store.
 pub const CLOSING_TIME: Duration = Duration::from_secs(3);
@@ -51,7 +54,7 @@ struct Gateway {
     bark: Option<AbortOnDropHandle<()>>,
     /// Why the files' settings are not the running ones.
     settings_fault: Option<String>,
-    made_secrets: Vec<(&'static str, String)>,
+    secrets: Secrets,
     started_at: Timestamp,
 }
 
@@ -79,34 +82,6 @@ pub fn check_models(home: &Home, config: &Config) -> Result<()> {
     Ok(())
 }
 
-/// Makes the secrets that are not set, and returns them for `.env`.
-pub fn make_secrets(settings: &mut HttpSettings) -> Result<Vec<(&'static str, String)>> {
-    let mut made = Vec::new();
-    for (name, secret) in config::MADE_SECRETS.into_iter().zip([&mut settings.api_key, &mut settings.internal_token]) {
-        if secret.is_none() {
-            made.push((name, secret.insert(credentials::random_secret("sk-")?).clone()));
-        }
-    }
-    Ok(made)
-}
-
-/// Makes the secrets that are not set, and saves them in `.env` without holding up the start. `made` has those that
-/// this process has made and not yet found there, so one that is taken out later is replaced.
-pub fn fill_secrets(home: &Home, settings: &mut HttpSettings, made: &mut Vec<(&'static str, String)>) -> Result<()> {
-    for (name, secret) in config::MADE_SECRETS.into_iter().zip([&mut settings.api_key, &mut settings.internal_token]) {
-        match secret {
-            Some(_) => made.retain(|(known, _)| *known != name),
-            None => *secret = made.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()),
-        }
-    }
-    let (home, new) = (home.clone(), make_secrets(settings)?);
-    if !new.is_empty() {
-        made.extend(new.iter().cloned());
-        spawn_blocking(move || home.save_variables(&new).inspect_err(|error| tracing::warn!("{error:#}")));
-    }
-    Ok(())
-}
-
 /// Takes up what an earlier process left, and then whatever arrives.
 async fn resume(services: &Arc<Services>) -> store::Result<()> {
     let chats = Arc::new(Chats::new(Arc::clone(services)));
@@ -118,7 +93,7 @@ async fn resume(services: &Arc<Services>) -> store::Result<()> {
         .and_then(|()| visits::resume_all(services))
         .and_then(|()| chats.recover());
     recovery.await?;
-    workers::start(services, true);
+    workers::start(services, operations::teams::perform_under_pass, true);
     services.inbox.dispatch_to(move |entry| chats.dispatch(entry));
     tokio::spawn(Arc::clone(&services.inbox).keep_tidy());
     tokio::spawn(crate::upkeep::keep_up(Arc::clone(services)));
@@ -129,7 +104,7 @@ async fn keep_health_file(home: Home, services: Arc<Services>) -> Result<()> {
     let mut changes = services.models.changes();
     loop {
         let (path, json) = (home.health_file(), serde_json::to_vec_pretty(&services.latest().models.report())?);
-        if let Err(error) = spawn_blocking(move || config::replace_file(&path, &json)).await? {
+        if let Err(error) = spawn_blocking(move || disk::replace_file(&path, &json)).await? {
             tracing::debug!("health-state.json was not written: {error}");
         }
         changes.changed().await?;
@@ -164,8 +139,10 @@ impl Gateway {
         if with_terminal && std::io::stdin().is_terminal() {
             attendant.announce(&say!(Language::of_system(), "terminal-ready"));
         }
-        let mut made_secrets = Vec::new();
-        fill_secrets(home, &mut config.http, &mut made_secrets)?;
+        let mut secrets = Secrets::default();
+        let made = secrets.fill(&mut config.http)?;
+        // The start does not wait for the disk.
+        drop(secrets.keep(home, made));
         let mut listener = http::Listener::new(&config.http, &services);
         listener.keep_tunnel(&config.http, &services).await;
         let opened = listener.open(&config.http, &services).await;
@@ -195,7 +172,7 @@ impl Gateway {
             bots: Listening::default(),
             attendants,
             settings_fault: None,
-            made_secrets,
+            secrets,
             started_at: Timestamp::now(),
         };
         gateway.publish_control();
@@ -242,7 +219,9 @@ impl Gateway {
             Order::Stop => Ok(self.config.stop_within.as_secs().to_string()),
             Order::Configure(_) => Err(anyhow!(tell!("gateway-stopping"))),
             Order::Status { json } => self.status(json),
-            Order::Route { text, json } => status::route(&self.config.chains, Some(&self.services.models), &text, json),
+            Order::Route { text, json } => {
+                route::describe(&self.config.chains, Some(&self.services.models), &text, json)
+            }
             Order::Doctor => {
                 let (home, config, services) = (self.home.clone(), self.config.clone(), Arc::clone(&self.services));
                 let faults = [self.settings_fault.clone(), self.port_fault.clone()];

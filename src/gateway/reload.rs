@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
 use caravan_bots::Trouble;
+use futures_util::TryFutureExt;
 use futures_util::future::join_all;
 use tokio::time::{Interval, MissedTickBehavior, interval, sleep};
 
@@ -67,13 +68,15 @@ impl Gateway {
         }
     }
 
-    /// A change that cannot be taken up is taken back.
+    /// A change that cannot be taken up is taken back, unless the files had been refused before it.
     pub(super) async fn configure(&mut self, assignments: &[(String, String)]) -> Result<String> {
-        let edit = Edit::save(&self.home, assignments)?;
+        let mut edit = Edit::save(&self.home, assignments)?;
         if edit.is_whole()
             && let Err(fault) = self.reload(false).await
         {
-            return Err(edit.take_back(&fault));
+            let Some(known) = &mut self.settings_fault else { return Err(edit.take_back(&fault)) };
+            *known = format!("{fault:#}");
+            edit.note_fault(known.clone());
         }
         let outcome = edit.is_whole().then(|| self.awaits_restart().unwrap_or_else(|| tell!("settings-taken")));
         Ok(Vec::from_iter(edit.report().into_iter().chain(outcome)).join("\n"))
@@ -88,11 +91,12 @@ impl Gateway {
     async fn reload(&mut self, insists: bool) -> Result<()> {
         self.home.make_private();
         let mut config = Config::load(&self.home)?;
-        super::fill_secrets(&self.home, &mut config.http, &mut self.made_secrets)?;
+        let made = self.secrets.fill(&mut config.http)?;
         if insists || !config.is_like(&self.config) {
             super::check_models(&self.home, &config)?;
             self.check_new_bots(&config).await?;
             self.take_up(config).await?;
+            self.secrets.keep(&self.home, made).await;
             tracing::info!("{}", self.awaits_restart().unwrap_or_else(|| tell!("settings-taken")));
         }
         self.settings_fault = None;
@@ -111,7 +115,14 @@ impl Gateway {
     }
 
     async fn take_up(&mut self, config: Config) -> Result<()> {
-        let services = self.services.renewed(&self.config, &config).await?;
+        // It reads the store, and a read waits for as long as the disk fails.
+        let mut trouble = self.services.store.trouble();
+        let services = tokio::select! {
+            renewed = self.services.renewed(&self.config, &config) => renewed?,
+            Ok(cause) = trouble.wait_for(Option::is_some).map_ok(|cause| cause.clone().unwrap_or_default()) => {
+                bail!(tell!("store-trouble", cause = cause))
+            }
+        };
         let (before, address) = (self.services.canvas.local.get(), config.http.address);
         match self.listener.open(&config.http, &services).await {
             Ok(main) => {
@@ -139,7 +150,8 @@ impl Gateway {
         }
         crate::tunnel::point_webhooks(&services);
         services.inbox.dispatch_stranded();
-        self.bots.is_patient = true;
+        tokio::spawn(crate::schedule::set_overdue(Arc::clone(&services)));
+        self.bots.has_reloaded = true;
         self.bots.follow(&services, self.port_fault.as_deref());
         self.attendants = Attendant::of(&services).start();
         if config.tools.bark_address != self.config.tools.bark_address {

@@ -1,4 +1,4 @@
-//! What `caravan status` and `caravan route` show.
+//! What `caravan status` shows.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Gateway;
 use crate::bots::{Bot, Pairing};
-use crate::config::{Chains, Class, Kind};
-use crate::models::{self, Models, Wish, routing};
+use crate::config::Kind;
+use crate::models::{self, Wish};
 use crate::text::{Language, plain, say, tell};
 use crate::workers::wire::Presence;
 
@@ -89,7 +89,7 @@ impl Gateway {
         };
         let all = &self.services.bots.0;
         let is_doomed =
-            !self.bots.is_patient && !all.is_empty() && all.iter().all(|bot| matches!(link(bot), Link::Stopped(_)));
+            !self.bots.is_patient() && !all.is_empty() && all.iter().all(|bot| matches!(link(bot), Link::Stopped(_)));
         if is_doomed || self.services.engine.in_flight.is_closed() {
             State::Stopping
         } else if self.bots().any(is_starting) {
@@ -158,22 +158,4 @@ impl Gateway {
         lines.extend(status.faults.iter().map(|fault| format!("⚠️ {}", fault.trim_start_matches("⚠️ "))));
         Ok(lines.join("\n"))
     }
-}
-
-/// A gateway's `models` also know what the operator has chosen while it ran.
-pub fn route(chains: &Chains, models: Option<&Models>, text: &str, as_json: bool) -> Result<String> {
-    #[derive(Serialize)]
-    struct Routed<'a> {
-        class: Class,
-        models: Vec<&'a str>,
-    }
-    let class = routing::classify(text).class;
-    let wish = Wish { class, ..Wish::default() };
-    let as_set = || wish.models(chains, None).into_iter().map(|id| chains.models[id].label.as_str()).collect();
-    let models = models.map_or_else(as_set, |models| models.labels(&wish));
-    Ok(if as_json {
-        serde_json::to_string(&Routed { class, models })?
-    } else {
-        format!("{}: {}", class.name(), models.join(" → "))
-    })
 }

@@ -16,7 +16,8 @@ use subtle::ConstantTimeEq;
 use tokio::sync::{mpsc, oneshot};
 use url::Url;
 
-use crate::config::{self, Home};
+use crate::config::Home;
+use crate::disk;
 use crate::operations::{self, Operation};
 use crate::people::credentials;
 use crate::services::Services;
@@ -102,7 +103,7 @@ pub async fn open(services: &Arc<Services>, main: SocketAddr, helm: Option<mpsc:
 
 impl Control {
     pub fn publish(&self, home: &Home) -> Result<()> {
-        Ok(config::replace_file(&home.control_file(), &serde_json::to_vec(self)?)?)
+        Ok(disk::replace_file(&home.control_file(), &serde_json::to_vec(self)?)?)
     }
 
     /// `None` while no gateway has said where it is.

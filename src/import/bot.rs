@@ -74,10 +74,12 @@ impl Bot {
     /// The first of a main bot's list commands the machine and reads the memory, so that place is never guessed.
     fn operator(&self, said: &[String]) -> Taken<Option<String>> {
         let is_new_id = |id: &&String| self.kind == Kind::Telegram && is_person(self.kind, id);
-        let said = said.iter().find(|id| self.people.contains(id)).or_else(|| said.iter().find(is_new_id));
-        match (said, &self.owner, &self.people[..]) {
+        let named = said.iter().find(|id| self.people.contains(id)).or_else(|| said.iter().find(is_new_id));
+        match (named, &self.owner, &self.people[..]) {
             _ if !self.is_main() => Ok(None),
-            (Some(id), ..) | (_, Owner::Is(id), _) | (_, Owner::Unnamed, [id]) => Ok(Some(id.clone())),
+            (Some(id), ..) | (_, Owner::Is(id), _) => Ok(Some(id.clone())),
+            // One who has named themselves, and is not on the list, is not that person.
+            (_, Owner::Unnamed, [id]) if said.is_empty() => Ok(Some(id.clone())),
             (.., []) => Ok(None),
             (.., people) => Err(tell!("import-which-operator", ids = crate::text::shorten(&people.join(", "), 200))),
         }

@@ -59,6 +59,8 @@ impl Haul {
             }
         }
         let mark = from.join(SKILL).is_file().then(|| format!("{into}{SKILL}")).filter(|_| !into.is_empty());
+        // A skill that a kill has left half copied must not pass for one of the recipient's own.
+        files.sort_by_key(|(_, path)| Some(path) == mark.as_ref());
         self.folders.push(Folder { item: item.to_owned(), recipient, files, mark });
     }
 }
@@ -67,6 +69,8 @@ impl Haul {
 pub struct Destination {
     /// Its path in the home folder.
     pub name: String,
+    /// Those that it had before its owner's accounts were linked.
+    pub former_names: Vec<String>,
     /// Only a dry run goes without.
     pub folder: Option<Workspace>,
     /// Whose it is, for the report.
@@ -76,7 +80,7 @@ pub struct Destination {
 
 impl Destination {
     pub fn take(&self, folder: &Folder, ledger: &mut Ledger, report: &mut Report) {
-        let is_own = |mark: &String| !ledger.has(&self.item(mark)) && self.digest(mark) != Ok(None);
+        let is_own = |mark: &String| self.brought(ledger, mark).is_none() && self.digest(mark) != Ok(None);
         if folder.mark.as_ref().is_some_and(is_own) {
             return report.keep(&folder.item);
         }
@@ -99,6 +103,11 @@ impl Destination {
         format!("{}/{path}", self.name)
     }
 
+    /// The digest of what an earlier move has put there.
+    fn brought<'a>(&self, ledger: &'a Ledger, path: &str) -> Option<&'a str> {
+        [&self.name].into_iter().chain(&self.former_names).find_map(|name| ledger.get(&format!("{name}/{path}")))
+    }
+
     fn digest(&self, path: &str) -> Taken<Option<String>> {
         match self.folder.as_ref().map(|folder| folder.read(path)).transpose() {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -109,8 +118,9 @@ impl Destination {
     fn copy(&self, from: &Path, path: &str, ledger: &mut Ledger) -> Taken<Outcome> {
         let Some(content) = reading::bytes(from, LARGEST_FILE >> 20)? else { return Ok(Outcome::Kept) };
         let (item, new, here) = (self.item(path), digest(&content), self.digest(path)?);
-        let (here, brought) = (here.as_deref(), ledger.get(&item));
+        let (here, brought) = (here.as_deref(), self.brought(ledger, path));
         if here == Some(&new) || brought == Some(&new) {
+            ledger.note(&item, new);
             return Ok(Outcome::Kept);
         } else if here != brought {
             return Err(tell!("import-own-file"));

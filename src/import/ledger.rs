@@ -7,23 +7,26 @@ use anyhow::{Context, Result};
 
 use super::Report;
 use crate::config::{self, Home};
+use crate::disk;
+use crate::people::{Party, credentials};
 use crate::text::tell;
+
+const FILE: &str = "imported.json";
 
 /// Each item, with a digest of its content if it is a file.
 type Items = BTreeMap<String, String>;
+type BySource = BTreeMap<String, Items>;
 
 pub struct Ledger {
     file: PathBuf,
     source: String,
-    by_source: BTreeMap<String, Items>,
+    by_source: BySource,
 }
 
 impl Ledger {
     pub fn open(home: &Home, source: &Path) -> Result<Self> {
-        let file = home.folder("imported.json");
-        let text = config::read_text(&file)?.unwrap_or_else(|| "{}".to_owned());
-        let by_source =
-            serde_json::from_str(&text).with_context(|| tell!("import-ledger", path = file.display().to_string()))?;
+        let file = home.folder(FILE);
+        let by_source = parse(&file)?.with_context(|| tell!("import-ledger", path = file.display().to_string()))?;
         Ok(Self { file, source: source.display().to_string(), by_source })
     }
 
@@ -47,18 +50,31 @@ impl Ledger {
         report.brought.iter().for_each(|line| self.note(&line.item, String::new()));
     }
 
-    /// Drops the names of the files that were brought into these folders of the home.
-    pub fn forget_files(home: &Home, folders: &[PathBuf]) -> Result<()> {
-        let (mut ledger, mut has_changed) = (Self::open(home, Path::new(""))?, false);
-        let is_within = |item: &String| folders.iter().any(|folder| home.folder(item).starts_with(folder));
-        for items in ledger.by_source.values_mut() {
-            has_changed |= items.extract_if(.., |item, _| is_within(item)).count() > 0;
-        }
-        if has_changed { ledger.save() } else { Ok(()) }
+    /// Drops the names of their files, workflows and experts. Their own stays, so that no import brings them back.
+    pub fn forget(home: &Home, party: &Party) -> Result<()> {
+        let file = home.folder(FILE);
+        // A damaged one serves no import, and may still hold those names.
+        let Ok(mut by_source) = parse(&file)? else { return save(&file, &BySource::new()) };
+        let is_theirs = |item: &String, _: &mut _| match item.splitn(3, '/').collect::<Vec<_>>()[..] {
+            ["workspaces", id, _] => party.ids().any(|own| own.to_string() == id),
+            ["users", name, _] => party.aliases.contains(&credentials::user(name)),
+            _ => false,
+        };
+        let dropped: usize = by_source.values_mut().map(|items| items.extract_if(.., is_theirs).count()).sum();
+        if dropped > 0 { save(&file, &by_source) } else { Ok(()) }
     }
 
     pub fn save(&self) -> Result<()> {
-        config::replace_file(&self.file, &serde_json::to_vec_pretty(&self.by_source)?)
-            .with_context(|| tell!("home-unwritable", path = self.file.display().to_string()))
+        save(&self.file, &self.by_source)
     }
+}
+
+/// The inner error says that it is damaged.
+fn parse(file: &Path) -> Result<serde_json::Result<BySource>> {
+    Ok(serde_json::from_str(config::read_text(file)?.as_deref().unwrap_or("{}")))
+}
+
+fn save(file: &Path, by_source: &BySource) -> Result<()> {
+    disk::replace_file(file, &serde_json::to_vec_pretty(by_source)?)
+        .with_context(|| tell!("home-unwritable", path = file.display().to_string()))
 }

@@ -62,11 +62,15 @@ pub fn bad_line(path: &Path, line: usize) -> String {
 
 /// The variables that a `.env` file sets. As for the program that wrote it, other lines mean nothing.
 pub fn env_file(path: &Path) -> Taken<BTreeMap<String, String>> {
-    let text = text(path)?.unwrap_or_default();
+    Ok(variables_in(&text(path)?.unwrap_or_default()))
+}
+
+/// Those that a `.env` sets to something.
+pub fn variables_in(text: &str) -> BTreeMap<String, String> {
     let pairs = text.lines().filter_map(|line| config::assignment(line).ok().flatten());
     let mut variables = BTreeMap::from_iter(pairs.map(|(name, value)| (name, value.trim().to_owned())));
     variables.retain(|_, value| !value.is_empty());
-    Ok(variables)
+    variables
 }
 
 /// One of this process's own.

@@ -78,8 +78,8 @@ impl Consignment {
         // Each is met, so that no user's claim to a chat can be to an operator's.
         let listed = self.listed_operators.iter().map(|alias| people::meet(tx, alias, "").map(|person| person.id));
         let listed = listed.collect::<store::Result<Vec<_>>>()?;
-        let in_chat =
-            listed.first().copied().or(operator::routes(tx, &services.bots)?.first().map(|route| route.owner));
+        let known = operator::routes(tx, &services.bots)?.first().map(|route| route.owner);
+        let in_chat = known.or(listed.first().copied());
         let at_terminal = |tx: &mut Tx| operator::settle_identity(tx, &services.bots);
         let operator = match in_chat {
             None if !self.has_bots => Some(at_terminal(tx)?),

@@ -1,14 +1,14 @@
 //! Adds settings to `caravan.yaml`. Each is tried with those before it, and one that would not load stays behind.
 
 use std::collections::BTreeMap;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Result};
 
 pub use super::yaml::Value;
 use super::yaml::{self, Key};
 use super::{Ledger, Report, Taken, reading};
-use crate::config::{self, Config, Home, Scratch, VARIABLES};
+use crate::config::{self, Config, Home, VARIABLES};
+use crate::disk;
 use crate::text::tell;
 
 /// Values that come together or not at all, as a key does with its address.
@@ -52,35 +52,28 @@ pub fn fit_name(name: &str) -> String {
 
 /// The settings with all that could be added. They load.
 pub struct Draft {
-    /// A home that has them and nothing else, in which they are tried.
-    pub trial: Home,
-    _folder: Scratch,
+    home: Home,
     text: String,
     is_changed: bool,
-    env_file: BTreeMap<String, String>,
+    env_text: String,
+    variables: BTreeMap<String, String>,
     pub config: Config,
 }
 
 impl Draft {
     pub fn of(home: &Home) -> Result<Self> {
-        let (config, folder) = (Config::load(home)?, Scratch::temporary()?);
-        let trial = Home::at(folder.path().to_owned());
-        let copy = |from: PathBuf, to: PathBuf| -> Result<String> {
-            let text = config::read_text(&from)?.unwrap_or_default();
-            write(&to, &text).map(|()| text)
-        };
-        copy(home.env_file(), trial.env_file())?;
+        let [text, env_text] = config::read_files(home)?;
         Ok(Self {
-            text: copy(home.settings_file(), trial.settings_file())?,
-            env_file: reading::env_file(&trial.env_file()).map_err(Error::msg)?,
+            config: Config::from_texts(home, &text, &env_text, &[])?,
+            variables: reading::variables_in(&env_text),
+            home: home.clone(),
             is_changed: false,
-            config,
-            trial,
-            _folder: folder,
+            text,
+            env_text,
         })
     }
 
-    pub fn add(&mut self, settings: Vec<Setting>, ledger: &Ledger) -> Result<Report> {
+    pub fn add(&mut self, settings: Vec<Setting>, ledger: &Ledger) -> Report {
         let mut report = Report::default();
         for Setting { key, values, fills_gaps, note } in settings.into_iter().filter(|each| !each.values.is_empty()) {
             let item = key.join(".");
@@ -92,32 +85,28 @@ impl Draft {
                 report.bring(&item, note);
             }
         }
-        write(&self.trial.settings_file(), &self.text).map(|()| report)
+        report
     }
 
     /// In the file, or by a variable that stands for it.
     fn has(&self, key: &Key) -> bool {
-        let is_set = |name: &str| self.env_file.contains_key(name) || reading::variable(name).is_some();
+        let is_set = |name: &str| self.variables.contains_key(name) || reading::variable(name).is_some();
         yaml::has(&self.text, key) || VARIABLES.iter().any(|(name, path)| key_of(path).starts_with(key) && is_set(name))
     }
 
     fn insert(&mut self, values: &[(Key, Value)]) -> Taken<()> {
         let edited = values.iter().try_fold(self.text.clone(), |text, (key, value)| yaml::insert(&text, key, value));
         let text = edited.ok_or_else(|| tell!("import-layout"))?;
-        let tried = write(&self.trial.settings_file(), &text).and_then(|()| Config::load(&self.trial));
-        let shown = |fault: Error| format!("{fault:#}").replace(&format!("{}{MAIN_SEPARATOR}", self.trial.name()), "");
-        self.config = tried.map_err(|fault| tell!("import-refused", cause = shown(fault)))?;
+        let tried = Config::from_texts(&self.home, &text, &self.env_text, &[]);
+        self.config = tried.map_err(|fault| tell!("import-refused", cause = format!("{fault:#}")))?;
         (self.text, self.is_changed) = (text, true);
         Ok(())
     }
 
-    pub fn save(&self, home: &Home) -> Result<()> {
-        if self.is_changed { write(&home.settings_file(), &self.text) } else { Ok(()) }
+    pub fn save(&self) -> Result<()> {
+        let file = self.home.settings_file();
+        let save = || disk::replace_edited_file(&file, self.text.as_bytes());
+        let saved = self.is_changed.then(save).unwrap_or(Ok(()));
+        saved.with_context(|| tell!("home-unwritable", path = file.display().to_string()))
     }
-}
-
-/// Only its owner may read it.
-fn write(file: &Path, text: &str) -> Result<()> {
-    config::replace_file(file, text.as_bytes())
-        .with_context(|| tell!("home-unwritable", path = file.display().to_string()))
 }

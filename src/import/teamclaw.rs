@@ -80,12 +80,8 @@ pub fn read(moving: &Move<'_>) -> Taken<Haul> {
     let Whitelist { allowed } = reading::json(&home.join("data/telegram_whitelist.json"))?;
 
     let claims = |id: &String| allowed.iter().filter(|listed| listed.id().as_ref() == Some(id)).count();
-    let is_said = |name: &&String| {
-        let ids = allowed.iter().filter(|listed| listed.username == **name).filter_map(Listed::id);
-        ids.filter(|id| claims(id) == 1)
-            .chain([name.to_string()])
-            .any(|id| moving.operator.iter().any(|said| said.eq_ignore_ascii_case(&id)))
-    };
+    // Not by the id of a chat, which any user can claim.
+    let is_said = |name: &&String| moving.operator.iter().any(|said| said.eq_ignore_ascii_case(name));
     let operator = hashes.keys().find(is_said).or(hashes.keys().next().filter(|_| hashes.len() == 1));
     let id_of = |name: &String| allowed.iter().filter(|listed| listed.username == *name).find_map(Listed::id);
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::records::Intake;
 use crate::config::Kind;
+use crate::oasis;
 use crate::oasis::experts::{self, Traits};
 use crate::oasis::library::{self, Submission};
 use crate::people::{self, Alias, Party, accounts, credentials};
@@ -36,10 +37,10 @@ impl User {
     pub(super) fn store(&self, intake: &mut Intake<'_>, operator: Option<OwnerId>) -> store::Result<Option<Party>> {
         let (item, alias) = (format!("users/{}", self.name), credentials::user(&self.name));
         let exists = people::find(intake.tx, &alias)?.is_some();
-        let operator = operator.filter(|_| self.is_operator);
-        let is_new = intake.bring(&item, exists, |tx| Ok(self.add(tx, &alias, operator)?))?.is_some();
-        if let Some(line) = intake.report.brought.last_mut().filter(|_| is_new && operator.is_some()) {
-            line.note = tell!("import-user-operator");
+        let add = |tx: &mut Tx| Ok(credentials::set_password(tx, &self.name, &self.password_hash)?);
+        // A user of that name whom Caravan had before gains no rights and no chat.
+        if intake.bring(&item, exists, add)?.is_some() || exists && intake.earlier.contains(&item) {
+            self.link(intake, &item, &alias, operator)?;
         }
         let Some(person) = people::find(intake.tx, &alias)? else { return Ok(None) };
         self.experts.iter().try_for_each(|expert| expert.store(intake, &item, person.id))?;
@@ -54,18 +55,30 @@ impl User {
         Ok(Some(person))
     }
 
-    fn add(&self, tx: &mut Tx, alias: &Alias, operator: Option<OwnerId>) -> store::Result<()> {
-        credentials::set_password(tx, &self.name, &self.password_hash)?;
-        if let Some(operator) = operator {
-            let (operator, user) = (people::known(tx, operator)?, people::meet(tx, alias, "")?);
-            accounts::join(tx, operator, user)?;
+    /// TeamClaw lets a user claim any chat, so a claim opens no account that Caravan knows already, and waits until
+    /// the operator's is known.
+    fn link(&self, intake: &mut Intake<'_>, item: &str, alias: &Alias, operator: Option<OwnerId>) -> store::Result<()> {
+        let chat = self.telegram_id.as_ref().map(|id| Alias::person(Kind::Telegram.name(), id));
+        let Some(operator) = operator else {
+            chat.inspect(|_| intake.report.leave(&format!("{item}/chat"), tell!("import-chat-waits")));
+            return Ok(());
+        };
+        let (user, operator) = (people::meet(intake.tx, alias, "")?, people::known(intake.tx, operator)?);
+        if self.is_operator && user.id != operator.id {
+            let join = |tx: &mut Tx| {
+                oasis::make_room(tx, operator.id, user.id)?;
+                Ok(accounts::join(tx, operator, user)?)
+            };
+            intake.bring(&format!("{item}/operator"), false, join)?;
         }
-        // TeamClaw lets a user claim any chat, so a claim opens no account that Caravan knows already.
-        if let Some(chat) = self.telegram_id.as_ref().map(|id| Alias::person(Kind::Telegram.name(), id))
-            && people::find(tx, &chat)?.is_none()
+        if let Some(chat) = chat
+            && people::find(intake.tx, &chat)?.is_none()
         {
-            let (user, in_chat) = (people::meet(tx, alias, "")?, people::meet(tx, &chat, "")?);
-            accounts::join(tx, user, in_chat)?;
+            let join = |tx: &mut Tx| {
+                let (user, in_chat) = (people::meet(tx, alias, "")?, people::meet(tx, &chat, "")?);
+                Ok(accounts::join(tx, user, in_chat)?)
+            };
+            intake.bring(&format!("{item}/chat"), false, join)?;
         }
         Ok(())
     }

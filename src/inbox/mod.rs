@@ -58,6 +58,12 @@ impl Entry {
     pub fn consume(&self, tx: &mut Tx) -> store::Result<()> {
         [self.id].iter().chain(&self.parts).try_for_each(|&id| ENTRIES.remove(tx, self.route.owner, id))
     }
+
+    /// Changes what a restart finds of it.
+    pub fn replace(&self, tx: &mut Tx, event: Event) -> store::Result<()> {
+        self.consume(tx)?;
+        ENTRIES.put(tx, self.route.owner, self.id, &Self { event, ..self.clone() })
+    }
 }
 
 pub fn recover(reader: &impl Reader) -> store::Result<Vec<Entry>> {
@@ -94,8 +100,15 @@ impl Inbox {
         let _ = self.dispatch.set(Box::new(dispatch));
     }
 
-    pub fn strand(&self, entry: Entry) {
-        self.stranded.lock().push(entry);
+    /// With no such bot in the latest settings, the entry is stranded.
+    pub fn match_with_bot(&self, entry: Entry) -> Option<(Arc<Bot>, Entry)> {
+        // Held meanwhile, so that a change of bots finds either the entry here or its new bot in use.
+        let mut stranded = self.stranded.lock();
+        let Some(bot) = self.outbox.bot(&entry.route.bot) else {
+            stranded.push(entry);
+            return None;
+        };
+        Some((bot, entry))
     }
 
     /// For when the bots have changed.

@@ -38,8 +38,8 @@ impl Errand<'_> {
         if let Some(outsider) = &wish.outsider {
             return Box::pin(self.consult(outsider, &needs)).await;
         }
-        if let Some(posting) = &wish.posting {
-            return Box::pin(self.send_away(posting, wish, &needs)).await;
+        if let Some(remote) = wish.remote.as_deref() {
+            return Box::pin(self.send_away(remote, wish, &needs)).await;
         }
         let lineup = models.lineup(wish, &needs);
         let (mut queue, resting): (Vec<_>, Vec<_>) = lineup.iter().partition(|&&id| models.targets[id].is_ready());

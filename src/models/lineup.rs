@@ -5,9 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::target::Target;
-use super::{Models, Needs, Outsider};
+use super::{Models, Needs, Outsider, Remote};
 use crate::config::{Chains, Class, Member, ModelId};
-use crate::workers::Posting;
 
 /// Which model a request would like.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +22,7 @@ pub struct Wish {
     pub outsider: Option<Arc<Outsider>>,
     /// A worker makes the call, and `model` is then one of that worker's.
     #[serde(skip)]
-    pub posting: Option<Arc<Posting>>,
+    pub remote: Option<Arc<dyn Remote>>,
 }
 
 impl Wish {

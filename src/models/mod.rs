@@ -31,6 +31,7 @@ pub use self::health::Status;
 pub use self::lineup::Wish;
 use self::outages::Incident;
 pub use self::outsider::Outsider;
+pub use self::remote::{Question, Remote};
 pub use self::report::Report;
 pub use self::spend::Usage;
 use self::spend::{Cap, Ledger, Tab};

@@ -15,7 +15,7 @@ const LONGEST_NAME: usize = 64;
 const LONGEST_PERSONA: usize = 20_000;
 const USUAL_TEMPERATURE: f64 = 0.7;
 
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Expert {
     pub name: String,
     pub tag: String,
@@ -82,6 +82,18 @@ pub fn remove(tx: &mut Tx, owner: OwnerId, language: Language, tag: &str) -> Gra
     let expert = find(tx, owner, language, tag)?;
     OWN.remove(tx, owner, &key(tag))?;
     Ok(expert)
+}
+
+pub(super) fn rename_clashes(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> store::Result<()> {
+    for expert in own(tx, joining)? {
+        if OWN.get(tx, kept, &key(&expert.tag))?.is_some_and(|other| other != expert) {
+            let taken = [own(tx, kept)?, own(tx, joining)?].concat();
+            let tag = super::numbered(&expert.tag, |tag| taken.iter().any(|each| key(&each.tag) == tag));
+            OWN.remove(tx, joining, &key(&expert.tag))?;
+            OWN.put(tx, joining, &key(&tag), &Expert { tag, ..expert })?;
+        }
+    }
+    Ok(())
 }
 
 fn find(reader: &impl Reader, owner: OwnerId, language: Language, tag: &str) -> Granted<Expert> {

@@ -90,6 +90,21 @@ pub fn unused_name(reader: &impl Reader, owner: OwnerId, wanted: &str) -> store:
     Ok(names.find(|name| taken.iter().all(|saved| saved.name.to_lowercase() != *name)).unwrap_or_default())
 }
 
+pub(super) fn rename_clashes(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> store::Result<()> {
+    for saved in list(tx, joining)? {
+        let (key, own) = (saved.name.to_lowercase(), text(tx, joining, &saved)?);
+        if TEXTS.get(tx, kept, &key)?.is_some_and(|other| other != own) {
+            let taken = [list(tx, kept)?, list(tx, joining)?].concat();
+            let name = super::numbered(&saved.name, |name| taken.iter().any(|each| each.name.to_lowercase() == name));
+            LISTED.remove(tx, joining, &key)?;
+            TEXTS.remove(tx, joining, &key)?;
+            TEXTS.put(tx, joining, &name.to_lowercase(), &own)?;
+            LISTED.put(tx, joining, &name.to_lowercase(), &Saved { name, ..saved })?;
+        }
+    }
+    Ok(())
+}
+
 /// `source` is YAML, or the name of a saved workflow. Returns a name for it, and its plan.
 pub fn read(reader: &impl Reader, services: &Services, origin: &Origin, source: &str) -> Granted<(String, Plan)> {
     let Origin { owner, language, .. } = *origin;

@@ -27,5 +27,17 @@ pub use self::estimate::Estimate;
 pub use self::plan::SESSION_HEADER;
 pub use self::plan::{Agenda, Kind, MOST_FIXED_BYTES, MOST_STEPS_RUN, Plan};
 pub use self::workflow::Workflow;
+use crate::store::{self, OwnerId, Tx};
 
 pub const KIND: &str = "oasis";
+
+/// Before two people become one: renames each workflow and expert of `joining` whose name `kept` has for another.
+pub fn make_room(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> store::Result<()> {
+    library::rename_clashes(tx, kept, joining)?;
+    experts::rename_clashes(tx, kept, joining)
+}
+
+/// The first of `name-2`, `name-3` and so on that is free.
+fn numbered(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    (2..).map(|number| format!("{name}-{number}")).find(|name| !is_taken(&name.to_lowercase())).unwrap_or_default()
+}

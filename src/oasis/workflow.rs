@@ -84,8 +84,8 @@ impl Policy for Workflow {
     fn wish(&self, run: &Run, step: StepId) -> Wish {
         let (wish, own) = (run.wish_of(step), self.course(run).part(step).and_then(|part| part.model.clone()));
         if let Some(label) = self.label(run, step) {
-            let posting = Some(self.services.workers.posting(&label, JobId::of(self.run, run, step)));
-            return Wish { model: own, posting, ..wish };
+            let posting = self.services.workers.posting(&label, JobId::of(self.run, run, step));
+            return Wish { model: own, remote: Some(posting), ..wish };
         }
         match self.member(run, step).map(|member| &member.kind) {
             Some(Kind::External { endpoint, .. }) => {

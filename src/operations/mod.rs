@@ -11,6 +11,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use serde::{Deserialize, Serialize};
+use tokio_util::task::TaskTracker;
 
 use crate::cost::{self, Statement};
 use crate::import::records::Consignment;
@@ -19,6 +20,7 @@ use crate::pauses;
 use crate::people::{self, Party, credentials};
 use crate::services::Services;
 use crate::store::{OwnerId, Tx};
+use crate::teams::verbs::{CostVerb, Request};
 use crate::text::{Language, one_line, plain, tell};
 use crate::{openclaw, operator};
 
@@ -29,7 +31,7 @@ pub enum Operation {
     #[command(about = tell!("cli-cost"))]
     Cost {
         #[command(subcommand)]
-        of_team: Option<teams::verbs::CostVerb>,
+        of_team: Option<CostVerb>,
         #[arg(help = tell!("cli-person"))]
         person: Option<String>,
         #[arg(long, help = tell!("cli-days"), default_value_t = cost::USUAL_DAYS as u16, value_parser = clap::value_parser!(u16).range(1..=366))]
@@ -61,7 +63,7 @@ pub enum Operation {
     #[command(flatten)]
     Upkeep(upkeep::Verb),
     #[command(skip)]
-    Team(Box<teams::Request>),
+    Team(Box<Request>),
     #[command(skip)]
     Import(Box<Consignment>),
 }
@@ -109,6 +111,10 @@ pub enum Client {
 
 /// `address` is where the endpoint listens.
 pub async fn perform(services: &Arc<Services>, address: SocketAddr, operation: Operation) -> Result<String> {
+    // A stop waits for these as for a model call, since no later start takes them up again.
+    let calls = matches!(operation, Operation::Upkeep(_) | Operation::Import(_)).then_some(&services.engine.in_flight);
+    let _in_flight = calls.map(TaskTracker::token);
+    ensure!(!calls.is_some_and(TaskTracker::is_closed), tell!("gateway-stopping"));
     match operation {
         Operation::Failover(operation) => failover(services, operation).await,
         Operation::Cost { person, days, raise, json, .. } => cost(services, person, days.into(), raise, json).await,

@@ -149,7 +149,7 @@ impl Outbox {
         let (folder, copy) = (self.copies.clone(), format!("{:016x}", fastrand::u64(..)));
         let path = folder.join(&copy);
         let keep = move || {
-            crate::config::make_private_folder(&folder)?;
+            crate::disk::make_private_folder(&folder)?;
             let mut file = std::fs::File::create(path)?;
             file.write_all(&bytes).and_then(|()| file.sync_all())
         };

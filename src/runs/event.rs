@@ -57,8 +57,8 @@ impl Brief {
         let Self { actor, voice, language, started_at, .. } = *self;
         let (kind, title, goal, cast, media) = Default::default();
         let (rules, conversation) = (self.rules.clone(), self.conversation.clone());
-        // A posting is for the step's own call, and for no other that its seat makes.
-        let wish = Wish { posting: None, ..wish };
+        // A worker is for the step's own call, and for no other that its seat makes.
+        let wish = Wish { remote: None, ..wish };
         Self { kind, title, goal, rules, cast, media, wish, actor, voice, conversation, language, started_at }
     }
 }

@@ -48,6 +48,13 @@ pub async fn start(services: &Arc<Services>) -> store::Result<()> {
     Ok(())
 }
 
+/// For when the bots have changed, since a job whose bot was missing has stayed due.
+pub async fn set_overdue(services: Arc<Services>) -> store::Result<()> {
+    let jobs = services.store.read(|reader| JOBS.recover(reader)).await?;
+    jobs.iter().filter(|job| job.next < Timestamp::now()).for_each(|job| services.clock.set(Due::of(job)));
+    Ok(())
+}
+
 async fn keep_time(services: Arc<Services>) {
     let clock = &services.clock;
     loop {

@@ -12,7 +12,7 @@ use caravan_bots::{Event, Message};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-pub use self::clock::{Clock, start};
+pub use self::clock::{Clock, set_overdue, start};
 pub use self::when::{Repeat, When};
 use crate::denial::Denial;
 use crate::outbox::{Letter, Place};
@@ -158,24 +158,32 @@ pub fn remove(tx: &mut Tx, services: &Services, owner: OwnerId, id: u64) -> stor
     JOBS.remove(tx, owner, id).map(|()| true)
 }
 
+/// When the account `id` is unlinked: what it has scheduled goes to this chat, and no longer to its own.
+pub fn redirect(tx: &mut Tx, id: &str, to: &Origin) -> store::Result<()> {
+    let jobs =
+        JOBS.values(tx, to.owner)?.into_iter().filter(|job| job.origin.route.is_some() && job.origin.sender.id == id);
+    jobs.into_iter().try_for_each(|job| JOBS.put(tx, to.owner, job.id, &Job { origin: to.unprompted(), ..job }))
+}
+
 /// However many of its times were missed, it fires once. The job of someone who has been removed only moves on.
 fn fire(tx: &mut Tx, services: &Arc<Services>, due: clock::Due) -> store::Result<()> {
     let Some(job) = JOBS.get(tx, due.owner, due.id)?.filter(|job| job.next == due.at) else { return Ok(()) };
-    let now = Timestamp::now();
+    let (now, parties) = (Timestamp::now(), people::get(tx, due.owner)?.zip(people::get(tx, job.origin.actor)?));
+    let own_chat = parties.as_ref().and_then(|(owner, _)| owner.route());
+    let needs_chat = job.origin.route.is_some() || job.work == Work::Text && own_chat.is_some();
+    let route =
+        job.origin.route.clone().into_iter().chain(own_chat).find(|route| services.bots.named(&route.bot).is_some());
+    // Such as one from the terminal, in a gateway that has none. It stays due until its bot is back.
+    if needs_chat && route.is_none() {
+        return Ok(());
+    }
     match job.repeat.as_ref().and_then(|repeat| repeat.after(&job.next_in_zone(), now)) {
         Some(next) => keep(tx, services, &Job { next, ..job.clone() })?,
         None => JOBS.remove(tx, due.owner, due.id)?,
     }
-    let (Some(owner), Some(actor)) = (people::get(tx, due.owner)?, people::get(tx, job.origin.actor)?) else {
-        return Ok(());
-    };
-    if !services.bots.serves(&owner) && !services.bots.serves(&actor) {
+    if !parties.is_some_and(|(owner, actor)| services.bots.serves(&owner) || services.bots.serves(&actor)) {
         return Ok(());
     }
-    // A job that was made in the terminal is not lost when the gateway runs without one.
-    let is_running = |route: &crate::route::Route| services.bots.named(&route.bot).is_some();
-    let route =
-        job.origin.route.clone().filter(is_running).or(owner.route().filter(is_running)).or(job.origin.route.clone());
     let is_late = due.was_missed || now.duration_since(job.next) > LATE_AFTER;
     let late = is_late.then(|| say!(job.origin.language, "job-late", time = job.next_shown()));
     let reminder = (job.work == Work::Text).then(|| format!("⏰ {}", escape(&job.text)));

@@ -32,6 +32,10 @@ impl Changes {
         Self { commit, ..Self::default() }
     }
 
+    pub(super) fn is_blank(&self) -> bool {
+        self.commit == 0
+    }
+
     pub(super) fn note(&mut self, commit: u64, touched: impl IntoIterator<Item = (OwnerId, &'static str)>) {
         self.commit = commit;
         for (owner, table) in touched {

@@ -9,6 +9,7 @@ use redb::backends::FileBackend;
 use redb::{BackendError, Builder, Database, ReadableDatabase, StorageBackend, TableDefinition, TableError};
 
 use super::{Error, Result};
+use crate::disk::create_private;
 
 /// Raise it, and migrate in [`super::writer::start`], when old records stop being readable.
 pub(super) const FORMAT: u64 = 1;
@@ -25,22 +26,6 @@ fn builder() -> Builder {
 
 pub(super) fn open(path: &Path) -> Result<Database> {
     Ok(builder().create(path)?)
-}
-
-/// A new file that only this account can read.
-pub fn create_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
-}
-
-/// Gives a finished file its name, for good.
-pub fn put_in_place(draft: &Path, path: &Path) -> io::Result<()> {
-    fs::rename(draft, path)?;
-    // Not every system can sync a folder, and the new name stands either way.
-    let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
-    Ok(())
 }
 
 pub(super) fn draft_of(path: &Path) -> PathBuf {

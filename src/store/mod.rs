@@ -20,7 +20,7 @@ use tokio::sync::{oneshot, watch};
 
 pub use changes::{Changed, Changes};
 pub use error::{Error, Result};
-pub use file::{check, create_private, put_in_place};
+pub use file::check;
 pub use tables::{Directory, Log, Queue, Reader, Records, Snapshot};
 pub use writer::Tx;
 use writer::{Command, Job};
@@ -76,6 +76,17 @@ impl Store {
     /// Whether the last process ended without [`Store::close`].
     pub fn crashed(&self) -> bool {
         self.crashed
+    }
+
+    /// A store that has never given out an id gives none up to `last`. One that it replaces may have left files.
+    pub async fn start_ids_after(&self, last: impl FnOnce() -> u64) -> Result<()> {
+        let is_blank = self.changes.borrow().is_blank();
+        let last = if is_blank { last() } else { 0 };
+        let skip = move |tx: &mut Tx| {
+            tx.skip_ids(last);
+            Ok(())
+        };
+        if last == 0 { Ok(()) } else { self.write(skip).await }
     }
 
     /// What stops commits, and its cure, for as long as that lasts.

@@ -17,6 +17,7 @@ use tokio::sync::{Notify, oneshot};
 use super::file::{self, META};
 use super::tables::{Definition, Key};
 use super::{Error, Result, Snapshot, Store, Tx};
+use crate::disk;
 
 /// In [`META`], while the file holds the bytes of something that was erased.
 const LEFTOVERS: &str = "leftovers";
@@ -158,7 +159,14 @@ impl Store {
         let Rewriting { path, trail, .. } = &*self.rewriting;
         // Stops commits, and gives the last one with what has changed since the last look.
         let look = || {
-            let mut trail = trail.lock();
+            let mut trail = loop {
+                match trail.try_lock_for(REST_FOR_READERS) {
+                    Some(trail) => break trail,
+                    // The writer may be waiting for the room that the copy takes.
+                    None if self.trouble.borrow().is_some() => return Err(redb::Error::DatabaseClosed.into()),
+                    None => {}
+                }
+            };
             Ok::<_, Error>((self.begin_read()?, trail.replace(BTreeSet::new()).unwrap_or_default(), trail))
         };
         let (draft, (snapshot, _, pause)) = (Draft(file::draft_of(path)), look()?);
@@ -178,7 +186,7 @@ impl Store {
                 continue;
             };
             current.as_ref().ok_or(redb::Error::DatabaseClosed)?;
-            file::put_in_place(&draft.0, path)?;
+            disk::put_in_place(&draft.0, path)?;
             let _closed_last = current.replace(fresh);
             drop((current, pause));
             return Ok(());

@@ -15,6 +15,7 @@ use super::heirs::LastHeir;
 use super::rewrite::{Rewriting, Span};
 use super::tables::{Definition, Key};
 use super::{Changes, Error, OwnerId, Result, SharedDatabase, Store};
+use crate::disk;
 use crate::text::tell;
 
 const LARGEST_BATCH: usize = 512;
@@ -42,7 +43,7 @@ impl Tx {
         self.counter
     }
 
-    /// For a store that is taken back to an earlier time, so that no id in an old button comes to mean something new.
+    /// For a store that is taken back to an earlier time, so that no id in an old button or file name comes to mean something new.
     pub fn skip_ids(&mut self, count: u64) {
         self.counter += count;
     }
@@ -114,7 +115,7 @@ pub(super) fn start(path: &Path, is_gateway: bool) -> Result<Store> {
     };
     tx.commit()?;
     if is_new {
-        file::put_in_place(&file::draft_of(&path), &path)?;
+        disk::put_in_place(&file::draft_of(&path), &path)?;
         file::stamp(&path);
     }
 

@@ -15,6 +15,7 @@ pub mod roster;
 pub mod runtimes;
 pub mod snapshots;
 pub mod templates;
+pub mod verbs;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -131,7 +131,12 @@ impl Kit {
 
     pub(super) fn servers(&self) -> impl Iterator<Item = &mcp::Server> {
         let is_operator = self.services.bots.is_operator(&self.actor);
-        self.services.tools.servers.iter().filter(move |server| is_operator || server.is_granted_to(&self.actor))
+        self.services
+            .tools
+            .servers
+            .iter()
+            .map(Arc::as_ref)
+            .filter(move |server| is_operator || server.is_granted_to(&self.actor))
     }
 
     pub(super) fn workspace(&self) -> Result<Workspace> {

@@ -16,6 +16,7 @@ mod search;
 mod worlds;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tokio::sync::{OnceCell, Semaphore};
 
@@ -33,10 +34,10 @@ const MOST_COMMANDS_AT_ONCE: usize = 32;
 pub struct Tools {
     pub settings: ToolSettings,
     catalogue: Catalogue,
-    servers: Vec<mcp::Server>,
+    servers: Vec<Arc<mcp::Server>>,
     /// Tried when the first command needs it.
     has_sandbox: OnceCell<bool>,
-    command_slots: Semaphore,
+    command_slots: Arc<Semaphore>,
 }
 
 impl Tools {
@@ -45,9 +46,20 @@ impl Tools {
         Self {
             settings: config.tools.clone(),
             catalogue: Catalogue::new(prompts),
-            servers: config.mcp.iter().map(|server| mcp::Server::new(server, &config.tools, &folder)).collect(),
+            servers: config
+                .mcp
+                .iter()
+                .map(|server| Arc::new(mcp::Server::new(server, &config.tools, &folder)))
+                .collect(),
             has_sandbox: OnceCell::new_with((!config.tools.has_sandbox).then_some(false)),
-            command_slots: Semaphore::new(MOST_COMMANDS_AT_ONCE),
+            command_slots: Arc::new(Semaphore::new(MOST_COMMANDS_AT_ONCE)),
         }
+    }
+
+    /// With each of `old`'s servers whose settings are the same, so that a browser keeps its pages.
+    pub fn succeeding(self, old: &Self) -> Self {
+        let kept = |new: Arc<mcp::Server>| old.servers.iter().find(|old| old.is_like(&new)).cloned().unwrap_or(new);
+        let servers = self.servers.into_iter().map(kept).collect();
+        Self { servers, command_slots: Arc::clone(&old.command_slots), ..self }
     }
 }

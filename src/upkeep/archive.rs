@@ -12,14 +12,14 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::store;
+use crate::disk;
 use crate::text::tell;
 
 /// Of the archive's layout. The store inside has a number of its own.
 pub const FORMAT: u64 = 1;
 pub const DRAFT_EXTENSION: &str = "part";
 /// Each folder on the way down holds files open.
-const DEEPEST: usize = 100;
+pub const DEEPEST: usize = 100;
 /// Whatever may grow past zip's 4 GB needs wider fields.
 const LARGE: u64 = 1 << 31;
 
@@ -62,14 +62,14 @@ pub fn write(path: &Path, manifest: &str, fill: impl FnOnce(&mut Archive) -> Res
     ensure!(is_absent_or_unfinished(&draft), tell!("archive-in-the-way", path = draft.display().to_string()));
     let attempt = || -> Result<Written> {
         super::remove(&draft)?;
-        let zip = ZipWriter::new(BufWriter::new(store::create_private(&draft)?));
+        let zip = ZipWriter::new(BufWriter::new(disk::create_private(&draft)?));
         let mut archive = Archive { zip, written: Written::default() };
         let version = env!("CARGO_PKG_VERSION").to_owned();
         archive.json(manifest, &Manifest { format: FORMAT, version, made_at: Timestamp::now() })?;
         fill(&mut archive)?;
         let file = archive.zip.finish()?.into_inner().map_err(io::IntoInnerError::into_error)?;
         file.sync_all()?;
-        store::put_in_place(&draft, path)?;
+        disk::put_in_place(&draft, path)?;
         Ok(Written { bytes: file.metadata()?.len(), ..archive.written })
     };
     attempt()

@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::archive::{self, Written};
-use crate::config::{Home, make_private_folder};
+use crate::config::Home;
+use crate::disk::make_private_folder;
 use crate::services::Services;
 use crate::text::tell;
 
 pub(super) const MANIFEST: &str = "caravan-backup.json";
 pub(super) const STORE: &str = "caravan.redb";
-/// In the home: for archives, and for what a restore has set aside.
-pub(super) const FOLDER: &str = "backups";
+/// In the home, for archives.
+const FOLDER: &str = "backups";
+/// Starts the name of a folder with what a restore has replaced.
+pub(super) const SET_ASIDE: &str = "before-restore-";
 /// Where a restore unpacks.
 pub(super) const STAGING: &str = ".restoring";
 /// What belongs to this place, whichever data is in it. All that is not named here or below is backed up.
@@ -27,7 +30,7 @@ fn is_archive(name: &str) -> bool {
 
 /// For a name in the home: whether a restore leaves it where it is.
 pub(super) fn is_of_the_place(name: &str) -> bool {
-    OF_THE_PLACE.contains(&name) || is_archive(name)
+    OF_THE_PLACE.contains(&name) || name.starts_with(SET_ASIDE) || is_archive(name)
 }
 
 /// For a name in the home. The store is copied another way.

@@ -65,7 +65,7 @@ pub async fn erase(services: &Arc<Services>, party: Party) -> Result<Erased> {
         leave_group(services, group, &party).await?;
     }
     let files = store.read(|reader| files_of(reader, services, &party)).await?;
-    Ledger::forget_files(&services.home, &files)?;
+    Ledger::forget(&services.home, &party)?;
     remove_all(files.clone()).await?;
 
     let (shared, gone, successor) = (Arc::clone(services), Arc::clone(&party), operator::identity(services).await?);
@@ -107,7 +107,7 @@ async fn leave_group(services: &Arc<Services>, group: Party, party: &Arc<Party>)
     if exchanges.is_empty() && runs.is_empty() && !party.groups.contains_key(&owner) {
         return Ok(());
     }
-    in_small_commits(store, &exchanges, move |tx, (session, position)| history::erase(tx, owner, session, *position))
+    in_small_commits(store, &exchanges, move |tx, (session, at)| history::erase_wholly(tx, owner, session, *at))
         .await?;
     in_small_commits(store, &runs, move |tx, run| erase_run(tx, owner, *run)).await?;
     let (shared, member) = (Arc::clone(services), Arc::clone(party));

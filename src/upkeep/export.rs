@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::archive::{self, Archive, Written};
 use crate::agent::history;
-use crate::config::Scratch;
+use crate::disk::Scratch;
 use crate::oasis::library;
 use crate::people::{self, Party, credentials, sign_ins};
 use crate::services::Services;
@@ -20,6 +20,8 @@ use crate::worlds::requests::removal;
 use crate::worlds::world;
 
 const MANIFEST: &str = "caravan-export.json";
+/// Few files shrink to less than a tenth.
+const BEST_PACKING: u64 = 10;
 
 /// Any other table holds a secret, such as a key or a password's hash, or only serves work that is under way.
 pub(super) const TABLES: &[&str] = &[
@@ -85,6 +87,13 @@ pub async fn make(services: &Arc<Services>, party: Party, path: PathBuf) -> Resu
 /// `None` if it comes to more than `largest` bytes.
 pub async fn in_memory(services: &Arc<Services>, owner: OwnerId, largest: usize) -> Result<Option<Vec<u8>>> {
     let party = services.store.read(|reader| people::known(reader, owner)).await?;
+    let workspace = services.memory.workspaces.find(&party);
+    let sum =
+        move || workspace.iter().flat_map(|it| it.files("", archive::DEEPEST)).map(|file| file.bytes).sum::<u64>();
+    // Backups and erasures would wait for work whose result is of no use.
+    if tokio::task::spawn_blocking(sum).await? > BEST_PACKING * largest as u64 {
+        return Ok(None);
+    }
     // There, what a crash leaves is removed with the other strays.
     let scratch = Scratch::new(services.home.folder("outgoing").join(format!("export-{:x}", fastrand::u64(..))))?;
     let path = scratch.path().join("export.zip");

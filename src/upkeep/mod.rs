@@ -37,17 +37,21 @@ const CHANGES_IN_A_COMMIT: usize = 16;
 pub async fn keep_up(services: Arc<Services>) {
     loop {
         sleep(DELAY).await;
+        let has_tidied = tidy_if_due(&services.latest()).await.inspect_err(warn).unwrap_or(true);
         let started = Instant::now();
-        if let Err(error) = do_what_is_due(&services.latest()).await {
-            tracing::warn!("{}", tell!("tidy-failed", cause = format!("{error:#}")));
-        }
+        let _ = compact_if_due(&services.store, has_tidied).await.inspect_err(warn);
         sleep(LOOK_EVERY.min(started.elapsed() * REST_TIMES)).await;
         let _ = timeout(LOOK_EVERY, services.store.shredded()).await;
     }
 }
 
-async fn do_what_is_due(services: &Arc<Services>) -> Result<()> {
-    let (store, mark) = (&services.store, services.home.folder(TIDIED));
+fn warn(error: &anyhow::Error) {
+    tracing::warn!("{}", tell!("tidy-failed", cause = format!("{error:#}")));
+}
+
+/// Says whether it was.
+async fn tidy_if_due(services: &Arc<Services>) -> Result<bool> {
+    let mark = services.home.folder(TIDIED);
     // A home that is new, or has just been restored, has a day before anything goes.
     let is_due = match mark.metadata().and_then(|found| found.modified()) {
         Ok(last) => last.elapsed().unwrap_or(TIDY_EVERY) >= TIDY_EVERY,
@@ -57,7 +61,11 @@ async fn do_what_is_due(services: &Arc<Services>) -> Result<()> {
         let removed = retention::apply(services).await?;
         tracing::info!("{}", removed.describe());
     }
-    if store.has_leftovers().await? || is_due && store.is_wasteful().await? {
+    Ok(is_due)
+}
+
+async fn compact_if_due(store: &Store, has_tidied: bool) -> Result<()> {
+    if store.has_leftovers().await? || has_tidied && store.is_wasteful().await? {
         store.compact().await?;
     }
     Ok(())

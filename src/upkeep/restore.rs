@@ -13,14 +13,16 @@ use zip::ZipArchive;
 
 use super::archive::{FORMAT, Manifest};
 use super::backup::{self, MANIFEST, STAGING, STORE};
-use crate::config::{Claim, Home, Scratch, make_private_folder};
+use crate::config::{Claim, Home};
+use crate::disk::{self, Scratch, make_private_folder};
 use crate::people;
 use crate::runs::Journal;
 use crate::store::{self, Store, Tx};
 use crate::text::tell;
 
-/// More ids than the store can have given out since the backup.
+/// More ids than the store, or an earlier restore of it, can have given out since the backup.
 const SKIPPED_IDS: u64 = 10_000_000;
+const SKIPPED_IDS_A_SECOND: u64 = 100;
 /// Of the manifest, or of a link's target.
 const LONGEST_NOTE: u64 = 1 << 16;
 const ZIP_START: [u8; 4] = *b"PK\x03\x04";
@@ -46,8 +48,9 @@ pub async fn restore(home: &Home, _claim: &Claim, path: &Path, resumes: bool) ->
     let unfit = |error: store::Error| anyhow!(tell!("restore-bad-store", path = name, cause = error.to_string()));
     store::check(&staging.path().join(STORE)).map_err(unfit)?;
     let store = Store::visit(&staging.path().join(STORE)).map_err(unfit)?;
+    let seconds = Timestamp::now().duration_since(made_at).as_secs().unsigned_abs();
     let prepare = move |tx: &mut Tx| {
-        tx.skip_ids(SKIPPED_IDS);
+        tx.skip_ids(SKIPPED_IDS + SKIPPED_IDS_A_SECOND * seconds);
         if resumes { Ok(0) } else { park_runs(tx) }
     };
     let parked = store.write(prepare).await;
@@ -110,7 +113,9 @@ fn unpack(zip: &mut Zip, staging: &Path) -> Result<()> {
             continue;
         }
         if !entry.is_dir() {
-            io::copy(&mut entry, &mut folder.open_with(path, options.write(true).create_new(true))?)?;
+            let mut file = folder.open_with(path, options.write(true).create_new(true))?;
+            io::copy(&mut entry, &mut file)?;
+            file.sync_all()?;
         }
     }
     Ok(())
@@ -134,8 +139,8 @@ fn park_runs(tx: &mut Tx) -> store::Result<usize> {
 fn swap(home: &Home, staging: &Path) -> io::Result<Option<PathBuf>> {
     let names = |folder: &Path| -> io::Result<Vec<_>> { folder.read_dir()?.map(|it| Ok(it?.file_name())).collect() };
     let top = home.folder("");
-    let stamp = Timestamp::now().strftime("before-restore-%Y%m%d-%H%M%S%.3f").to_string();
-    let aside = home.folder(backup::FOLDER).join(stamp);
+    // Not in the folder of backups, which may be on another disk.
+    let aside = top.join(format!("{}{}", backup::SET_ASIDE, Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f")));
     let mut old = names(&top)?;
     old.retain(|name| !backup::is_of_the_place(&name.to_string_lossy()));
     if !old.is_empty() {
@@ -145,7 +150,7 @@ fn swap(home: &Home, staging: &Path) -> io::Result<Option<PathBuf>> {
     let coming = names(staging)?.into_iter().map(|name| (staging.join(&name), top.join(name)));
     let moves = Vec::from_iter(leaving.chain(coming));
     for (count, (from, to)) in moves.iter().enumerate() {
-        if let Err(error) = store::put_in_place(from, to) {
+        if let Err(error) = disk::put_in_place(from, to) {
             moves[..count].iter().rev().for_each(|(from, to)| drop(fs::rename(to, from)));
             return Err(error);
         }

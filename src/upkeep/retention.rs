@@ -13,11 +13,11 @@ use crate::config::Retention;
 use crate::models::spend;
 use crate::runs::{Journal, Outcome, RunId};
 use crate::services::Services;
-use crate::store::{self, OwnerId, Reader, Snapshot};
+use crate::store::{self, OwnerId, Reader, Snapshot, Tx};
 use crate::teams::{costs, mail, roster};
-use crate::text::tell;
+use crate::text::{Language, say, tell};
 use crate::worlds::requests::removal;
-use crate::{cards, outbox, people};
+use crate::{cards, operator, outbox, people};
 
 const ROWS_IN_A_COMMIT: usize = 256;
 /// A file is copied before its letter is stored.
@@ -60,7 +60,7 @@ struct Limits {
 }
 
 impl Limits {
-    fn of(Retention { history, details, runs, spend }: Retention) -> Self {
+    fn of(Retention { history, details, runs, spend, .. }: Retention) -> Self {
         let ago = |days: u16| Timestamp::now() - SignedDuration::from_hours(24 * i64::from(days));
         let [history, details, runs, spend] =
             [history, details, runs, spend].map(|days| days.map_or(Timestamp::MIN, ago));
@@ -74,11 +74,9 @@ pub async fn apply(services: &Arc<Services>) -> Result<Removed> {
     let owners = Vec::from_iter(parties.into_iter().map(|party| party.id).chain([OwnerId::GATEWAY]));
     for &owner in &owners {
         // One record that cannot be read must not let everyone's pile up.
-        if let Err(error) = apply_to(services, owner, limits, &mut removed).await {
-            tracing::warn!("{}", tell!("tidy-failed", cause = format!("{error:#}")));
-        }
+        let _ = apply_to(services, owner, limits, &mut removed).await.inspect_err(super::warn);
     }
-    removed.files = remove_strays(services, owners).await?;
+    removed.files = remove_strays(services, owners).await.inspect_err(super::warn).unwrap_or_default();
     std::fs::write(services.home.folder(super::TIDIED), Timestamp::now().to_string())?;
     Ok(removed)
 }
@@ -86,10 +84,9 @@ pub async fn apply(services: &Arc<Services>) -> Result<Removed> {
 async fn apply_to(services: &Arc<Services>, owner: OwnerId, limits: Limits, removed: &mut Removed) -> Result<()> {
     let store = &services.store;
     let find = move |reader: &Snapshot| -> store::Result<_> {
-        let requests = removal::old(reader, owner, limits.runs)?;
-        Ok((old_runs(reader, owner, limits.runs)?, old_exchanges(reader, owner, limits)?, requests))
+        Ok((old_runs(reader, owner, limits.runs)?, removal::old(reader, owner, limits.runs)?))
     };
-    let (runs, [expired, bulky], old) = store.survey(find).await?;
+    let (runs, old) = store.survey(find).await?;
 
     // Someone may have taken it up again since.
     in_small_commits(store, &runs, move |tx, &run| match Journal::load(tx, owner, run)? {
@@ -97,18 +94,11 @@ async fn apply_to(services: &Arc<Services>, owner: OwnerId, limits: Limits, remo
         _ => Ok(()),
     })
     .await?;
-    in_small_commits(store, &bulky, move |tx, (session, at)| history::abridge(tx, owner, session, *at)).await?;
-    if !expired.is_empty() {
-        in_small_commits(store, &expired, move |tx, (session, at)| history::erase(tx, owner, session, *at)).await?;
-        services.memory.remove_index(owner).await?;
-        store.write(|tx| tx.shred()).await?;
-    }
+    apply_to_history(services, owner, limits, removed).await?;
     let shared = Arc::clone(services);
     in_small_commits(store, &old.requests, move |tx, &id| removal::remove(tx, &shared, id)).await?;
     in_small_commits(store, &old.broadcasts, move |tx, &id| removal::remove_broadcast(tx, owner, id)).await?;
     removed.runs += runs.len();
-    removed.abridged += bulky.len();
-    removed.exchanges += expired.len();
     removed.requests += old.requests.len();
 
     for team in store.read(|reader| roster::teams(reader, owner)).await? {
@@ -145,17 +135,79 @@ fn old_runs(reader: &impl Reader, owner: OwnerId, before: Timestamp) -> store::R
     Ok(old)
 }
 
-/// By session and position: those to remove, and those to abridge.
-fn old_exchanges(reader: &impl Reader, owner: OwnerId, limits: Limits) -> store::Result<[Vec<(String, u64)>; 2]> {
-    let (mut expired, mut bulky) = (Vec::new(), Vec::new());
-    history::walk(reader, owner, 0, |session, position, mut exchange| {
-        if exchange.at < limits.history {
-            expired.push((session.to_owned(), position));
-        } else if exchange.at < limits.details && exchange.abridge() {
-            bulky.push((session.to_owned(), position));
+async fn apply_to_history(
+    services: &Arc<Services>,
+    owner: OwnerId,
+    limits: Limits,
+    removed: &mut Removed,
+) -> Result<()> {
+    let (store, megabytes) = (&services.store, services.retention.history_megabytes);
+    let Surplus { mut expired, excess, bulky } =
+        store.survey(move |reader| Surplus::of(reader, owner, limits, megabytes)).await?;
+    in_small_commits(store, &bulky, move |tx, (session, at)| history::abridge(tx, owner, session, *at)).await?;
+    let count = excess.len();
+    expired.extend(excess);
+    if !expired.is_empty() {
+        // Before too, since after a crash nothing would tell that the index has words to lose.
+        services.memory.remove_index(owner).await?;
+        let erase = move |tx: &mut Tx, (session, at): &(String, u64)| {
+            history::erase(tx, owner, session, *at).and_then(|()| tx.shred())
+        };
+        in_small_commits(store, &expired, erase).await?;
+        services.memory.remove_index(owner).await?;
+    }
+    if let Some(limit) = megabytes.filter(|_| count > 0).map(usize::from) {
+        let name = store.read(|reader| people::known(reader, owner)).await?.name;
+        let notice =
+            move |language: Language| say!(language, "tidy-history-full", name = name, limit = limit, count = count);
+        operator::tell(Arc::clone(services), notice).await;
+    }
+    removed.abridged += bulky.len();
+    removed.exchanges += expired.len();
+    Ok(())
+}
+
+/// An owner's exchanges, each by its session and position.
+#[derive(Default)]
+struct Surplus {
+    expired: Vec<(String, u64)>,
+    /// The oldest of the rest, when those are more than the owner may have.
+    excess: Vec<(String, u64)>,
+    /// To be abridged.
+    bulky: Vec<(String, u64)>,
+}
+
+impl Surplus {
+    fn of(reader: &impl Reader, owner: OwnerId, limits: Limits, megabytes: Option<u16>) -> store::Result<Self> {
+        let (mut surplus, mut sizes) = (Self::default(), Vec::new());
+        history::walk(reader, owner, 0, |session, position, mut exchange| {
+            if exchange.at < limits.history {
+                return surplus.expired.push((session.to_owned(), position));
+            }
+            if exchange.at < limits.details && exchange.abridge() {
+                surplus.bulky.push((session.to_owned(), position));
+            }
+            sizes.push((position, exchange.stored_bytes()));
+        })?;
+        if let Some(last) = megabytes.and_then(|most| last_in_excess(sizes, usize::from(most) << 20)) {
+            history::walk(reader, owner, 0, |session, position, exchange| {
+                let is_excess = position <= last && exchange.at >= limits.history;
+                surplus.excess.extend(is_excess.then(|| (session.to_owned(), position)));
+            })?;
         }
-    })?;
-    Ok([expired, bulky])
+        Ok(surplus)
+    }
+}
+
+/// Of positions and sizes. A tenth is freed, so that the search index is not made again every day.
+fn last_in_excess(mut sizes: Vec<(u64, usize)>, most: usize) -> Option<u64> {
+    let mut left = Some(sizes.iter().map(|(_, bytes)| bytes).sum::<usize>()).filter(|sum| *sum > most)?;
+    sizes.sort_unstable();
+    let is_enough = |(_, bytes): &(u64, usize)| {
+        left -= bytes;
+        left <= most / 10 * 9
+    };
+    sizes.into_iter().find(is_enough).map(|(position, _)| position)
 }
 
 /// Copies that no letter waits to send, and what late work has written for someone who was erased.

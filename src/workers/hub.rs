@@ -1,8 +1,7 @@
 //! The gateway's end: it sets up the streams, knows which workers are there, and takes each call to its job.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -11,6 +10,7 @@ use async_nats::jetstream::consumer::{AckPolicy, pull};
 use async_nats::jetstream::stream::RetentionPolicy;
 use async_nats::jetstream::{object_store, stream};
 use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::sync::{SetOnce, mpsc, watch};
 
@@ -22,6 +22,8 @@ use super::wire::{
 use crate::config::NatsSettings;
 use crate::runs::Engine;
 use crate::services::Services;
+use crate::teams::runtimes::Pass;
+use crate::teams::verbs::Request;
 use crate::text::{Language, one_line, say, shorten, tell};
 
 /// For what a crash has left behind.
@@ -32,11 +34,15 @@ const ABSENCE: Duration = Duration::from_secs(5);
 const MOST_WORKERS: usize = 1000;
 const LONGEST_NAME: usize = 64;
 
+/// Does a verb for a program, under its pass.
+pub type Desk = fn(Arc<Services>, Arc<Pass>, Request) -> BoxFuture<'static, Result<String>>;
+
 #[derive(Default)]
 pub struct Workers {
     pub settings: Option<NatsSettings>,
     link: SetOnce<Link>,
-    is_started: AtomicBool,
+    /// Set by the start.
+    pub(super) desk: OnceLock<Desk>,
     /// Why there is no link yet.
     fault: Mutex<Option<String>>,
     /// By name.
@@ -63,9 +69,9 @@ pub(super) struct Remains {
 }
 
 /// A command that stands in for the gateway has not resumed its runs, so it must not call their jobs over.
-pub fn start(services: &Services, is_gateway: bool) {
+pub fn start(services: &Services, desk: Desk, is_gateway: bool) {
     let workers = &services.workers;
-    if let Some(settings) = workers.settings.clone().filter(|_| !workers.is_started.swap(true, Ordering::Relaxed)) {
+    if let Some(settings) = workers.settings.clone().filter(|_| workers.desk.set(desk).is_ok()) {
         tokio::spawn(Arc::clone(workers).serve(settings, Arc::clone(&services.engine), is_gateway));
     }
 }
@@ -130,7 +136,7 @@ impl Workers {
         let place = self.settings.as_ref()?.place();
         match self.link.get() {
             Some(link) if link.is_up() => None,
-            _ if !self.is_started.load(Ordering::Relaxed) => Some(say!(language, "workers-no-gateway")),
+            _ if self.desk.get().is_none() => Some(say!(language, "workers-no-gateway")),
             None if let Some(fault) = self.fault.lock().as_ref() => Some(caravan_bots::markdown::escape(fault)),
             _ => Some(say!(language, "nats-connecting", place = place)),
         }

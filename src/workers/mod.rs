@@ -2,15 +2,14 @@
 //! gateway's log stays the truth: to the engine, a placed step is one more future.
 
 mod hub;
-mod link;
+pub mod link;
 mod posting;
 pub mod wire;
-pub mod worker;
 
 use std::sync::Arc;
 
 pub use self::hub::{Workers, start};
-pub use self::posting::{Desk, Lost, Posting};
+pub use self::posting::{Lost, Posting};
 use crate::denial::{Denial, Granted};
 use crate::people::Party;
 use crate::services::Services;

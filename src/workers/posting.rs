@@ -1,13 +1,12 @@
 //! One job, as the gateway sees it: queued or found again, held by one worker at a time, and reported once.
 
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use async_trait::async_trait;
 use futures_util::StreamExt;
-use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::mpsc;
 
@@ -17,16 +16,14 @@ use super::link::{Link, encode, object_in};
 use super::wire::{
     Call, Heard, JOBS, Job, JobId, Matter, Object, RESULTS, Report, Site, Task, Verdict, job_subject, result_subject,
 };
-use crate::models::Listener;
-use crate::operations::teams::Request;
+use crate::models::{Failure, Listener, Question, Remote, Reply, Usage};
+use crate::services::Services;
+use crate::teams::runtimes::Pass;
 use crate::text::tell;
 
 const MOST_CALLS_WAITING: usize = 64;
 /// A worker says when its report is there, but that word can be lost.
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
-
-/// Does a program's verbs, under its pass.
-pub type Desk<'a> = &'a (dyn Fn(Request) -> BoxFuture<'static, Result<String>> + Send + Sync);
 
 /// A job that may have had effects, and that will never be reported.
 #[derive(Debug, thiserror::Error)]
@@ -35,19 +32,19 @@ pub struct Lost(pub String);
 
 pub struct Posting {
     pub(super) workers: Arc<Workers>,
-    pub label: String,
+    pub(super) label: String,
     pub(super) id: JobId,
 }
 
-impl fmt::Debug for Posting {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&job_subject(&self.label, self.id))
+#[async_trait]
+impl Remote for Posting {
+    fn label(&self) -> &str {
+        &self.label
     }
-}
 
-impl PartialEq for Posting {
-    fn eq(&self, other: &Self) -> bool {
-        (self.id, &self.label) == (other.id, &other.label)
+    async fn ask(&self, question: Question, listener: &dyn Listener) -> Result<(Result<Reply, Failure>, Usage)> {
+        let report = self.carry_out(Task::Model(Box::new(question)), false, listener, None).await?;
+        Ok((report.result, report.usage))
     }
 }
 
@@ -100,13 +97,14 @@ impl Lease {
 }
 
 impl Posting {
-    /// `was_cut` says that a restart has cut the step off, so that its job may have run.
+    /// `was_cut` says that a restart has cut the step off, so that its job may have run. A program's verbs are
+    /// done under `pass`.
     pub async fn carry_out(
         &self,
         task: Task,
         was_cut: bool,
         listener: &dyn Listener,
-        desk: Option<Desk<'_>>,
+        pass: Option<(&Arc<Services>, &Arc<Pass>)>,
     ) -> Result<Report> {
         let ((link, length), subject) = (self.workers.link().await?, job_subject(&self.label, self.id));
         let mut opened = Opened { posting: self, objects: Vec::new() };
@@ -157,7 +155,8 @@ impl Posting {
             };
             let verdict = match (lease.grant(link, &call)?, call.matter) {
                 (is_holder, Matter::Verb(request)) => {
-                    let doing = desk.filter(|_| is_holder).map(|desk| desk(*request));
+                    let doing = (pass.zip(self.workers.desk.get()).filter(|_| is_holder))
+                        .map(|((services, pass), desk)| desk(Arc::clone(services), Arc::clone(pass), *request));
                     verbs.push(async move {
                         let output = match doing {
                             Some(doing) => doing.await.map_err(|error| format!("{error:#}")),

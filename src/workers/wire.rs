@@ -6,12 +6,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::config::Class;
-use crate::models::{Failure, Reply, Request, Usage};
-use crate::operations::teams;
+use crate::models::{Failure, Question, Reply, Usage};
 use crate::runs::{Run, RunId, StepId};
 use crate::teams::git::Outset;
 use crate::teams::runtimes::Program;
+use crate::teams::verbs::Request;
 use crate::text::Language;
 
 /// Goes up with any change to this file that an older build would misread. [`Hello`] and its answer must stay readable.
@@ -113,14 +112,6 @@ pub enum Site {
     },
 }
 
-/// One model call.
-#[derive(Serialize, Deserialize)]
-pub struct Question {
-    pub request: Request,
-    pub class: Class,
-    pub model: Option<String>,
-}
-
 /// A name in the object store.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Object(pub(super) String);
@@ -174,7 +165,7 @@ pub enum Matter {
     /// May it go on? Answered with a [`Verdict`].
     Progress(Heard),
     /// A verb or a question of the program's. Answered with its output, or its error.
-    Verb(Box<teams::Request>),
+    Verb(Box<Request>),
     /// The report is stored.
     Done,
 }

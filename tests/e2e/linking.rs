@@ -114,3 +114,48 @@ async fn a_run_from_before_a_link_can_be_stopped_after_a_restart() {
     stage.restart().await;
     qq.ask("/stop", "已停止").await;
 }
+
+#[tokio::test]
+async fn workflows_and_experts_of_one_name_are_both_kept() {
+    let mut stage = Stage::new().await;
+    let api = stage.with_qq().start_api().await;
+    stage.qq.is_connected().await;
+    let (telegram, qq) = (stage.telegram.private(FRIEND), stage.qq.private(qq::FRIEND));
+    telegram.ask("hi", "re:").await;
+    qq.ask("hi", "re:").await;
+    let mut doors = Vec::new();
+    for id in ["200", qq::FRIEND] {
+        let own = api.bearing(&stage.cli(&["key", "new", id]).await);
+        for (name, tag) in [("recipe", id), ("same", "1")] {
+            own.post(
+                "/workflows",
+                json!({"name": name, "schedule_yaml": format!("plan: [{{expert: 'data#temp#{tag}'}}]")}),
+            )
+            .await;
+        }
+        own.post("/experts/user", json!({"name": "Taster", "tag": "taster", "persona": format!("Taster of {id}")}))
+            .await;
+        doors.push(own);
+    }
+    qq.press(&qq.ask(&code_of(&telegram).await, "是你本人吗").await, "是我本人");
+    qq.sees("已关联").await;
+    let files = column(&doors[0].get("/workflows").await.json["workflows"], "file");
+    assert_eq!(files, ["recipe.yaml", "recipe-2.yaml", "same.yaml"]);
+    assert_holds(&doors[0].get("/workflows/recipe-2").await.raw, &[qq::FRIEND]);
+    assert_holds(&doors[0].get("/experts").await.raw, &["Taster of 200", "taster-2", qq::FRIEND]);
+}
+
+#[tokio::test]
+async fn the_jobs_of_an_account_that_is_unlinked_no_longer_answer_in_its_chat() {
+    let mut stage = on_telegram_and_qq().await;
+    let (telegram, qq) = (stage.telegram.private(FRIEND), stage.qq.private(qq::FRIEND));
+    qq.press(&qq.ask(&code_of(&telegram).await, "是你本人吗").await, "是我本人");
+    qq.sees("已关联").await;
+    qq.ask("/remind in 9 hours /ask my notes", "my notes").await;
+    telegram.press(&telegram.ask("/link", "BB02").await, "Remove");
+    until(|| telegram.shown().last().filter(|last| !last.text.contains("BB02")).map(drop).ok_or("still linked".into()))
+        .await;
+    crate::schedules::make_jobs_due(&mut stage).await;
+    stage.start();
+    telegram.sees("re: my notes").await;
+}

@@ -162,3 +162,14 @@ async fn fifty_skills_and_two_hundred_tools_add_less_than_two_kilobytes() {
     }
     assert!((1..2000).contains(&(sizes[1] - sizes[0])), "{sizes:?}");
 }
+
+#[tokio::test]
+async fn a_server_gets_its_variables_as_written_and_outlives_a_change_of_other_settings() {
+    let stage = serving(&format!("mcp:\n  db: {{{}, env: {{VERSION: 3.10, no_color: 0x1f}}}}", command("1"))).await;
+    let operator = stage.telegram.private(OPERATOR);
+    let seen = stage.use_tool(&operator, "mcp__db__environment", json!({})).await;
+    assert_holds(&seen, &[r#""VERSION": "3.10""#, r#""no_color": "0x1f""#, r#""NO_COLOR": "0x1f""#]);
+    let with_pid = stage.use_tool(&operator, "mcp__db__tool0", json!({})).await;
+    assert_holds(&stage.cli(&["configure", "TTS_VOICE", "sage"]).await, &["in use"]);
+    assert_eq!(stage.use_tool(&operator, "mcp__db__tool0", json!({})).await, with_pid);
+}

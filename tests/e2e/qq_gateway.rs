@@ -121,7 +121,8 @@ async fn a_delisted_or_banned_bot_stops_and_says_so() {
     for (code, cause) in [(4914, "delisted"), (4915, "banned")] {
         let mut stage = Stage::serving_qq().await;
         stage.qq.close(Some(code));
-        assert_holds(&stage.process().fails().await, &[cause]);
+        assert_holds(&stage.process().prints("ERROR Bot qq").await, &[cause]);
+        assert_eq!(stage.cli_json(&["status"]).await["bots"][0]["state"], "stopped");
     }
 }
 

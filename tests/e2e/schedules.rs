@@ -117,3 +117,33 @@ async fn tasks_are_made_listed_fired_and_removed_over_http() {
     api.complete(with(question("caravan", "and?"), json!({"user": "ada", "session_id": "s"}))).await.text();
     assert_eq!(stage.model.last_asked().contents("user"), ["report", "and?"]);
 }
+
+/// Stops the gateway, and has each job's time be long past.
+pub async fn make_jobs_due(stage: &mut Stage) {
+    stage.stop().await;
+    let database = redb::Database::open(stage.path("caravan.redb")).unwrap();
+    let tx = database.begin_write().unwrap();
+    let mut jobs = tx.open_table(redb::TableDefinition::<(u64, &str, u64), &[u8]>::new("jobs")).unwrap();
+    let rows = Vec::from_iter(jobs.extract_if(.., |_, _| true).unwrap().map(Result::unwrap).map(|(key, value)| {
+        let job = with(serde_json::from_slice(value.value()).unwrap(), json!({"next": "2020-01-01T00:00:00Z"}));
+        (key.value().0, key.value().2, job.to_string())
+    }));
+    rows.iter().for_each(|(owner, id, job)| drop(jobs.insert((*owner, "", *id), job.as_bytes()).unwrap()));
+    drop(jobs);
+    tx.commit().unwrap();
+}
+
+#[tokio::test]
+async fn a_job_whose_bot_is_missing_stays_due_and_fires_once_when_that_is_back() {
+    let mut stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    user.ask("/remind every 999 hours /ask the news", "It is set").await;
+    make_jobs_due(&mut stage).await;
+    let api = stage.unset("TELEGRAM_BOT_TOKEN").unset("TELEGRAM_ALLOWED_USERS").start_api().await;
+    assert_eq!(api.ask("caravan", "hello").await.text(), "re: hello");
+    stage.write(".env", format!("TELEGRAM_BOT_TOKEN={}\nTELEGRAM_ALLOWED_USERS={OPERATOR},{FRIEND}", telegram::TOKEN));
+    user.sees("2020-01-01").await;
+    user.sees("re: the news").await;
+    user.settles().await;
+    assert_eq!(user.count("re: the news"), 1);
+}

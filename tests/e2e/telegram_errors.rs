@@ -175,8 +175,9 @@ async fn a_token_that_is_revoked_stops_the_bot_and_keeps_the_answer() {
     latch.open();
     stage.telegram.is_called("sendMessage", |_| true).await;
     stage.telegram.private(STRANGER).say("this ends the waiting poll");
-    assert_holds(&stage.process().fails().await, &["refused the bot token"]);
-    stage.set("TELEGRAM_BOT_TOKEN", "42:NEW").start();
+    assert_holds(&stage.process().prints("ERROR Bot telegram").await, &["refused the bot token"]);
+    assert_eq!(stage.cli_json(&["status"]).await["state"], "running");
+    stage.set("TELEGRAM_BOT_TOKEN", "42:NEW").restart().await;
     user.sees("paid for").await;
     assert_eq!(stage.model.asked().len(), 1);
 }

@@ -119,3 +119,16 @@ async fn the_endpoint_reports_tools_as_they_run_and_keeps_to_enabled_tools() {
     assert_eq!((got.text(), asked.0["tools"].as_array().unwrap().len()), ("Tools used.", 1));
     assert!(asked.results()[0] == "There are none." && asked.results()[1].contains("no tool list_alarms"));
 }
+
+#[tokio::test]
+async fn a_second_tap_on_retry_does_not_run_the_turn_again() {
+    let stage = Stage::serving().await;
+    let (user, write) = (stage.telegram.private(FRIEND), ("write_file", json!({"filename": "a", "content": "x"})));
+    stage.model.answers([Answer::calls(&[write]), Answer::error(400, "no such luck"), Answer::text("Written.")]);
+    let failed = user.ask("write it", "no such luck").await;
+    user.press(&failed, "Retry");
+    user.press(&failed, "Retry");
+    user.sees("Written.").await;
+    user.sees("to retry").await;
+    assert_eq!(stage.model.asked().len(), 3);
+}

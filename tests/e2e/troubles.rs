@@ -71,6 +71,7 @@ async fn a_full_disk() {
     // Long enough for a gateway that acknowledged early to have done so.
     tokio::time::sleep(std::time::Duration::from_millis(300)).await;
     assert_eq!(stage.telegram.unconfirmed(), 1);
+    assert_holds(&stage.run(&["configure", "EXEC_TIMEOUT", "9"]).fails().await, &["cannot store anything"]);
     limit(None);
     user.sees("re: during").await;
     assert_eq!(user.texts(), ["paid for", "re: during"]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use crate::config::make_private_folder;
+use crate::disk::make_private_folder;
 
 const SETTINGS: &str = "PRAGMA synchronous = OFF; PRAGMA cache_size = -512;";
 

@@ -107,6 +107,10 @@ pub async fn retry(call: &Call, only: Option<RunId>) -> store::Result<Turn> {
         (_, Some(journal)) if journal.run().brief.kind != assistant::KIND => {
             return call.conclude(retry_run(call, &journal, only.is_none()).await).await.map(|()| None);
         }
+        // An earlier tap has seen it through.
+        (Some((_, exchange)), None) if only.is_some() && exchange.is_answered() => {
+            say!(call.language(), "nothing-to-retry")
+        }
         (Some((position, exchange)), kept) => match call.may_control(exchange.actor).await {
             Ok(()) => return turn::again(call, position, exchange, kept).await,
             Err(refusal) => refusal,

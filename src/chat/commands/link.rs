@@ -5,9 +5,11 @@ use crate::chat::call::Call;
 use crate::outbox::Letter;
 use crate::people::invitations::{self, Code, Grant, LINK_MINUTES};
 use crate::people::{self, Alias, accounts};
+use crate::people::{OwnChat, Party};
 use crate::route::Route;
 use crate::store::{self, OwnerId, Reader, Tx};
 use crate::text::{digest, say};
+use crate::{oasis, schedule};
 
 /// Bare, it gives a code. The inbox has already taken note of whoever sent one first.
 pub async fn offer_or_redeem(call: &Call, text: &str) -> store::Result<()> {
@@ -58,6 +60,7 @@ fn redeem(tx: &mut Tx, call: &Call, code: Option<&Code>, is_confirmed: bool) -> 
     }
     let (engine, from, to) = (call.chats.engine.clone(), sender.id, person.id);
     let is_operator = call.bot.gate.is_operator(&person);
+    oasis::make_room(tx, to, from)?;
     accounts::join(tx, person, sender)?;
     tx.after_commit(move || engine.reassign(from, to));
     code.withdraw(tx)?;
@@ -83,7 +86,9 @@ pub async fn unlink(call: &Call, account: u64) -> store::Result<()> {
         if let Some((alias, person)) =
             others.iter().find(|alias| digest(alias) == account).zip(people::get(tx, call.entry.actor)?)
         {
-            accounts::detach(tx, person, alias)?;
+            let Route { bot, chat, language, .. } = call.route().clone();
+            schedule::redirect(tx, &alias.id, &call.origin())?;
+            accounts::detach(tx, Party { own_chat: Some(OwnChat { bot, chat, language }), ..person }, alias)?;
         }
         Ok(listing(tx, call, say!(call.language(), "link-how"))?.at(call.in_place()))
     })

@@ -36,7 +36,7 @@ pub async fn start(call: &Call, command: Command, description: &str) -> Granted<
         journal.record(Event::Interrupted);
     }
     let (entry, text) = (Arc::clone(&call.entry), LiveText::default());
-    chats.store.write(move |tx| awaiting::stop(tx, &entry)).await?;
+    chats.store.write(move |tx| awaiting::stop_and_restate(tx, &entry)).await?;
     chats.outbox.show_answer(call.route(), id, text.subscribe());
     let subject = match command {
         Command::Team => Subject::Team,

@@ -50,6 +50,10 @@ const NAMES: [(&str, Command); 22] = [
 ];
 
 impl Command {
+    pub(super) fn name(self) -> &'static str {
+        NAMES.iter().find(|(_, command)| *command == self).map_or("", |(name, _)| name)
+    }
+
     /// `None` for a command that no menu shows.
     fn summary(self, language: Language) -> Option<String> {
         Some(match self {

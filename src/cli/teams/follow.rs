@@ -17,9 +17,9 @@ use crate::config::{Config, Home, HttpSettings};
 use crate::http::control::Control;
 use crate::operations::Operation;
 use crate::operations::teams::Look;
-use crate::operations::teams::verbs::{BoardVerb, InboxVerb, TaskVerb, Verb, Whose};
 use crate::teams::mail::Message;
 use crate::teams::tmux_session;
+use crate::teams::verbs::{BoardVerb, InboxVerb, TaskVerb, Verb, Whose};
 use crate::text::tell;
 use crate::{gateway, http};
 
@@ -183,7 +183,9 @@ pub async fn serve(home: &Home, address: SocketAddr, team: Option<String>) -> Re
     let address = match &performer {
         Performer::Us { services, .. } => {
             let mut settings = HttpSettings { address, other_ports: Vec::new(), ..Config::load(home)?.http };
-            gateway::fill_secrets(home, &mut settings, &mut Vec::new())?;
+            let mut secrets = gateway::Secrets::default();
+            let made = secrets.fill(&mut settings)?;
+            secrets.keep(home, made).await;
             performer.let_others_in(home).await?;
             http::Listener::new(&settings, services).open(&settings, services).await.with_context(unopened)?
         }

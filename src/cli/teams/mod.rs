@@ -13,9 +13,9 @@ use super::Performer;
 use crate::config::{self, Home};
 use crate::gateway;
 use crate::operations::Operation;
-use crate::operations::teams::verbs::{BoardVerb, InboxVerb, PlanVerb, TaskVerb, TeamVerb, Verb};
-use crate::operations::teams::{Ending, Request, Started};
+use crate::operations::teams::{Ending, Started};
 use crate::teams::runtimes::{Backend, Search};
+use crate::teams::verbs::{BoardVerb, InboxVerb, PlanVerb, Request, TaskVerb, TeamVerb, Verb};
 use crate::text::tell;
 
 struct Client<'a> {

@@ -10,9 +10,8 @@ use serde_json::value::RawValue;
 
 use crate::http::control::Control;
 use crate::operations::Operation;
-use crate::operations::teams::Request;
-use crate::operations::teams::verbs::Verb;
-use crate::teams::runtimes::{PERMISSION_TOOL, Search, TOKEN_VARIABLE};
+use crate::teams::runtimes::{PERMISSION_TOOL, TOKEN_VARIABLE};
+use crate::teams::verbs::Request;
 use crate::text::tell;
 
 #[derive(Deserialize)]
@@ -37,12 +36,7 @@ struct Question {
 }
 
 async fn decide(gateway: &Control, Question { tool_name, input }: Question) -> String {
-    let request = Request {
-        verb: Verb::Permission { action: format!("{tool_name}\n{input}") },
-        json: true,
-        agent: None,
-        search: Search::default(),
-    };
+    let request = Request::permission(format!("{tool_name}\n{input}"));
     match gateway.perform(&Operation::Team(Box::new(request))).await.as_deref() {
         Ok("true") => json!({"behavior": "allow", "updatedInput": input}),
         _ => json!({"behavior": "deny", "message": tell!("approval-denied")}),

@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use crate::cli::Holder;
 use crate::config::{self, Home};
-use crate::operations::teams::verbs::{ConfigVerb, Placing};
+use crate::disk;
 use crate::teams::runtimes::Backend;
+use crate::teams::verbs::{ConfigVerb, Placing};
 use crate::text::tell;
 
 /// Each with the values that it takes, the usual one first. With none, it takes any.
@@ -96,14 +97,14 @@ fn stored_with(home: &Home, key: &str, value: &str) -> Result<Vec<u8>> {
 pub fn adopt_default(home: &Home, key: &str, value: &str, is_dry_run: bool) -> Result<bool> {
     let (is_new, content) = (!stored(home)?.contains_key(key), stored_with(home, key, value)?);
     if is_new && !is_dry_run {
-        config::replace_file(&home.team_defaults_file(), &content)?;
+        disk::replace_file(&home.team_defaults_file(), &content)?;
     }
     Ok(is_new)
 }
 
 pub async fn perform(home: &Home, verb: &ConfigVerb, json: bool) -> Result<String> {
     if let ConfigVerb::Set { key, value } = verb {
-        config::replace_file(&home.team_defaults_file(), &stored_with(home, key, value)?)?;
+        disk::replace_file(&home.team_defaults_file(), &stored_with(home, key, value)?)?;
     }
     let Settings(mut settings) = Settings::load(home)?;
     match verb {

@@ -6,8 +6,8 @@ use anyhow::{Error, Result};
 
 use crate::agent::workspace::decode;
 use crate::config::Home;
-use crate::operations::teams::verbs::TemplateVerb;
 use crate::teams::templates::{self, Catalogue, Template, personas};
+use crate::teams::verbs::TemplateVerb;
 use crate::text::{Language, one_line, plain};
 
 fn read(path: &Path, language: Language) -> Result<Template> {

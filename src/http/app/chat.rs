@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::receipts;
 use super::{Acting, Answer, Body, DONE, Done, Parameters, Problem};
 use crate::agent::history::{self, Aside, Exchange, History};
 use crate::chat::intake::{Intake, MOST_FILES};
@@ -211,21 +212,21 @@ pub async fn send(
     let accepted = |run: u64| (StatusCode::ACCEPTED, Json(Receipt { id: run.to_string() }));
     let digest = said.key.as_ref().map(|key| digest((key, &id, &said.text, &said.files)));
     // Before its files are taken in too, since a transcription is paid for.
-    if let Some(run) = acting.services().store.read(|reader| triggers::receipt(reader, owner, digest)).await? {
+    if let Some(run) = acting.services().store.read(|reader| receipts::find(reader, owner, digest)).await? {
         return Ok(accepted(run));
     }
     let Intake { text, media, .. } = take_in(&acting, &said).await?;
     let aside = Aside { typed: said.text.trim().len(), attached: said.files, note: None };
     let (services, origin) = (Arc::clone(acting.services()), acting.origin.clone());
     let send = acting.services().store.try_write(move |tx| {
-        if let Some(run) = triggers::receipt(tx, owner, digest)? {
+        if let Some(run) = receipts::find(tx, owner, digest)? {
             return Ok(run);
         }
         if triggers::waiting(tx, owner)?.len() >= MOST_WAITING {
             return Err(Denial::Busy(say!(language, "queue-full", limit = MOST_WAITING)));
         }
         let run = triggers::send(tx, &services, &origin, &id, text.clone(), media.clone())?;
-        digest.map_or(Ok(()), |digest| triggers::keep_receipt(tx, owner, digest, run))?;
+        digest.map_or(Ok(()), |digest| receipts::keep(tx, owner, digest, run))?;
         Ok(aside.save(tx, owner, run).map(|()| run)?)
     });
     Ok(accepted(send.await?))

@@ -7,6 +7,7 @@ mod me;
 mod memory;
 mod models;
 mod people;
+mod receipts;
 mod report;
 mod runs;
 mod workflows;

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde::Deserialize;
 
 use super::schema::{Profiles, Written};
-use crate::config::Scratch;
+use crate::disk::Scratch;
 use crate::import::{Taken, reading};
 
 /// What all of its agents share.
@@ -43,6 +43,11 @@ impl State {
             profiles: copy.profiles("config_machine_state", "value_json", "state_key = 'authProfiles.store'")?,
             jobs: jobs.into_iter().map(|[name]| name).collect(),
         })
+    }
+
+    /// In the place of a database that cannot be read.
+    pub fn unreadable() -> Self {
+        Self { paired: Some(Vec::new()), ..Self::default() }
     }
 
     /// With a database, the old files count no more: they may name someone who has been removed since.

@@ -36,7 +36,7 @@ pub fn read(moving: &Move<'_>) -> Taken<Haul> {
         return Err(tell!("import-no-home", path = home.display().to_string(), program = "OpenClaw", file = SETTINGS));
     }
     let settings: Settings = document::read(&file)?;
-    let state = haul.report.attempt("state", State::read(home)).unwrap_or_default();
+    let state = haul.report.attempt("state", State::read(home)).unwrap_or_else(State::unreadable);
     let values = Values::new(home, &settings, &state.secrets, reading::env_file(&home.join(".env"))?);
     let (main, others) = roster(&settings);
     let installation = Installation { settings: &settings, state: &state, values, main, others };

@@ -49,7 +49,12 @@ impl Installation<'_> {
         let mut usable = BTreeMap::new();
         for name in names {
             let item = format!("providers.{}", fit_name(&name));
-            if current.chains.providers.iter().any(|known| known.name == fit_name(&name)) {
+            if let Some(known) = current.chains.providers.iter().find(|known| known.name == fit_name(&name)) {
+                let address = self.address(&name, &seats).ok().and_then(|address| Url::parse(&address).ok());
+                if address.is_none_or(|address| address.origin() != known.base_url.origin()) {
+                    haul.report.leave(&item, tell!("import-provider-name"));
+                    continue;
+                }
                 haul.report.keep(&item);
                 usable.insert(name.clone(), self.shared_keys(&name, &seats).unwrap_or_default());
             } else if let Some((setting, keys)) = haul.report.attempt(&item, self.provider(&name, &seats)) {

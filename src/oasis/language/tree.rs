@@ -300,15 +300,7 @@ impl Reading {
 
 /// Short words are near each other by chance, so they must be nearer.
 pub fn slip_for<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let is_near = |known: &&str| {
-        let most = usize::from(known.len() >= 4) + usize::from(known.len() >= 7);
-        word.len().abs_diff(known.len()) <= most
-            && word.len() <= LONGEST_QUOTE
-            && strsim::damerau_levenshtein(word, known) <= most
-    };
-    known
-        .into_iter()
-        .filter(is_near)
-        .min_by_key(|known| strsim::damerau_levenshtein(word, known))
-        .filter(|_| word != "mode")
+    let most_edits = |known: &str| usize::from(known.len() >= 4) + usize::from(known.len() >= 7);
+    let word = Some(word).filter(|word| word.len() <= LONGEST_QUOTE && *word != "mode")?;
+    crate::config::likely_meant_within(word, known, most_edits)
 }

@@ -4,10 +4,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Desk;
-use super::verbs::{CostVerb, Whose};
 use crate::denial::{Denial, Granted};
 use crate::store::Reader;
 use crate::teams::costs::{self, Report, Summary};
+use crate::teams::verbs::{CostVerb, Whose};
 use crate::teams::{Team, is_same};
 use crate::text::{one_line, say, shorten};
 

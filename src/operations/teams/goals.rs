@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Desk;
-use super::verbs::{Launch, Placing, Spawn};
 use crate::denial::{Denial, Granted};
 use crate::models::raw;
 use crate::runs::{Outcome, RunId};
@@ -13,6 +12,7 @@ use crate::teams::deploy::{self, AgentChange, Deployed, Wishes};
 use crate::teams::git::Repo;
 use crate::teams::goal::{self, Aim};
 use crate::teams::runtimes::{Backend, Runtime};
+use crate::teams::verbs::{Launch, Placing, Spawn};
 use crate::teams::{Member, Team, roster};
 use crate::text::{one_line, plain, say};
 use crate::{cards, topics};

@@ -3,12 +3,12 @@
 use caravan_bots::markdown::escape;
 
 use super::Desk;
-use super::verbs::{InboxVerb, LifecycleVerb, Note, PlanVerb, Ruling, Whose};
 use crate::denial::Granted;
 use crate::outbox::{Letter, Place};
 use crate::store::{Reader, Tx};
 use crate::teams::board::{Board, Status};
 use crate::teams::mail::{self, Kind, Message, leader};
+use crate::teams::verbs::{InboxVerb, LifecycleVerb, Note, PlanVerb, Ruling, Whose};
 use crate::teams::{Team, goal, is_same, plans, roster};
 use crate::text::{plain, say, shorten};
 

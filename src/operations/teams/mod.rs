@@ -5,37 +5,27 @@ mod goals;
 mod mail;
 mod roster;
 mod tasks;
-pub mod verbs;
 mod workspaces;
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use futures_util::future::BoxFuture;
+use serde::Serialize;
 
 pub use self::goals::{Ending, Started};
 pub use self::tasks::Look;
-use self::verbs::{BoardVerb, Verb};
 use crate::denial::{Denial, Granted};
 use crate::route::Origin;
 use crate::services::Services;
 use crate::store::{Reader, Snapshot, Tx};
 use crate::teams::runtimes::{Pass, Search};
+use crate::teams::verbs::{BoardVerb, Request, Verb};
 use crate::teams::{self, Team, is_same, overview};
 use crate::text::{Language, say};
 use crate::{operator, sessions};
 
 const MOST_TASKS_SHOWN: usize = 50;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Request {
-    pub verb: Verb,
-    pub json: bool,
-    /// Whom the operator speaks as.
-    pub agent: Option<String>,
-    /// The caller's own path and folder.
-    pub search: Search,
-}
 
 /// What a verb is done with.
 #[derive(Clone)]
@@ -81,6 +71,15 @@ pub async fn perform(
         }
         Verb::Board(_) | Verb::Template(_) | Verb::Config(_) | Verb::Permission { .. } => Err(desk.refusal()),
     }?)
+}
+
+/// For a program on a worker.
+pub fn perform_under_pass(
+    services: Arc<Services>,
+    pass: Arc<Pass>,
+    request: Request,
+) -> BoxFuture<'static, Result<String>> {
+    Box::pin(async move { perform(&services, request, Some(pass)).await })
 }
 
 impl Desk {

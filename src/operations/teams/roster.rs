@@ -1,11 +1,11 @@
 //! `caravan team`.
 
 use super::Desk;
-use super::verbs::TeamVerb;
 use crate::denial::{Denial, Granted};
 use crate::store::Tx;
 use crate::teams::mail::{self, Kind, Message, leader};
 use crate::teams::snapshots::{self, Heading};
+use crate::teams::verbs::TeamVerb;
 use crate::teams::{Member, Team, deploy, goal, overview};
 use crate::text::{plain, say};
 

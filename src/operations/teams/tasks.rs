@@ -6,13 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Desk;
-use super::verbs::{TaskFields, TaskVerb, Whose};
 use crate::denial::Granted;
 use crate::models::raw;
 use crate::runs::RunId;
 use crate::store::{self, Reader, Tx};
 use crate::teams::board::{Board, Change, Hand, Status, Task};
 use crate::teams::mail::Message;
+use crate::teams::verbs::{TaskFields, TaskVerb, Whose};
 use crate::teams::{Team, goal, overview};
 
 /// One look at a board that is being waited for.

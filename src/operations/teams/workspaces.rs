@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Desk;
-use super::verbs::{WorkspaceVerb, Worktrees};
 use crate::denial::{Denial, Granted};
 use crate::teams::git::{self, Merge, Worktree};
+use crate::teams::verbs::{WorkspaceVerb, Worktrees};
 use crate::teams::{Team, goal, is_same};
 use crate::text::say;
 

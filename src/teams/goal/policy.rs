@@ -9,8 +9,9 @@ use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use super::dispatch::{self, Ended, News};
+use super::handover;
 use super::orders::{Orders, Turn};
-use super::work::{self, Shift};
+use super::work::Shift;
 use super::{Goal, LEAD, ending};
 use crate::agent::prompt;
 use crate::assistant::{self, Asking};
@@ -192,7 +193,7 @@ impl Policy for Crew {
             model: turn.model.or(wish.model.filter(|_| posting.is_none())),
             agent: wish.agent,
             outsider,
-            posting,
+            remote: posting.map(|posting| posting as _),
         }
     }
 
@@ -222,11 +223,11 @@ impl Policy for Crew {
         let turn = match Orders::of(run, step)? {
             Orders::Collect { worktrees, files } => {
                 return Some(
-                    async move { report(work::collect(&services, &origin, &worktrees, &files).await) }.boxed(),
+                    async move { report(handover::collect(&services, &origin, &worktrees, &files).await) }.boxed(),
                 );
             }
             Orders::Merge(worktrees) => {
-                return Some(async move { report(Ok(work::merge(&origin, &worktrees).await)) }.boxed());
+                return Some(async move { report(Ok(handover::merge(&origin, &worktrees).await)) }.boxed());
             }
             Orders::Turn(turn) => *turn,
         };

@@ -1,30 +1,26 @@
-//! The steps that no model of ours takes: a program's turn, and the hand-over of files and branches.
+//! A turn of a member that is a program, here or on a worker.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use caravan_bots::Media;
-use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
 
-use super::ending::Handover;
+use super::handover::send_files;
 use super::orders::Turn;
 use crate::agent::prompt;
 use crate::agent::workspace::{LARGEST_FILE, Workspace};
-use crate::config::Scratch;
 use crate::config::facts::{Facts, Price};
+use crate::disk;
+use crate::disk::Scratch;
 use crate::models::{Failure, Listener, Reply, Usage};
-use crate::route::Origin;
 use crate::runs::Cut;
 use crate::services::Services;
-use crate::teams::git::{Merge, Worktree};
 use crate::teams::runtimes::{AtHome, Errand, MOST_FILES_SENT, Pass, Program, Trouble, Work, files_in};
 use crate::teams::slug;
 use crate::text::{plain, say};
 use crate::workers::wire::{Assignment, Site, Task};
-use crate::workers::{Desk, Lost, Posting};
-use crate::{config, documents, operations, people};
+use crate::workers::{Lost, Posting};
 
 pub struct Shift {
     pub services: Arc<Services>,
@@ -77,7 +73,7 @@ impl Shift {
                 (!conflicts.is_empty()).then(|| prompt!(prompts, "team/conflict", files = conflicts.join(", "))),
             );
         } else if turn.folder.is_none() {
-            config::make_private_folder(&folder)?;
+            disk::make_private_folder(&folder)?;
         }
         let errand = Errand {
             host: &AtHome(services, pass),
@@ -152,12 +148,8 @@ impl Shift {
                 language: pass.origin.language,
             },
         );
-        let desk: Desk<'_> = &|request| {
-            let (services, pass) = (Arc::clone(services), Arc::clone(pass));
-            async move { operations::teams::perform(&services, request, Some(pass)).await }.boxed()
-        };
         let (task, was_cut) = (Task::Program(Box::new(assignment)), self.cut == Some(Cut::Restart));
-        let report = posting.carry_out(task, was_cut, &*self.listener, Some(desk)).await;
+        let report = posting.carry_out(task, was_cut, &*self.listener, Some((services, pass))).await;
         let report =
             report.map_err(|error| error.downcast().map_or_else(Trouble::from, |Lost(why)| Trouble::Lost(why)))?;
         work.usage = report.usage;
@@ -172,82 +164,4 @@ impl Shift {
         work.text = report.result.map_err(Trouble::of)?.text;
         Ok(())
     }
-}
-
-/// Returns a note that says where those are that could not be sent.
-async fn send_files(
-    services: &Services,
-    origin: &Origin,
-    folder: &Workspace,
-    names: &[String],
-) -> Result<Option<String>> {
-    let route =
-        origin.route.as_ref().filter(|route| services.bots.abilities(route).is_some_and(|abilities| abilities.files));
-    let mut left = Vec::from_iter(names.iter().skip(MOST_FILES_SENT).map(String::as_str));
-    for name in names.iter().take(MOST_FILES_SENT) {
-        match (route, folder.read(name)) {
-            (_, Err(error)) if error.kind() == std::io::ErrorKind::NotFound => {}
-            (Some(route), Ok(bytes)) if !bytes.is_empty() => {
-                let name = name.rsplit('/').next().unwrap_or(name).to_owned();
-                services.outbox.send_file(route, Media { kind: documents::kind_of(&bytes), name, bytes }).await?;
-            }
-            _ => left.push(name),
-        }
-    }
-    let names = crate::text::shorten(&left.join(", "), 1000);
-    Ok((!left.is_empty())
-        .then(|| say!(origin.language, "team-files-left", path = folder.path().display().to_string(), names = names)))
-}
-
-pub async fn collect(
-    services: &Services,
-    origin: &Origin,
-    worktrees: &[Worktree],
-    files: &[String],
-) -> Result<Handover> {
-    let mut handover = Handover::default();
-    if !files.is_empty() {
-        let workspace = services
-            .memory
-            .workspaces
-            .open(&services.store.read(|reader| people::known(reader, origin.owner)).await?)?;
-        handover.notes.extend(send_files(services, origin, &workspace, files).await?);
-    }
-    for worktree in worktrees.iter().filter(|worktree| worktree.exists()) {
-        let _alone = services.teams.worktrees.enter(worktree.path.clone()).await;
-        match worktree.checkpoint("Work that was left").await {
-            Ok(_) if worktree.merged_into().await?.is_some() => {}
-            Ok(_) => {
-                let shown = (Worktree { commit: worktree.tip().await?, ..worktree.clone() }, worktree.summary().await?);
-                handover.unmerged.extend(Some(shown).filter(|(_, summary)| !summary.is_empty()));
-            }
-            Err(error) => handover.notes.push(say!(
-                origin.language,
-                "team-git-trouble",
-                branch = worktree.branch,
-                cause = format!("{error:#}")
-            )),
-        }
-    }
-    Ok(handover)
-}
-
-/// One conflict at a time, since its agent must merge in all that came before.
-pub async fn merge(origin: &Origin, worktrees: &[Worktree]) -> Handover {
-    let mut handover = Handover::default();
-    for worktree in worktrees {
-        match worktree.merge(None).await {
-            Ok(merge) => handover.merges.push((worktree.branch.clone(), merge)),
-            Err(error) => handover.notes.push(say!(
-                origin.language,
-                "team-git-trouble",
-                branch = worktree.branch,
-                cause = format!("{error:#}")
-            )),
-        }
-        if matches!(handover.merges.last(), Some((_, Merge::Conflict(_)))) {
-            break;
-        }
-    }
-    handover
 }

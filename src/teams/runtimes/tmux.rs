@@ -11,7 +11,7 @@ use futures_util::FutureExt;
 use tokio::net::unix::pipe;
 
 use super::child::{Errand, Pipes};
-use crate::config::{Scratch, replace_file};
+use crate::disk::{Scratch, replace_file};
 use crate::process;
 use crate::teams::{slug, tmux_session};
 

@@ -142,8 +142,8 @@ impl Catalogue {
     /// Over any of the operator's that has its name.
     pub fn install(&self, template: &Template) -> anyhow::Result<PathBuf> {
         let path = self.0.join(format!("{}.toml", template.name.to_lowercase()));
-        crate::config::make_private_folder(&self.0)?;
-        crate::config::replace_file(&path, template.to_toml()?.as_bytes())?;
+        crate::disk::make_private_folder(&self.0)?;
+        crate::disk::replace_file(&path, template.to_toml()?.as_bytes())?;
         Ok(path)
     }
 }

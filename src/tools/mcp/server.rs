@@ -16,7 +16,8 @@ use rmcp::{RoleClient, ServiceError};
 use tokio::time::{Instant, timeout};
 use url::Url;
 
-use crate::config::{McpSettings, ToolSettings, make_private_folder};
+use crate::config::{McpSettings, ToolSettings};
+use crate::disk::make_private_folder;
 use crate::models::{Tool, raw};
 use crate::people::Party;
 use crate::process::{Plan, Supervised};
@@ -66,6 +67,10 @@ fn sanitise(name: &str) -> String {
 }
 
 impl Server {
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.settings, self.patience, &self.proxy) == (&other.settings, other.patience, &other.proxy)
+    }
+
     pub fn new(settings: &McpSettings, tools: &ToolSettings, folder: &Path) -> Self {
         Self {
             settings: settings.clone(),

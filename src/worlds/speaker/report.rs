@@ -134,3 +134,23 @@ pub fn whole(run: &Run, course: &Course) -> String {
     parts.extend(lines.split_off(left_out));
     parts.join("\n\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_reviews() {
+        let samples = [
+            r#"{"rating": 7, "comment": "Kind", "report": "We met."}"#,
+            "So {far}:\n```json\n{\"rating\": \"９/10\", \"comment\": 5}\n```",
+        ];
+        crate::fuzz::fuzz(&samples, |answer| {
+            let Judging { rating, comment } = Review::read(answer).judging();
+            assert!(!matches!(comment, Given::Is(text) if text.chars().count() > LONGEST_COMMENT));
+            let Given::Is(rating) = rating else { return false };
+            assert!(RATINGS.contains(&rating));
+            true
+        });
+    }
+}

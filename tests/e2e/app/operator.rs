@@ -119,3 +119,22 @@ async fn a_providers_key_is_replaced_never_shown_and_lapses_when_the_settings_ch
     api.ok("DELETE", path, Value::Null).await;
     assert_eq!(key_sent(&stage, &api).await, "sk-right-newer");
 }
+
+#[tokio::test]
+async fn the_messages_that_wait_for_someone_who_is_removed_are_not_answered() {
+    let (stage, api) = serving().await;
+    let invitation = api.ok("POST", "/api/operator/invitations", Value::Null).await;
+    let guest = stage.telegram.private(STRANGER).with_profile("first_name", "Guest");
+    guest.ask(&format!("/start {}", text(&invitation["code"])), "I am Caravan").await;
+    let own = api.bearing(&stage.cli(&["key", "new", "Guest"]).await);
+    stage.model.answers([Answer::never()]);
+    for words in ["first", "second", "third"] {
+        own.tell("a", words).await;
+    }
+    stage.model.is_asked(1).await;
+    let people = api.read("/api/operator/people").await;
+    api.ok("DELETE", &format!("/api/operator/people/{}", id_of(&people, "Guest")), Value::Null).await;
+    stage.telegram.private(FRIEND).settles().await;
+    stage.telegram.private(FRIEND).ask("Hello", "re: Hello").await;
+    assert_eq!(stage.model.asked().len(), 2);
+}

@@ -305,3 +305,28 @@ async fn a_faulty_file_is_named_without_its_content_and_nothing_changes() {
     assert_holds(&home(&stage, json!({}), json!({})).run(&stage, &[]).fails().await, &["caravan.yaml", "modle"]);
     assert_eq!(contents(&stage.path("")).len(), 1);
 }
+
+#[tokio::test]
+async fn neither_a_damaged_database_nor_a_mistyped_flag_makes_an_operator_and_a_linked_file_stays_linked() {
+    let stage = Stage::bare().await;
+    stage.write("elsewhere.yaml", "# mine\n");
+    std::os::unix::fs::symlink("elsewhere.yaml", stage.path("caravan.yaml")).unwrap();
+    let source = home(&stage, json!({}), json!({}));
+    source.write("credentials/telegram-allowFrom.json", json!({"allowFrom": ["200"]}));
+    source.import(&stage, &["--operator", "@me"]).await.assert_left("bots.telegram", "which of 200 is you");
+    source.write("state/openclaw.sqlite", "no database".repeat(100));
+    source.import(&stage, &[]).await.assert_left("workspace", "--operator");
+    assert!(settings(&stage)["bots"]["telegram"]["allowed_users"].is_null() && stage.path("caravan.yaml").is_symlink());
+}
+
+#[tokio::test]
+async fn an_agents_key_is_not_put_under_a_provider_that_has_another_address() {
+    let (stage, other) = (Stage::bare().await, Model::start().await);
+    stage.write("caravan.yaml", format!("providers:\n  local: {{base_url: '{}', models: [m]}}\n", other.url));
+    let agents = json!({"list": [{"id": "main"}, {"id": "cook", "model": "local/stand-in"}]});
+    let source = home(&stage, json!({}), json!({"agents": agents}));
+    let profiles = json!({"profiles": {"local:own": {"type": "api_key", "provider": "local", "key": "SECRET-cook"}}});
+    source.write("agents/cook/agent/auth-profiles.json", profiles);
+    source.import(&stage, &[]).await.assert_left("providers.local", "another address");
+    assert!(!settings(&stage).to_string().contains("SECRET-cook"));
+}

@@ -89,3 +89,19 @@ async fn a_shared_chat_names_no_operator_a_link_is_not_followed_and_erasing_take
     stage.cli(&["erase", "guest", "--yes"]).await;
     assert!(!ledger().contains("diagnosis"));
 }
+
+#[tokio::test]
+async fn a_claim_to_a_chat_waits_for_the_operator_and_never_makes_one() {
+    let mut stage = Stage::bare().await;
+    let source = home(&stage, json!([{"username": "guest", "chat_id": 100}, {"username": "host", "chat_id": 200}]));
+    source.import(&stage, &[]).await.assert_left("users/guest/chat", "--operator");
+    assert_eq!(source.import(&stage, &["--operator", "100"]).await.items("brought").last().unwrap(), "users/host/chat");
+    let api = stage.start_api().await;
+    assert_eq!(api.bearing("guest:second").get("/api/operator/people").await.status, 403);
+    stage.telegram.private(OPERATOR).ask("hi", "re: hi").await;
+    assert!(!stage.model.last_asked().all().contains("bicycle"));
+    stage.telegram.private(FRIEND).ask("hi", "re: hi").await;
+    assert_holds(stage.model.last_asked().system(), &["bakery"]);
+    stage.cli(&["erase", "host", "--yes"]).await;
+    assert!(!std::fs::read_to_string(stage.path("imported.json")).unwrap().contains("recipe"));
+}

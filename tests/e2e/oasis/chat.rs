@@ -205,3 +205,16 @@ async fn what_is_forgotten_leaves_the_topics_too() {
     user.ask("/new", "fresh conversation").await;
     assert_eq!(api.get("/topics").await.json, json!([]));
 }
+
+#[tokio::test]
+async fn a_draft_that_was_asked_for_with_a_button_is_still_a_draft_after_a_crash() {
+    let mut stage = Stage::serving().await;
+    let user = stage.telegram.private(FRIEND);
+    stage.model.answers([Answer::never(), Answer::text(&format!("```yaml\nname: press\n{GATED}```"))]);
+    user.press(&user.ask("/oasis list", "No workflow is saved").await, "Make one");
+    user.say("a press release");
+    stage.model.is_asked(1).await;
+    stage.kill();
+    stage.start();
+    user.sees("2. Approval: Send it").await;
+}

@@ -28,7 +28,7 @@ plan:
   - {id: plan, expert: "synthesis#temp#1", instruction: merge, depends_on: [route, permits]}
 "#;
 
-const GATED: &str = r#"discussion: false
+pub const GATED: &str = r#"discussion: false
 plan:
   - {expert: "creative#temp#1", instruction: draft}
   - approve: "Send it to *print*?"

@@ -122,3 +122,13 @@ async fn saving_a_models_workflow_again_does_not_open_private_addresses_to_it() 
     let start = api.post("/topics", json!({"question": "Ferry?", "schedule_file": "inside"})).await;
     start.assert_detail(403, &["private address"]);
 }
+
+#[tokio::test]
+async fn a_question_of_a_topic_that_a_groups_turn_waits_for_is_put_to_the_group() {
+    let stage = Stage::serving().await;
+    let member = stage.telegram.in_group(GROUP, FRIEND);
+    let post = json!({"question": "Route?", "schedule_yaml": GATED, "detach": false});
+    stage.model.answers([Answer::calls(&[("post_to_oasis", post)])]);
+    member.press(&member.ask("@caravan_bot ask them", "Send it to").await, "Approve");
+    member.sees("did print").await;
+}

@@ -119,8 +119,15 @@ async fn secrets_are_in_private_files_and_in_no_log() {
 async fn the_service_is_a_private_unit_that_names_this_home_and_no_secret() {
     let mut stage = stage().await;
     let account = stage.path("account").display().to_string();
+    stage.write("caravan.yaml", "providers: {deepseek: {}}\nmcp: {a: {command: a, env: {TOKEN: '${MY_TOKEN}'}}}");
+    stage
+        .set("DEEPSEEK_API_KEY", "sk-used")
+        .set("OPENAI_API_KEY", "sk-unused")
+        .set("MY_TOKEN", "t")
+        .set("LLM_MODEL", NAME);
     let told = stage.set("HOME", &account).cli(&["service", "install"]).await;
-    assert_holds(&told, &["systemctl --user enable --now caravan", "will not see", "CARAVAN_API_KEY"]);
+    assert_holds(&told, &["systemctl --user enable --now caravan", "CARAVAN_API_KEY", "DEEPSEEK_API_KEY", "MY_TOKEN"]);
+    assert!(!told.contains("OPENAI_API_KEY") && !told.contains("LLM_MODEL"), "{told}");
     let file = "account/.config/systemd/user/caravan.service";
     let (unit, home) = (read(&stage, file), stage.path("").display().to_string());
     assert_holds(&unit, &["/caravan\" serve\n", home.trim_end_matches('/'), "TimeoutStopSec=612\n"]);

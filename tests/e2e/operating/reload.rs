@@ -170,3 +170,30 @@ async fn a_new_bot_that_fails_does_not_end_the_gateway() {
     assert_eq!(stage.cli_json(&["status"]).await["state"], "running");
     assert_eq!(api.ask("caravan", "hello").await.text(), "re: hello");
 }
+
+#[tokio::test]
+async fn an_edit_with_two_faults_is_mended_one_value_at_a_time() {
+    let mut stage = stage().await;
+    stage.unset("PORT_AGENT").cli(&words("configure PORT_AGENT 0")).await;
+    stage.start_api().await;
+    let taken = stage.telegram.url.rsplit(':').next().unwrap();
+    stage.write(".env", format!("{}TELEGRAM_BOT_TOKEN=42:mistyped\nPORT_AGENT={taken}\n", read(&stage, ".env")));
+    stage.process().prints("refused the bot token").await;
+    assert_holds(&stage.cli(&["configure", "TELEGRAM_BOT_TOKEN", TOKEN]).await, &["still not usable", "cannot listen"]);
+    configure(&stage, "PORT_AGENT=0").await;
+}
+
+#[tokio::test]
+async fn a_slip_in_the_punctuation_shows_no_secret() {
+    let (stage, secret) = (stage().await, "0f9e8d7c6b5a49382716a5b4c3d2e1f0");
+    for (yaml, secret) in [
+        ("fallback: {api_key: {hunter2}}".to_owned(), "hunter2"),
+        ("fallback: {api_key:hunter2}".to_owned(), "hunter2"),
+        (format!("fallback: {{api_key: first, {secret}}}"), secret),
+        ("stop_seconds: 123456789012345678901234567890".to_owned(), "1234567890"),
+    ] {
+        stage.write("caravan.yaml", yaml);
+        let told = stage.run(&["serve"]).fails().await;
+        assert!(told.contains("line 1") && !told.contains(secret), "{told}");
+    }
+}

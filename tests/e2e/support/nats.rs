@@ -43,7 +43,7 @@ impl Nats {
 
     /// With a home and a folder of its own, and none of the gateway's variables.
     pub fn worker_command(&self, stage: &Stage, name: &str, flags: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_caravan"));
+        let mut command = Command::new(super::binary());
         std::fs::create_dir_all(stage.path(name)).unwrap();
         command.args(["worker", "--name", name]).args(flags.split(' ')).current_dir(stage.path(name)).env_clear();
         command.env("PATH", format!("{}:/usr/bin:/bin", stage.path("worker-bin").display()));

@@ -38,6 +38,33 @@ async fn an_acp_agents_question_becomes_buttons() {
 }
 
 #[tokio::test]
+async fn claude_codes_question_reaches_the_operator_through_the_permission_server() {
+    let mut stage = stage().await;
+    let script = r#"cat >/dev/null
+printf '{"jsonrpc":"2.0",%s}\n' '"id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}' \
+  '"method":"notifications/initialized"' '"id":"2","method":"tools/list"' '"id":3,"method":"prompts/list"' \
+  '"id":4,"method":"tools/call","params":{"name":"ask","arguments":{"tool_name":"Bash","input":{"command":"rm old.txt"}}}' |
+  caravan permission-server >>$here/said
+echo '{"type":"result","subtype":"success","is_error":false,"result":"Over."}'"#;
+    install(&stage, "claude", script);
+    let user = with_member(&mut stage, "claude-code").await;
+    for (times, button) in [(1, "Deny"), (2, "Once")] {
+        user.say("@risk-mapper tidy up");
+        user.sees_times("rm old.txt", times).await;
+        user.press(user.shown().iter().rfind(|shown| shown.text.contains("rm old.txt")).unwrap(), button);
+        user.sees_times("Over.", times).await;
+    }
+    let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    let said = Vec::from_iter(std::fs::read_to_string(stage.path("said")).unwrap().lines().map(json));
+    assert_eq!(said[0]["result"]["protocolVersion"], "2025-06-18");
+    assert!(said[1]["id"] == "2" && said[1]["result"]["tools"][0]["name"] == "ask");
+    assert_eq!(said[2]["error"]["code"], -32601);
+    let [denied, allowed] = [3, 7].map(|at| json(said[at]["result"]["content"][0]["text"].as_str().unwrap()));
+    assert_eq!(denied["behavior"], "deny");
+    assert_eq!(allowed, json(r#"{"behavior": "allow", "updatedInput": {"command": "rm old.txt"}}"#));
+}
+
+#[tokio::test]
 async fn a_programs_credential_is_good_for_its_own_team_while_it_runs() {
     let mut stage = stage().await;
     let tries = [

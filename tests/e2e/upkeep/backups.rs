@@ -49,7 +49,8 @@ async fn a_backup_that_is_taken_while_chat_goes_on_gives_another_home_all_that_t
     other.write("indexes/world-1.sqlite", "stale");
     other.write("skills/old/SKILL.md", "precious");
     let told = other.cli(&["restore", &file]).await;
-    let aside = other.path("backups").read_dir().unwrap().next().unwrap().unwrap().path();
+    let mut all = other.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let aside = all.find(|path| path.to_str().unwrap().contains("before-restore-")).unwrap();
     assert_holds(&told, &[&aside.display().to_string()]);
     assert_eq!(fs::read_to_string(aside.join("skills/old/SKILL.md")).unwrap(), "precious");
     assert!(!other.path("indexes").exists() && !other.path("skills/old").exists());

@@ -56,3 +56,20 @@ async fn a_kill_at_any_moment_of_the_first_start_leaves_a_home_that_starts() {
         stage.cli(&["key", "list"]).await;
     }
 }
+
+#[tokio::test]
+async fn a_store_that_starts_afresh_gives_nobody_an_earlier_owners_workspace() {
+    let mut stage = Stage::serving().await;
+    let notes = json!({"filename": "MEMORY.md", "content": "- Keeps quokkas"});
+    stage.use_tool(&stage.telegram.private(FRIEND), "write_file", notes).await;
+    stage.stop().await;
+    let theirs = stage.path("workspaces").read_dir().unwrap().next().unwrap().unwrap().path();
+    // Whichever id the next person draws.
+    for id in 1..100 {
+        stage.write(&format!("workspaces/{id}/MEMORY.md"), fs::read(theirs.join("MEMORY.md")).unwrap());
+    }
+    fs::remove_file(stage.path(STORE)).unwrap();
+    stage.start();
+    stage.telegram.private(OPERATOR).ask("hello", "re: hello").await;
+    assert!(!stage.model.last_asked().all().contains("quokkas"));
+}

@@ -12,16 +12,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use crate::oasis::GATED;
 use crate::support::*;
 
 const STORE: &str = "caravan.redb";
-const GATED: &str = r#"discussion: false
-plan:
-  - {expert: "creative#temp#1", instruction: draft}
-  - approve: "Print it?"
-  - {expert: "critical#temp#1", instruction: print}
-"#;
-
 fn seat(stage: &Stage, id: i64, word: &str) -> telegram::Seat {
     stage.telegram.private(id).with_profile("first_name", &format!("Mx {word}"))
 }
@@ -55,7 +49,7 @@ async fn live(stage: &Stage, api: &Api, id: i64, word: &str) -> Api {
         assert_eq!(got.status, 200, "{path}: {}", got.raw);
     }
     own.convene(GATED, json!({"question": format!("Draft of {word}")})).await;
-    user.sees("Print it?").await;
+    user.sees("Send it to").await;
     user.settles().await;
     own
 }

@@ -116,3 +116,22 @@ async fn words_that_are_forgotten_leave_the_file_even_after_a_crash() {
         user.ask(&format!("/memory {KEPT}"), &format!("re: of {KEPT}")).await;
     }
 }
+
+#[tokio::test]
+async fn a_members_open_task_leaves_the_groups_summary_with_them_and_a_damaged_list_of_imports_is_no_obstacle() {
+    let stage = Stage::serving().await;
+    let is_summary = |asked: &Asked| asked.last().contains("Write a summary");
+    stage.model.script(move |asked| Answer::text(if is_summary(asked) { "We talked." } else { "Noted." }));
+    let [member, other] = [FRIEND, OPERATOR].map(|id| stage.telegram.in_group(GROUP, id));
+    member.ask(&format!("@caravan_bot To do:\n- [ ] Feed the {GONE}"), "Noted.").await;
+    let long = stage.telegram.host(Some("a.txt"), "y".repeat(23_000));
+    for _ in 0..4 {
+        let answers = other.count("Noted.");
+        other.send(json!({"document": long, "reply_to_message": other.as_message(&member.sees("Noted.").await)}));
+        other.sees_times("Noted.", answers + 1).await;
+    }
+    assert_holds(&stage.model.last_asked().all(), &["We talked.\n- [ ] Feed the"]);
+    stage.write("imported.json", format!("{{\"{GONE}"));
+    stage.cli(&["erase", "200", "--yes"]).await;
+    assert_eq!(traces(&stage, GONE), Vec::<String>::new());
+}

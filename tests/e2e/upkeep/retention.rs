@@ -90,3 +90,23 @@ async fn the_settings_say_what_is_kept_and_zero_is_refused() {
     assert_holds(&stage.cli(&["tidy"]).await, &["runs 0, exchanges 2"]);
     assert_eq!(traces(&stage, "quokka"), Vec::<String>::new());
 }
+
+#[tokio::test]
+async fn past_an_owners_share_their_oldest_exchanges_go_and_the_operator_is_told() {
+    let mut stage = Stage::new().await;
+    let api = stage.set("CARAVAN_KEEP_HISTORY_MEGABYTES", "1").start_api().await;
+    let (operator, user) = (stage.telegram.private(OPERATOR), seat(&stage, FRIEND, "Wordy"));
+    operator.ask("my wombat", "re: my").await;
+    user.ask("my quokka", "re: my").await;
+    let own = door_of(&stage, &api, FRIEND, "").await;
+    stage.model.script(|_| Answer::text("Noted."));
+    for number in 0..21 {
+        let long = question("caravan", &format!("ferry{number}x {}", "-".repeat(50_000)));
+        assert_eq!(own.complete(with(long, json!({"session_id": format!("s{number}")}))).await.status, 200);
+    }
+    assert_holds(&stage.cli(&["tidy"]).await, &["exchanges 4,"]);
+    operator.sees("Mx Wordy had passed 1 MB, so their oldest 4 exchanges").await;
+    let is_kept = |word: &str| !traces(&stage, word).is_empty();
+    assert_eq!(["quokka", "ferry2x", "ferry3x", "wombat"].map(is_kept), [false, false, true, true]);
+    assert_holds(&stage.cli(&["tidy"]).await, &["exchanges 0,"]);
+}

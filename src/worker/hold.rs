@@ -12,8 +12,8 @@ use tokio::sync::watch;
 
 use super::Worker;
 use crate::models::Listener;
-use crate::operations::teams::Request;
 use crate::teams::runtimes::{Questions, Search};
+use crate::teams::verbs::Request;
 use crate::text::tell;
 use crate::workers::link::encode;
 use crate::workers::wire::{BEAT, CALLS, Call, Heard, JobId, Matter, Report, Verdict, result_subject};

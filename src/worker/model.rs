@@ -6,11 +6,12 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::hold::Hold;
-use crate::config::{Config, make_private_folder};
-use crate::models::{Answer, Job, Models, Order, Reply, Setback, Wish};
+use crate::config::Config;
+use crate::disk::make_private_folder;
+use crate::models::{Answer, Job, Models, Order, Question, Reply, Setback, Wish};
 use crate::store::{OwnerId, Store};
 use crate::text::{Language, plain, tell};
-use crate::workers::wire::{Question, Report};
+use crate::workers::wire::Report;
 
 pub async fn prepare(config: &Config, folder: &Path) -> Result<Arc<Models>> {
     ensure!(!config.chains.models.is_empty(), tell!("worker-no-model"));

@@ -6,10 +6,27 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde::{Deserialize, Serialize};
 
-use crate::teams::board::{Priority, Status};
-use crate::teams::mail::Kind;
-use crate::teams::runtimes::Backend;
+use super::board::{Priority, Status};
+use super::mail::Kind;
+use super::runtimes::{Backend, Search};
 use crate::text::tell;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub verb: Verb,
+    pub json: bool,
+    /// Whom the operator speaks as.
+    pub agent: Option<String>,
+    /// The caller's own path and folder.
+    pub search: Search,
+}
+
+impl Request {
+    /// A program's question to the operator. The answer is `true` or `false`.
+    pub fn permission(action: String) -> Self {
+        Self { verb: Verb::Permission { action }, json: true, agent: None, search: Search::default() }
+    }
+}
 
 #[derive(Clone, Subcommand, Serialize, Deserialize)]
 #[command(defer = true)]

@@ -13,17 +13,17 @@ use axum::{Json, Router};
 use super::Worker;
 use super::hold::Hold;
 use crate::agent::workspace::Workspace;
-use crate::config::{Scratch, TeamSettings, make_private_folder};
+use crate::config::TeamSettings;
+use crate::disk::{Scratch, make_private_folder};
 use crate::http;
 use crate::models::Reply;
 use crate::operations::Operation;
-use crate::operations::teams::Request;
-use crate::operations::teams::verbs::Verb;
 use crate::teams::git::Worktree;
 use crate::teams::runtimes::{
-    Admission, Errand, Host, MOST_FILES_SENT, Program, Questions, Runtime, Search, Work, files_in, is_model_name,
+    Admission, Errand, Host, MOST_FILES_SENT, Program, Questions, Runtime, Work, files_in, is_model_name,
 };
 use crate::teams::slug;
+use crate::teams::verbs::Request;
 use crate::text::{say, shorten, tell};
 use crate::workers::wire::{Assignment, Report, Site};
 
@@ -65,8 +65,7 @@ impl Host for Abroad<'_> {
     }
 
     async fn is_allowed(&self, action: String) -> bool {
-        let request = Request { verb: Verb::Permission { action }, json: true, agent: None, search: Search::default() };
-        self.0.forward(request).await.is_ok_and(|answer| answer == "true")
+        self.0.forward(Request::permission(action)).await.is_ok_and(|answer| answer == "true")
     }
 }
 

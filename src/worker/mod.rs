@@ -18,13 +18,13 @@ use futures_util::future::join_all;
 use tokio::sync::Semaphore;
 
 use self::hold::Hold;
-use super::link::{Link, encode};
-use super::wire::{BEAT, HELLO, Hello, JOBS, Job, PROTOCOL, Presence, Report, Task};
 use crate::config::{Config, TeamSettings};
-use crate::gateway;
 use crate::models::{Failure, FaultKind, Models, Usage};
 use crate::teams::runtimes::{Passes, Program, Runtime, Search};
 use crate::text::{Language, plain, tell};
+use crate::workers::link::{Link, encode};
+use crate::workers::wire::{BEAT, HELLO, Hello, JOBS, Job, PROTOCOL, Presence, Report, Task};
+use crate::{gateway, workers};
 
 const HELLO_INTERVAL: Duration = Duration::from_secs(1);
 /// A pull that the server has forgotten in a restart is made again after so long.
@@ -86,7 +86,7 @@ pub async fn run(config: &Config, offer: Offer) -> Result<()> {
 impl Worker {
     async fn new(config: &Config, offer: Offer) -> Result<Self> {
         let nats = config.nats.as_ref().with_context(|| tell!("workers-unset"))?;
-        let label = |text: &String| super::label(text, Language::of_system()).map_err(|why| anyhow!(plain(&why)));
+        let label = |text: &String| workers::label(text, Language::of_system()).map_err(|why| anyhow!(plain(&why)));
         let labels = offer.labels.iter().map(label).collect::<Result<_>>()?;
         let dir = offer.dir.canonicalize().ok().filter(|dir| dir.is_dir());
         let dir = dir.with_context(|| tell!("worker-no-dir", path = offer.dir.display().to_string()))?;
