@@ -18,7 +18,7 @@ fn member(api: &Api, number: usize) -> Api {
 }
 
 /// A few words that all have, and many that few do.
-fn profile(number: usize) -> Value {
+pub fn profile(number: usize) -> Value {
     let mut random = fastrand::Rng::with_seed(number as u64);
     let words = Vec::from_iter((0..12).map(|_| format!("w{}", random.usize(..70) * random.usize(..70))));
     let topics = random.choose_multiple(TOPICS, 3);

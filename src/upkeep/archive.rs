@@ -19,7 +19,7 @@ use crate::text::tell;
 pub const FORMAT: u64 = 1;
 pub const DRAFT_EXTENSION: &str = "part";
 /// Each folder on the way down holds files open.
-pub const DEEPEST: usize = 100;
+const DEEPEST: usize = 100;
 /// Whatever may grow past zip's 4 GB needs wider fields.
 const LARGE: u64 = 1 << 31;
 
@@ -41,7 +41,13 @@ pub struct Written {
 pub struct Archive {
     zip: ZipWriter<BufWriter<File>>,
     written: Written,
+    /// How many more bytes of files it takes, before they are packed.
+    pub room: u64,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("the files are too large")]
+pub struct NoRoom;
 
 enum Found {
     File(File),
@@ -63,7 +69,7 @@ pub fn write(path: &Path, manifest: &str, fill: impl FnOnce(&mut Archive) -> Res
     let attempt = || -> Result<Written> {
         super::remove(&draft)?;
         let zip = ZipWriter::new(BufWriter::new(disk::create_private(&draft)?));
-        let mut archive = Archive { zip, written: Written::default() };
+        let mut archive = Archive { zip, written: Written::default(), room: u64::MAX };
         let version = env!("CARGO_PKG_VERSION").to_owned();
         archive.json(manifest, &Manifest { format: FORMAT, version, made_at: Timestamp::now() })?;
         fill(&mut archive)?;
@@ -103,6 +109,7 @@ impl Archive {
     /// As far as it has been written by now.
     pub fn file(&mut self, name: &str, file: File) -> Result<()> {
         let found = file.metadata()?;
+        self.room = self.room.checked_sub(found.len()).ok_or(NoRoom)?;
         #[cfg(unix)]
         let mode = 0o600 | std::os::unix::fs::MetadataExt::mode(&found) & 0o100;
         #[cfg(not(unix))]

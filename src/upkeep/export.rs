@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::archive::{self, Archive, Written};
+use super::archive::{self, Archive, NoRoom, Written};
 use crate::agent::history;
 use crate::disk::Scratch;
 use crate::oasis::library;
@@ -66,9 +66,14 @@ struct Access {
 }
 
 pub async fn make(services: &Arc<Services>, party: Party, path: PathBuf) -> Result<Written> {
+    make_within(services, party, path, u64::MAX).await
+}
+
+async fn make_within(services: &Arc<Services>, party: Party, path: PathBuf, room: u64) -> Result<Written> {
     let shared = Arc::clone(services);
     let write = move |reader: &Snapshot| {
         archive::write(&path, MANIFEST, |archive| {
+            archive.room = room;
             add_conversations(archive, reader, &party)?;
             add_tables(archive, reader, &party)?;
             add_workflows(archive, reader, &party)?;
@@ -87,18 +92,15 @@ pub async fn make(services: &Arc<Services>, party: Party, path: PathBuf) -> Resu
 /// `None` if it comes to more than `largest` bytes.
 pub async fn in_memory(services: &Arc<Services>, owner: OwnerId, largest: usize) -> Result<Option<Vec<u8>>> {
     let party = services.store.read(|reader| people::known(reader, owner)).await?;
-    let workspace = services.memory.workspaces.find(&party);
-    let sum =
-        move || workspace.iter().flat_map(|it| it.files("", archive::DEEPEST)).map(|file| file.bytes).sum::<u64>();
-    // Backups and erasures would wait for work whose result is of no use.
-    if tokio::task::spawn_blocking(sum).await? > BEST_PACKING * largest as u64 {
-        return Ok(None);
-    }
     // There, what a crash leaves is removed with the other strays.
     let scratch = Scratch::new(services.home.folder("outgoing").join(format!("export-{:x}", fastrand::u64(..))))?;
     let path = scratch.path().join("export.zip");
-    let fits = make(services, party, path.clone()).await?.bytes <= largest as u64;
-    Ok(if fits { Some(tokio::fs::read(path).await?) } else { None })
+    // Backups and erasures would wait for work whose result is of no use.
+    match make_within(services, party, path.clone(), BEST_PACKING * largest as u64).await {
+        Ok(written) if written.bytes <= largest as u64 => Ok(Some(tokio::fs::read(path).await?)),
+        Err(error) if !error.is::<NoRoom>() => Err(error),
+        _ => Ok(None),
+    }
 }
 
 /// To be read by a person: their own conversations, and what they have asked in groups.

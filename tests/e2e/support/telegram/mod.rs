@@ -107,6 +107,8 @@ impl Telegram {
         let router = ["sendPhoto", "sendVoice", "sendDocument"].into_iter().fold(Router::new(), |router, method| {
             router.route(&format!("/bot{TOKEN}/{method}"), post(move |state, form| api::upload(state, method, form)))
         });
+        // Telegram takes a file of 50 MB.
+        let router = router.layer(axum::extract::DefaultBodyLimit::max(51 << 20));
         let router = router.route(&format!("/file/bot{TOKEN}/files/{{id}}"), get(api::download));
         let router = router.route("/{bot}/{method}", post(api::call)).with_state(telegram.clone());
         Self { url: super::serve(router).await, ..telegram }
@@ -128,10 +130,8 @@ impl Telegram {
     }
 
     pub async fn is_sent_files(&self, count: usize) -> Vec<Upload> {
-        until(|| {
-            Some(self.world.lock().uploads.clone()).filter(|sent| sent.len() >= count).ok_or("too few files".into())
-        })
-        .await
+        until(|| (self.world.lock().uploads.len() >= count).then_some(()).ok_or("too few files".into())).await;
+        self.world.lock().uploads.clone()
     }
 
     pub fn make_admin(&self, group: i64, user: i64) {

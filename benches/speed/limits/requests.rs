@@ -1,24 +1,18 @@
-//! The limits that the manual states, each at its edge and far past it, in a gateway whose memory is capped.
-
-use std::time::Duration;
+//! The limits on what a request may hold, and on how many of a thing there may be.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use rustix::process::{Resource, Rlimit, prlimit};
 use serde_json::{Value, json};
 
-use crate::measure::{peak_megabytes, timed};
-use crate::support::{Answer, Api, OPERATOR, Stage, question, using, with};
+use super::{MB, Trials, check};
+use crate::support::api::INTERNAL_TOKEN;
+use crate::support::{Answer, Api, Stage, question, with};
 use crate::teams::team;
-use crate::worlds::world;
-
-const MEMORY_CAP: u64 = 512 << 20;
-const TIME_CAP: Duration = Duration::from_secs(120);
-const MB: usize = 1 << 20;
+use crate::worlds::{profile, world};
 
 /// Its name, the limit, the route, and the body that has this size or is the one of this number.
 type Limit = (&'static str, usize, &'static str, fn(usize) -> Value);
 
-const SIZES: [Limit; 9] = [
+const SIZES: [Limit; 14] = [
     ("A request's bytes", 32 * MB, "/v1/chat/completions", |size| {
         let padded = |length| with(question("auto", "hello"), json!({"padding": "x".repeat(length)}));
         padded(size - padded(0).to_string().len())
@@ -52,9 +46,33 @@ const SIZES: [Limit; 9] = [
         );
         with(world("Fair"), json!({"entryProfileSchema": {"fields": fields}}))
     }),
+    ("A world's rule", 4000, "/v1/worlds", |size| with(world("Fair"), json!({"interactionRules": "骆".repeat(size)}))),
+    (
+        "An expert's persona",
+        20_000,
+        "/experts/user",
+        |size| json!({"name": "E", "tag": "e", "persona": "骆".repeat(size)}),
+    ),
+    ("A workflow's repeats", 1000, "/workflows", |size| {
+        workflow(format!("repeat: true\nmax_repeat: {size}\nplan: [{{expert: 'data#temp#1'}}]"))
+    }),
+    ("A step's retries", 10, "/workflows", |size| {
+        workflow(format!("plan: [{{expert: 'data#temp#1', retries: {size}}}]"))
+    }),
+    ("A run's turns, in thousands", 50, "/topics", |size| {
+        let plan = format!("repeat: true\nmax_repeat: 1000\nplan:\n{}", "- expert: data#temp#1\n".repeat(size));
+        json!({"question": "Open?", "schedule_yaml": plan})
+    }),
 ];
 
-const COUNTS: [Limit; 8] = [
+const COUNTS: [Limit; 10] = [
+    (
+        "A team's members",
+        50,
+        "/api/teams/t/agents",
+        |number| json!({"agentId": format!("a{number}"), "agentName": format!("A{number}")}),
+    ),
+    ("Messages that wait in a session", 10, "/api/sessions/a/messages", |_| json!({"text": "Hello"})),
     ("Rules", 100, "/api/rules", |number| json!({"text": format!("Rule {number}")})),
     ("Jobs", 100, "/tasks", |number| job(&format!("Job {number}"))),
     (
@@ -76,21 +94,12 @@ const COUNTS: [Limit; 8] = [
     ("Worlds", 50, "/v1/worlds", |number| world(&format!("Fair {number}"))),
 ];
 
-fn job(text: &str) -> Value {
-    json!({"cron": "0 9 29 2 *", "timezone": "UTC", "text": text})
+fn workflow(yaml: String) -> Value {
+    json!({"name": "w", "schedule_yaml": yaml})
 }
 
-/// Prints what `attempt` took, and says whether it went as the manual says.
-async fn under_caps(name: &str, attempt: impl AsyncFnOnce(&Stage, &Api) -> Result<(), String>) -> bool {
-    let mut stage = Stage::new().await;
-    let api = stage.set("CARAVAN_RUN_TOKENS", "1000000000").start_api().await;
-    prlimit(Some(stage.process().pid()), Resource::Data, Rlimit { current: Some(MEMORY_CAP), maximum: None }).unwrap();
-    api.post("/api/teams", team("t")).await;
-    let (time, outcome) = timed(tokio::time::timeout(TIME_CAP, attempt(&stage, &api))).await;
-    let outcome = outcome.unwrap_or(Err("too slow".to_owned()));
-    let verdict = outcome.as_ref().map_or_else(|fault| format!("FAILS: {fault:.300}"), |()| "holds".to_owned());
-    println!("| {name} | {time:.0} | {:.0} | {verdict} |", peak_megabytes(&mut stage));
-    outcome.is_ok()
+fn job(text: &str) -> Value {
+    json!({"cron": "0 9 29 2 *", "timezone": "UTC", "text": text})
 }
 
 async fn expect(api: &Api, is_taken: bool, path: &str, body: Value) -> Result<(), String> {
@@ -103,25 +112,26 @@ async fn expect(api: &Api, is_taken: bool, path: &str, body: Value) -> Result<()
     }
 }
 
-pub async fn run() {
-    let mut all_hold = true;
-    println!("| Limit | ms | Peak MB | |\n|---|---|---|---|");
+async fn sizes_and_counts(trials: &mut Trials) {
     for (name, limit, path, body) in SIZES {
         for size in [limit, limit + 1, 10 * limit] {
             let body = body(size);
-            all_hold &=
-                under_caps(&format!("{name}: {size}"), async |_, api| expect(api, size == limit, path, body).await)
-                    .await;
+            trials.run(&format!("{name}: {size}"), async |_, api| expect(api, size == limit, path, body).await).await;
         }
     }
     for (name, limit, path, body) in COUNTS {
-        let fill = async |_: &Stage, api: &Api| {
+        let fill = async |stage: &Stage, api: &Api| {
+            // So that whatever waits for a model goes on waiting.
+            stage.model.script(|_| Answer::never());
             let add = |number| expect(api, true, path, body(number));
             stream::iter(0..limit).map(Ok).try_for_each_concurrent(64, add).await?;
             expect(api, false, path, body(limit)).await
         };
-        all_hold &= under_caps(&format!("{name}: {limit}, and one more"), fill).await;
+        trials.run(&format!("{name}: {limit}, and one more"), fill).await;
     }
+}
+
+async fn without_end(trials: &mut Trials) {
     let aliases =
         String::from_iter((1..30).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}, *a{0}]\n", level - 1)));
     for (name, yaml) in [
@@ -129,28 +139,51 @@ pub async fn run() {
         ("YAML whose aliases multiply", format!("a0: &a0 x\n{aliases}plan: *a29")),
     ] {
         let body = json!({"name": "w", "schedule_yaml": yaml});
-        all_hold &= under_caps(name, async |_, api| expect(api, false, "/workflows", body).await).await;
+        trials.run(name, async |_, api| expect(api, false, "/workflows", body).await).await;
     }
     let deep = async |_: &Stage, api: &Api| {
         let got = api.post("/workflows", "[".repeat(30 * MB)).await;
-        (400..500).contains(&got.status).then_some(()).ok_or(got.raw)
+        check((400..500).contains(&got.status), got.raw)
     };
-    all_hold &= under_caps("JSON nested 30 million deep", deep).await;
-    let long_answer = async |stage: &Stage, api: &Api| {
-        stage.model.answers([Answer::text(&format!("{} ", "x".repeat(1000)).repeat(5000))]);
-        let length = api.ask("caravan", "hello").await.text().len();
-        (length < MB).then_some(()).ok_or(format!("{length} bytes came through"))
-    };
-    all_hold &= under_caps("A model's answer of 5 MB", long_answer).await;
-    for (name, command) in
-        [("A command that prints without end", "yes"), ("A command that writes without end", "yes > a")]
-    {
-        let run = async |stage: &Stage, _: &Api| {
-            let text = using(json!([["run_command", {"command": command}]]));
-            stage.telegram.private(OPERATOR).ask(&text, "Tools used.").await;
-            Ok(())
+    trials.run("JSON nested 30 million deep", deep).await;
+}
+
+async fn many_callers(trials: &mut Trials) {
+    let crowd = async |_: &Stage, api: &Api| {
+        api.post("/v1/worlds", world("Fair")).await;
+        let join = async |number: usize, is_taken| {
+            let member = api.bearing(&format!("{INTERNAL_TOKEN}:m{number}"));
+            expect(&member, is_taken, "/v1/worlds/ugc-fair/join", json!({"profile": profile(number)})).await
         };
-        all_hold &= under_caps(name, run).await;
-    }
-    assert!(all_hold);
+        stream::iter(0..100_000).map(Ok).try_for_each_concurrent(64, |number| join(number, true)).await?;
+        join(100_000, false).await
+    };
+    trials.run("A world's members: 100000, and one more", crowd).await;
+    let triggers = async |stage: &Stage, api: &Api| {
+        stage.model.script(|_| Answer::never());
+        let mut taken = 0;
+        for _ in 0..2000 {
+            let request =
+                api.request(reqwest::Method::POST, "/system_trigger").header("X-Internal-Token", INTERNAL_TOKEN);
+            taken += usize::from(
+                request.json(&json!({"user_id": "ann", "text": "x"})).send().await.unwrap().status() == 200,
+            );
+        }
+        check(taken == 200, taken)
+    };
+    trials.run("Triggers: 200 of 2000", triggers).await;
+    let listeners = async |_: &Stage, api: &Api| {
+        let path =
+            format!("/api/live/poll?cursor={}", api.get("/api/live/poll").await.json["cursor"].as_str().unwrap());
+        let statuses = futures_util::future::join_all((0..200).map(async |_| api.get(&path).await.status)).await;
+        let taken = statuses.iter().filter(|status| **status != 429).count();
+        check(taken == 20, taken)
+    };
+    trials.run("Listeners: 20 of 200", listeners).await;
+}
+
+pub async fn run(trials: &mut Trials) {
+    sizes_and_counts(trials).await;
+    without_end(trials).await;
+    many_callers(trials).await;
 }
