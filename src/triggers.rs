@@ -130,9 +130,14 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
     let services = Arc::clone(services);
     services.work.clone().spawn(async move {
         let turn = turn.await;
-        // They may have been removed while it waited.
-        if !services.store.read(|reader| is_served(reader, &services.latest(), &origin)).await? {
-            return services.store.write(move |tx| TRIGGERS.remove(tx, origin.owner, trigger.id)).await;
+        let parties =
+            services.store.read(|reader| Ok([people::get(reader, origin.owner)?, people::get(reader, origin.actor)?]));
+        let (parties, bots) = (parties.await?, services.latest().bots.clone());
+        // They may have been removed while it waited. If only their bot is missing, it waits for a later start.
+        if !parties.iter().flatten().any(|party| bots.serves(party)) {
+            let is_dropped = parties.iter().any(|party| party.as_ref().is_none_or(|party| party.was_removed));
+            let drop = move |tx: &mut Tx| TRIGGERS.remove(tx, origin.owner, trigger.id);
+            return if is_dropped { services.store.write(drop).await } else { Ok(()) };
         }
         let read = services.store.read(|reader| {
             let (verdict, wish) = assistant::choose(reader, &origin.history(), &trigger.text)?;
@@ -171,11 +176,6 @@ fn fire(services: &Arc<Services>, trigger: Trigger, was_cut_off: bool) {
         services.engine.launch(Launch { journal, policy: answering, audience });
         store::Result::Ok(())
     });
-}
-
-fn is_served(reader: &impl Reader, services: &Services, origin: &Origin) -> store::Result<bool> {
-    let parties = [people::get(reader, origin.owner)?, people::get(reader, origin.actor)?];
-    Ok(parties.iter().flatten().any(|party| services.bots.serves(party)))
 }
 
 struct Reporter {

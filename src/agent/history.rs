@@ -12,7 +12,6 @@ use crate::text::shorten;
 
 /// Compaction keeps a window to half of this. If that keeps failing, the older half is left out with no summary.
 const LARGEST_WINDOW_BYTES: usize = 128 << 10;
-const FLAT_BYTES: usize = 128;
 const PAGE: usize = 256;
 const ABRIDGED_CHARACTERS: usize = 200;
 
@@ -68,12 +67,7 @@ impl Exchange {
 
     /// About what it adds to a request. The flat part keeps a window short when its exchanges are tiny or hidden.
     pub fn bytes(&self) -> usize {
-        if self.is_hidden { FLAT_BYTES } else { self.stored_bytes() }
-    }
-
-    /// Roughly.
-    pub fn stored_bytes(&self) -> usize {
-        FLAT_BYTES + self.messages.iter().map(Message::bytes).sum::<usize>()
+        128 + if self.is_hidden { 0 } else { self.messages.iter().map(Message::bytes).sum() }
     }
 
     pub fn is_answered(&self) -> bool {
@@ -320,6 +314,11 @@ pub fn erase(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store
 /// With all of any summary that stands for it.
 pub fn erase_wholly(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
     erase_keeping(tx, owner, session, position, |_| false)
+}
+
+/// Only to make room, so any summary stays as it is.
+pub fn discard(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
+    erase_keeping(tx, owner, session, position, |_| true)
 }
 
 fn erase_keeping(

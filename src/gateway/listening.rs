@@ -24,8 +24,9 @@ pub struct Listening {
 
 impl Listening {
     /// Only a start in which every bot fails ends the gateway. One that fails later waits for the next change.
-    pub fn is_patient(&self) -> bool {
-        self.has_reloaded || self.connections.iter().any(|(courier, _)| courier.health().has_been_up())
+    pub fn is_patient(&self, services: &Services) -> bool {
+        let mut platforms = services.bots.0.iter().filter(|bot| bot.kind().is_some());
+        self.has_reloaded || platforms.any(|bot| bot.courier.health().has_been_up())
     }
 
     /// Leaves alone each connection that these bots still have.
@@ -63,7 +64,7 @@ impl Listening {
     pub async fn end(&mut self, services: &Services) -> Result<()> {
         while let Some(ended) = self.tasks.join_next().await {
             match ended {
-                Ok(Err(fault)) if self.tasks.is_empty() && !self.is_patient() => return Err(anyhow!(fault)),
+                Ok(Err(fault)) if self.tasks.is_empty() && !self.is_patient(services) => return Err(anyhow!(fault)),
                 Ok(Err(fault)) => tracing::error!("{fault}"),
                 Ok(Ok(())) if std::io::stdin().is_terminal() => return Ok(()),
                 Ok(Ok(())) => self.is_finishing = self.tasks.is_empty(),

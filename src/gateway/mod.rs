@@ -193,8 +193,13 @@ impl Gateway {
         mut files: Files,
         orders: &mut mpsc::Receiver<Ordered>,
     ) -> Result<()> {
+        let mut trouble = self.services.store.trouble();
         loop {
             tokio::select! {
+                // A change may have been refused only because the disk was full.
+                Ok(()) = trouble.changed() => if trouble.borrow().is_none() && self.settings_fault.is_some() {
+                    Box::pin(self.follow_files(false)).await;
+                },
                 ended = self.bots.end(&self.services) => return ended,
                 signal = signals.next() => match signal {
                     Signal::Stop => return Ok(()),

@@ -64,7 +64,10 @@ impl Gateway {
         if self.settings_fault.replace(fault.clone()).as_ref() != Some(&fault) {
             tracing::error!("{}", tell!("settings-refused", fault = fault));
             let notice = move |language: Language| format!("⚠️ {}", say!(language, "settings-refused", fault = fault));
-            tokio::spawn(operator::tell(Arc::clone(&self.services), notice));
+            // They know of a full disk, and by the time this could be stored the change has been tried again.
+            if self.services.store.trouble().borrow().is_none() {
+                tokio::spawn(operator::tell(Arc::clone(&self.services), notice));
+            }
         }
     }
 

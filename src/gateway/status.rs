@@ -88,8 +88,9 @@ impl Gateway {
             other => other == Link::Connecting,
         };
         let all = &self.services.bots.0;
-        let is_doomed =
-            !self.bots.is_patient() && !all.is_empty() && all.iter().all(|bot| matches!(link(bot), Link::Stopped(_)));
+        let is_doomed = !self.bots.is_patient(&self.services)
+            && !all.is_empty()
+            && all.iter().all(|bot| matches!(link(bot), Link::Stopped(_)));
         if is_doomed || self.services.engine.in_flight.is_closed() {
             State::Stopping
         } else if self.bots().any(is_starting) {

@@ -55,18 +55,28 @@ impl Ledger {
         let file = home.folder(FILE);
         // A damaged one serves no import, and may still hold those names.
         let Ok(mut by_source) = parse(&file)? else { return save(&file, &BySource::new()) };
-        let is_theirs = |item: &String, _: &mut _| match item.splitn(3, '/').collect::<Vec<_>>()[..] {
-            ["workspaces", id, _] => party.ids().any(|own| own.to_string() == id),
-            ["users", name, _] => party.aliases.contains(&credentials::user(name)),
-            _ => false,
-        };
-        let dropped: usize = by_source.values_mut().map(|items| items.extract_if(.., is_theirs).count()).sum();
-        if dropped > 0 { save(&file, &by_source) } else { Ok(()) }
+        let before = by_source.clone();
+        by_source.values_mut().for_each(|items| forget_in(items, party));
+        if by_source == before { Ok(()) } else { save(&file, &by_source) }
     }
 
     pub fn save(&self) -> Result<()> {
         save(&self.file, &self.by_source)
     }
+}
+
+fn forget_in(items: &mut Items, party: &Party) {
+    let is_theirs = |name: &str| party.aliases.contains(&credentials::user(name));
+    items.retain(|item, _| match Vec::from_iter(item.splitn(3, '/'))[..] {
+        ["workspaces", id, _] => party.ids().all(|own| own.to_string() != id),
+        ["users", name, _] => !is_theirs(name),
+        _ => true,
+    });
+    // Someone who is given that name later must not gain their links.
+    let users = Vec::from_iter(items.keys().filter(|item| item.strip_prefix("users/").is_some_and(is_theirs)).cloned());
+    items.extend(
+        users.iter().flat_map(|user| ["chat", "operator"].map(|link| (format!("{user}/{link}"), String::new()))),
+    );
 }
 
 /// The inner error says that it is damaged.

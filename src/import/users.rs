@@ -59,11 +59,14 @@ impl User {
     /// the operator's is known.
     fn link(&self, intake: &mut Intake<'_>, item: &str, alias: &Alias, operator: Option<OwnerId>) -> store::Result<()> {
         let chat = self.telegram_id.as_ref().map(|id| Alias::person(Kind::Telegram.name(), id));
-        let Some(operator) = operator else {
+        let operator = operator.map(|id| people::known(intake.tx, id)).transpose()?;
+        let is_on_telegram =
+            |operator: &Party| operator.aliases.iter().any(|it| *it == Alias::person(Kind::Telegram.name(), &it.id));
+        let Some(operator) = operator.filter(|operator| self.is_operator || is_on_telegram(operator)) else {
             chat.inspect(|_| intake.report.leave(&format!("{item}/chat"), tell!("import-chat-waits")));
             return Ok(());
         };
-        let (user, operator) = (people::meet(intake.tx, alias, "")?, people::known(intake.tx, operator)?);
+        let user = people::meet(intake.tx, alias, "")?;
         if self.is_operator && user.id != operator.id {
             let join = |tx: &mut Tx| {
                 oasis::make_room(tx, operator.id, user.id)?;

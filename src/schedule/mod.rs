@@ -159,10 +159,10 @@ pub fn remove(tx: &mut Tx, services: &Services, owner: OwnerId, id: u64) -> stor
 }
 
 /// When the account `id` is unlinked: what it has scheduled goes to this chat, and no longer to its own.
-pub fn redirect(tx: &mut Tx, id: &str, to: &Origin) -> store::Result<()> {
+pub fn redirect(tx: &mut Tx, services: &Services, id: &str, to: &Origin) -> store::Result<()> {
     let jobs =
         JOBS.values(tx, to.owner)?.into_iter().filter(|job| job.origin.route.is_some() && job.origin.sender.id == id);
-    jobs.into_iter().try_for_each(|job| JOBS.put(tx, to.owner, job.id, &Job { origin: to.unprompted(), ..job }))
+    jobs.into_iter().try_for_each(|job| keep(tx, services, &Job { origin: to.unprompted(), ..job }))
 }
 
 /// However many of its times were missed, it fires once. The job of someone who has been removed only moves on.

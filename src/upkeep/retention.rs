@@ -142,18 +142,18 @@ async fn apply_to_history(
     removed: &mut Removed,
 ) -> Result<()> {
     let (store, megabytes) = (&services.store, services.retention.history_megabytes);
-    let Surplus { mut expired, excess, bulky } =
+    let Surplus { expired, excess, bulky } =
         store.survey(move |reader| Surplus::of(reader, owner, limits, megabytes)).await?;
     in_small_commits(store, &bulky, move |tx, (session, at)| history::abridge(tx, owner, session, *at)).await?;
     let count = excess.len();
-    expired.extend(excess);
-    if !expired.is_empty() {
+    if expired.len() + count > 0 {
         // Before too, since after a crash nothing would tell that the index has words to lose.
         services.memory.remove_index(owner).await?;
         let erase = move |tx: &mut Tx, (session, at): &(String, u64)| {
             history::erase(tx, owner, session, *at).and_then(|()| tx.shred())
         };
         in_small_commits(store, &expired, erase).await?;
+        in_small_commits(store, &excess, move |tx, (session, at)| history::discard(tx, owner, session, *at)).await?;
         services.memory.remove_index(owner).await?;
     }
     if let Some(limit) = megabytes.filter(|_| count > 0).map(usize::from) {
@@ -163,7 +163,7 @@ async fn apply_to_history(
         operator::tell(Arc::clone(services), notice).await;
     }
     removed.abridged += bulky.len();
-    removed.exchanges += expired.len();
+    removed.exchanges += expired.len() + count;
     Ok(())
 }
 
@@ -187,7 +187,7 @@ impl Surplus {
             if exchange.at < limits.details && exchange.abridge() {
                 surplus.bulky.push((session.to_owned(), position));
             }
-            sizes.push((position, exchange.stored_bytes()));
+            sizes.push((position, serde_json::to_vec(&exchange).map_or(0, |json| json.len())));
         })?;
         if let Some(last) = megabytes.and_then(|most| last_in_excess(sizes, usize::from(most) << 20)) {
             history::walk(reader, owner, 0, |session, position, exchange| {

@@ -72,11 +72,18 @@ async fn a_full_disk() {
     tokio::time::sleep(std::time::Duration::from_millis(300)).await;
     assert_eq!(stage.telegram.unconfirmed(), 1);
     assert_holds(&stage.run(&["configure", "EXEC_TIMEOUT", "9"]).fails().await, &["cannot store anything"]);
+    stage.write("caravan.yaml", "caps: {day_dollars: 7}");
+    stage.process().prints("cannot store anything").await;
     limit(None);
+    stage.process().prints("settings are in use").await;
     user.sees("re: during").await;
     assert_eq!(user.texts(), ["paid for", "re: during"]);
     assert_eq!((operator.texts().len(), stage.model.asked().len()), (1, 2));
-    assert_eq!(stage.process().output().matches("disk is full").count(), 1);
+    assert_eq!(
+        stage.process().output().matches("disk is full").count(),
+        2,
+        "once for the store, and once for the edit"
+    );
 }
 
 #[tokio::test]

@@ -1295,5 +1295,5 @@ import-stop-other = Done. Stop the other program before Caravan runs: two progra
 program-late = { $name } did not end within { $minutes } minutes, and was stopped. See whether its folder is on a disk that has stopped answering.
 config-keep = write a number from 1 to { $most }, or forever
 tidy-history-full = The conversations of { $name } had passed { $limit } MB, so their oldest { $count } exchanges were removed. Notes, rules and files are as they were. To keep more, raise keep.history_megabytes.
-import-chat-waits = A user may have claimed the operator's chat, and no bot has an operator yet. Import again with --operator and your user name.
+import-chat-waits = A user may have claimed the operator's chat, and which chat that is on Telegram is not known yet. Import again with --operator and your user name, or once you have paired.
 import-provider-name = Caravan has a provider of this name at another address, and keys must not go there. Rename or remove that one, and import again.

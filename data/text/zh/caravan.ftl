@@ -1284,5 +1284,5 @@ import-stop-other = 完成。请在 Caravan 运行之前停止原来的程序：
 program-late = { $name } 在 { $minutes } 分钟内没有结束，已被终止。请检查它的文件夹所在的磁盘是否还有响应。
 config-keep = 请填写 1 到 { $most } 之间的数字，或 forever
 tidy-history-full = { $name } 的对话已超过 { $limit } MB，因此删除了最早的 { $count } 轮。笔记、规则和文件不受影响。如需保留更多，请调高 keep.history_megabytes。
-import-chat-waits = 用户认领的可能是管理者的聊天，而目前还没有机器人有管理者。请加上 --operator 和你的用户名重新迁入。
+import-chat-waits = 用户认领的可能是管理者的聊天，而管理者的 Telegram 聊天目前还不确定。请加上 --operator 和你的用户名重新迁入，或在配对之后重新迁入。
 import-provider-name = Caravan 已有一个同名但地址不同的服务商，密钥不能发往那里。请将其改名或删除后重新迁入。

@@ -87,7 +87,7 @@ pub async fn unlink(call: &Call, account: u64) -> store::Result<()> {
             others.iter().find(|alias| digest(alias) == account).zip(people::get(tx, call.entry.actor)?)
         {
             let Route { bot, chat, language, .. } = call.route().clone();
-            schedule::redirect(tx, &alias.id, &call.origin())?;
+            schedule::redirect(tx, &call.chats, &alias.id, &call.origin())?;
             accounts::detach(tx, Party { own_chat: Some(OwnChat { bot, chat, language }), ..person }, alias)?;
         }
         Ok(listing(tx, call, say!(call.language(), "link-how"))?.at(call.in_place()))

@@ -179,7 +179,7 @@ impl Description {
             401 | 403 => FaultKind::Key,
             402 if retry_after.is_some() => FaultKind::Throttled,
             402 => FaultKind::Billing,
-            300..400 | 404 | 405 => FaultKind::NoSuchModel,
+            300..400 | 404 | 405 | 501 => FaultKind::NoSuchModel,
             413 => FaultKind::TooLong,
             429 => FaultKind::Throttled,
             503 | 529 => FaultKind::Overloaded,

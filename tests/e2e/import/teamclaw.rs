@@ -105,3 +105,10 @@ async fn a_claim_to_a_chat_waits_for_the_operator_and_never_makes_one() {
     stage.cli(&["erase", "host", "--yes"]).await;
     assert!(!std::fs::read_to_string(stage.path("imported.json")).unwrap().contains("recipe"));
 }
+
+#[tokio::test]
+async fn with_no_bot_a_claim_waits_too() {
+    let stage = Stage::bare().await;
+    let source = home(&stage, json!([{"username": "guest", "chat_id": 100}]));
+    source.write("config/.env", "").import(&stage, &[]).await.assert_left("users/guest/chat", "--operator");
+}
