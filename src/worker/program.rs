@@ -52,6 +52,7 @@ impl Host for Abroad<'_> {
         &self.0.worker.settings
     }
 
+    #[cfg(unix)]
     fn window_folder(&self) -> std::path::PathBuf {
         self.0.worker.own_folder.join("windows").join(self.0.holder.to_string())
     }

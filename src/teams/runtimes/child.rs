@@ -1,6 +1,6 @@
 //! A member's program as it runs, as a subprocess or in tmux: its input, its lines, and how it ends.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -32,7 +32,8 @@ pub trait Host: Send + Sync {
     fn settings(&self) -> &TeamSettings;
 
     /// For the pipes of its tmux window.
-    fn window_folder(&self) -> PathBuf;
+    #[cfg(unix)]
+    fn window_folder(&self) -> std::path::PathBuf;
 
     fn questions(&self) -> &Questions;
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -91,7 +90,8 @@ impl Host for AtHome<'_> {
         &self.0.teams.settings
     }
 
-    fn window_folder(&self) -> PathBuf {
+    #[cfg(unix)]
+    fn window_folder(&self) -> std::path::PathBuf {
         self.0.teams.folder.join("windows").join(format!("{}-{}", self.1.run, self.1.step))
     }
 
