@@ -121,10 +121,11 @@ impl Gateway {
         // It reads the store, and a read waits for as long as the disk fails.
         let mut trouble = self.services.store.trouble();
         let services = tokio::select! {
-            renewed = self.services.renewed(&self.config, &config) => renewed?,
+            biased;
             Ok(cause) = trouble.wait_for(Option::is_some).map_ok(|cause| cause.clone().unwrap_or_default()) => {
                 bail!(tell!("store-trouble", cause = cause))
             }
+            renewed = self.services.renewed(&self.config, &config) => renewed?,
         };
         let (before, address) = (self.services.canvas.local.get(), config.http.address);
         match self.listener.open(&config.http, &services).await {
