@@ -316,11 +316,6 @@ pub fn erase_wholly(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -
     erase_keeping(tx, owner, session, position, |_| false)
 }
 
-/// Only to make room, so any summary stays as it is.
-pub fn discard(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
-    erase_keeping(tx, owner, session, position, |_| true)
-}
-
 fn erase_keeping(
     tx: &mut Tx,
     owner: OwnerId,
@@ -331,6 +326,11 @@ fn erase_keeping(
     if MARKS.get(tx, owner, session)?.is_some_and(|marks| position < marks.window) {
         keep_in_summary(tx, owner, session, keeps)?;
     }
+    discard(tx, owner, session, position)
+}
+
+/// Any summary stays as it is.
+pub fn discard(tx: &mut Tx, owner: OwnerId, session: &str, position: u64) -> store::Result<()> {
     EXCHANGES.get(tx, owner, session, position)?.map_or(Ok(()), |exchange| ASIDES.remove(tx, owner, exchange.run))?;
     EXCHANGES.remove(tx, owner, session, position..=position)
 }

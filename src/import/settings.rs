@@ -104,9 +104,11 @@ impl Draft {
     }
 
     pub fn save(&self) -> Result<()> {
+        if !self.is_changed {
+            return Ok(());
+        }
         let file = self.home.settings_file();
-        let save = || disk::replace_edited_file(&file, self.text.as_bytes());
-        let saved = self.is_changed.then(save).unwrap_or(Ok(()));
-        saved.with_context(|| tell!("home-unwritable", path = file.display().to_string()))
+        disk::replace_edited_file(&file, self.text.as_bytes())
+            .with_context(|| tell!("home-unwritable", path = file.display().to_string()))
     }
 }

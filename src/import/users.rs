@@ -60,8 +60,7 @@ impl User {
     fn link(&self, intake: &mut Intake<'_>, item: &str, alias: &Alias, operator: Option<OwnerId>) -> store::Result<()> {
         let chat = self.telegram_id.as_ref().map(|id| Alias::person(Kind::Telegram.name(), id));
         let operator = operator.map(|id| people::known(intake.tx, id)).transpose()?;
-        let is_on_telegram =
-            |operator: &Party| operator.aliases.iter().any(|it| *it == Alias::person(Kind::Telegram.name(), &it.id));
+        let is_on_telegram = |operator: &Party| operator.aliases.iter().any(|it| it.realm == Kind::Telegram.name());
         let Some(operator) = operator.filter(|operator| self.is_operator || is_on_telegram(operator)) else {
             chat.inspect(|_| intake.report.leave(&format!("{item}/chat"), tell!("import-chat-waits")));
             return Ok(());

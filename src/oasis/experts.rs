@@ -88,7 +88,7 @@ pub(super) fn rename_clashes(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> st
     for expert in own(tx, joining)? {
         if OWN.get(tx, kept, &key(&expert.tag))?.is_some_and(|other| other != expert) {
             let taken = [own(tx, kept)?, own(tx, joining)?].concat();
-            let tag = super::numbered(&expert.tag, |tag| taken.iter().any(|each| key(&each.tag) == tag));
+            let tag = super::first_free(&expert.tag, taken.iter().map(|each| &each.tag));
             OWN.remove(tx, joining, &key(&expert.tag))?;
             OWN.put(tx, joining, &key(&tag), &Expert { tag, ..expert })?;
         }

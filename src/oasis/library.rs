@@ -86,8 +86,7 @@ pub fn unused_name(reader: &impl Reader, owner: OwnerId, wanted: &str) -> store:
         stem(wanted).unwrap_or(wanted).split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
     let base: String = Vec::from_iter(words).join("-").to_lowercase().chars().take(LONGEST_NAME / 2).collect();
     let (base, taken) = (if base.is_empty() { NAMELESS } else { &base }, list(reader, owner)?);
-    let mut names = [base.to_owned()].into_iter().chain((2..).map(|number| format!("{base}-{number}")));
-    Ok(names.find(|name| taken.iter().all(|saved| saved.name.to_lowercase() != *name)).unwrap_or_default())
+    Ok(super::first_free(base, taken.iter().map(|saved| &saved.name)))
 }
 
 pub(super) fn rename_clashes(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> store::Result<()> {
@@ -95,7 +94,7 @@ pub(super) fn rename_clashes(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> st
         let (key, own) = (saved.name.to_lowercase(), text(tx, joining, &saved)?);
         if TEXTS.get(tx, kept, &key)?.is_some_and(|other| other != own) {
             let taken = [list(tx, kept)?, list(tx, joining)?].concat();
-            let name = super::numbered(&saved.name, |name| taken.iter().any(|each| each.name.to_lowercase() == name));
+            let name = super::first_free(&saved.name, taken.iter().map(|each| &each.name));
             LISTED.remove(tx, joining, &key)?;
             TEXTS.remove(tx, joining, &key)?;
             TEXTS.put(tx, joining, &name.to_lowercase(), &own)?;

@@ -37,7 +37,9 @@ pub fn make_room(tx: &mut Tx, kept: OwnerId, joining: OwnerId) -> store::Result<
     experts::rename_clashes(tx, kept, joining)
 }
 
-/// The first of `name-2`, `name-3` and so on that is free.
-fn numbered(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    (2..).map(|number| format!("{name}-{number}")).find(|name| !is_taken(&name.to_lowercase())).unwrap_or_default()
+/// The first of `name`, `name-2`, `name-3` and so on that is not taken, in any letter case.
+fn first_free<'a>(name: &str, taken: impl Iterator<Item = &'a String>) -> String {
+    let taken = Vec::from_iter(taken.map(|name| name.to_lowercase()));
+    let mut names = [name.to_owned()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+    names.find(|name| !taken.contains(&name.to_lowercase())).unwrap_or_default()
 }

@@ -80,8 +80,7 @@ impl Store {
 
     /// A store that has never given out an id gives none up to `last`. One that it replaces may have left files.
     pub async fn start_ids_after(&self, last: impl FnOnce() -> u64) -> Result<()> {
-        let is_blank = self.changes.borrow().is_blank();
-        let last = if is_blank { last() } else { 0 };
+        let last = if self.changes.borrow().is_blank() { last() } else { 0 };
         let skip = move |tx: &mut Tx| {
             tx.skip_ids(last);
             Ok(())
